@@ -1,0 +1,61 @@
+export const HARNESS_NAMES = ['claude', 'codex', 'cursor', 'gemini', 'generic'] as const;
+export type HarnessName = (typeof HARNESS_NAMES)[number];
+
+/** What a pane shows. */
+export interface Screen {
+  /** The visible rows, with their colour escapes, one a line. */
+  text: string;
+  /** Absent where the multiplexer does not report it. */
+  cursor?: { x: number; y: number };
+  title: string;
+}
+
+export type Activity = 'idle' | 'working' | 'blocked' | 'unknown';
+
+export interface ScreenReading {
+  activity: Activity;
+  /** What is typed in the composer: '' only when it is surely empty, and absent when none is recognised. */
+  composer?: string;
+}
+
+/** What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. */
+export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'blocked' | 'idle' | 'end' | 'rewake';
+
+export interface HookCall {
+  /** Absent for a call that needs nothing of us, such as a subagent's. */
+  moment?: HookMoment;
+  session?: string;
+  cwd?: string;
+  /** This turn is itself a continuation that a hook asked for. */
+  continued: boolean;
+}
+
+export interface HookProtocol {
+  /** The harness's own names for the events that we take. */
+  events: string[];
+  read(event: string, payload: Record<string, unknown>): HookCall;
+  /** The JSON that shows `text` to the agent: as context at `start` and `prompt`, as a continuation at `turn-end`. */
+  answer(event: string, text: string): object;
+}
+
+export interface Harness {
+  name: HarnessName;
+  title: string;
+  /** The program that starts it. */
+  command?: string;
+  /** Whether a process with these arguments is this harness. */
+  runs(args: string[]): boolean;
+  /** Whether a process with these arguments serves many sessions, so that its environment describes none of them. */
+  sharesProcess?(args: string[]): boolean;
+  /** Variables that are set in the commands it runs. */
+  markerVariables: string[];
+  /** The variable that holds the session id in those commands. */
+  sessionVariable?: string;
+  /** Its shell cannot write in `.git`, so it writes through MCP. */
+  writesThroughMcp?: boolean;
+  /** Arguments for `command` that queue a prompt in a session without touching its composer. */
+  queueArguments?(session: string, text: string): string[];
+  /** The pause between a paste and an Enter that submits it. */
+  enterPauseMs: number;
+  hooks?: HookProtocol;
+}

@@ -1,0 +1,42 @@
+import { spawnSync } from 'node:child_process';
+import { MailboxError } from '../mail/errors.ts';
+import { errnoOf } from './files.ts';
+
+export interface GitPlace {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** What git sets for its hooks. Left in place, they would aim our commands at the user's index and objects. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|CONFIG|QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE|INTERNAL_SUPER_PREFIX)$/;
+
+export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+}
+
+function runGit(place: GitPlace, args: string[], input?: Buffer | string): { output?: Buffer; complaint: string } {
+  const result = spawnSync('git', args, { ...place, input, maxBuffer: Number.POSITIVE_INFINITY });
+  if (errnoOf(result.error) === 'ENOENT') {
+    throw new MailboxError('storage', `Cannot run git in ${place.cwd}. Install git 2.39 or later, and put it on PATH.`);
+  }
+  if (result.status === 0) return { output: result.stdout, complaint: '' };
+  return { complaint: result.stderr?.toString().trim() || result.error?.message || `ended by ${result.signal}` };
+}
+
+/** Runs git to its end and returns what it printed. */
+export function git(place: GitPlace, args: string[], input?: Buffer | string): Buffer {
+  const { output, complaint } = runGit(place, args, input);
+  if (!output) throw new MailboxError('storage', `git ${args[0]} failed: ${complaint}`);
+  return output;
+}
+
+/** For questions where failure is an answer: the output without its final newline, or undefined. */
+export function askGit(place: GitPlace, args: string[]): string | undefined {
+  return runGit(place, args).output?.toString().replace(/\n$/, '');
+}
+
+/** The user's own repository, seen as their git sees it. */
+export function userPlace(top: string, env: NodeJS.ProcessEnv): GitPlace {
+  return { cwd: top, env: withoutRepositoryVariables(env) };
+}
