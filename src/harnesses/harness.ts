@@ -1,3 +1,6 @@
+import type { Layout } from './layout.ts';
+import type { Settings } from './settings.ts';
+
 export const HARNESS_NAMES = ['claude', 'codex', 'cursor', 'gemini', 'generic'] as const;
 export type HarnessName = (typeof HARNESS_NAMES)[number];
 
@@ -7,6 +10,8 @@ export interface Screen {
   text: string;
   /** Absent where the multiplexer does not report it. */
   cursor?: { x: number; y: number };
+  /** In columns. It tells a plain prompt's wrapped line from the lines before it. */
+  width?: number;
   title: string;
 }
 
@@ -16,6 +21,8 @@ export interface ScreenReading {
   activity: Activity;
   /** What is typed in the composer: '' only when it is surely empty, and absent when none is recognised. */
   composer?: string;
+  /** The draft may be taller than the composer, which then shows only part of it. */
+  clipped?: boolean;
 }
 
 /** What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. */
@@ -57,5 +64,8 @@ export interface Harness {
   queueArguments?(session: string, text: string): string[];
   /** The pause between a paste and an Enter that submits it. */
   enterPauseMs: number;
+  /** Absent for a plain prompt. */
+  layout?: Layout;
   hooks?: HookProtocol;
+  settings?: Settings;
 }

@@ -1,0 +1,89 @@
+import type { Harness, HookMoment } from './harness.ts';
+import { addedContext, hookCall, lookUp } from './hook-json.ts';
+import { runsProgram } from './program.ts';
+import { HOOK_TIMEOUT_SECONDS, hookSetting, type Launch, MCP_SERVER, type Setting } from './settings.ts';
+
+const MOMENTS: Record<string, HookMoment> = {
+  SessionStart: 'start',
+  UserPromptSubmit: 'prompt',
+  Stop: 'turn-end',
+  PermissionRequest: 'blocked',
+  SessionEnd: 'end',
+};
+const NOTIFICATIONS: Record<string, HookMoment> = {
+  idle_prompt: 'idle',
+  permission_prompt: 'blocked',
+  elicitation_dialog: 'blocked',
+};
+const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
+
+/** Our own name for the waiter, which Claude Code runs beside `SessionStart` and `Stop`. */
+const REWAKE = 'Rewake';
+/** Three weeks: a JavaScript timer holds little more. */
+const REWAKE_TIMEOUT_SECONDS = 21 * 24 * 60 * 60;
+
+function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
+  // Cursor runs Claude Code's hooks as well as its own.
+  if ('cursor_version' in payload) return undefined;
+  if (event === REWAKE) return 'rewake';
+  return event === 'Notification' ? lookUp(NOTIFICATIONS, payload.notification_type) : lookUp(MOMENTS, event);
+}
+
+function entries({ scope, hook, server }: Launch): Setting[] {
+  const file = '.claude/settings.json';
+  const waiter = { command: hook(REWAKE), asyncRewake: true, timeout: REWAKE_TIMEOUT_SECONDS };
+  return [
+    ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), timeout: HOOK_TIMEOUT_SECONDS })),
+    ...['SessionStart', 'Stop'].map((event) => hookSetting(file, event, waiter)),
+    { file, path: ['permissions', 'allow'], kind: 'item', value: `mcp__${MCP_SERVER}` },
+    {
+      file: scope === 'user' ? '.claude.json' : '.mcp.json',
+      path: ['mcpServers', MCP_SERVER],
+      kind: 'value',
+      value: { type: 'stdio', ...server },
+    },
+  ];
+}
+
+export const claude: Harness = {
+  name: 'claude',
+  title: 'Claude Code',
+  command: 'claude',
+  runs: runsProgram(/(?:^|\/)(?:claude(?:\.exe)?|claude\/versions\/[\d.]+|@anthropic-ai\/claude-code\/cli\.js)$/),
+  markerVariables: ['CLAUDECODE'],
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  enterPauseMs: 50,
+
+  // Claude Code 2.1.358. The transcript is indented by two columns, and a dialog by one.
+  layout: {
+    evidence: 'measured',
+    // Past prompts and menus follow the glyph with an ordinary space.
+    prompt: /^❯(?:\u00a0|$)/,
+    indent: 2,
+    frame: { above: /(?:^|\n)─.*\n$/, below: /^─.*(?:\n(?: {2}.*)?)*$/ },
+    busyGlyph: (glyph) => glyph.grey || glyph.dim,
+    scrolled: /^─+ ↑ \d+ more/,
+    placeholder: /^Try".*["…]$/,
+    blankWhenEmpty: true,
+    empty: { below: /(?:^ {2}|· )\? for shortcuts/m },
+    working: [
+      { below: /(?:^ {2}|· )esc(?: to interrupt|[ a-z]*…)/m },
+      // The spinner. A finished turn leaves the same glyph before "Baked for 3s".
+      { above: /(?:^|\n)[·✢✳✶✻✽*] (?!\S+ for \d).*….*\n(?:(?: .*)?\n)*─.*\n$/ },
+    ],
+    blocked: [
+      { above: /(?:^|\n)─+\n [A-Z☐←].*\n(?:(?:[ ╌].*)?\n)*─.*\n$/ },
+      { above: /\n\n {2}Send or clear.*\n(?: .*)?\n─.*\n$/ },
+    ],
+    dialogs: [{ above: /^ ?❯ \d+\. /m }, { above: /esc\s+to\s+(?:cancel|close|exit)(?:.*\n){1,3}\s*$/i }],
+  },
+
+  hooks: {
+    events: [...EVENTS, REWAKE],
+    read: (event, payload) => hookCall(momentOf(event, payload), payload),
+    // At `Stop` this continues the turn too, without the error label that a block is given.
+    answer: addedContext,
+  },
+
+  settings: { folder: '.claude', folderVariable: 'CLAUDE_CONFIG_DIR', skillsFolder: '.claude/skills', entries },
+};

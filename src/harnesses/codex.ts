@@ -1,0 +1,98 @@
+import type { Harness, HookMoment } from './harness.ts';
+import { addedContext, continuation, hookCall, lookUp } from './hook-json.ts';
+import type { Sign } from './layout.ts';
+import { programArguments, runsProgram } from './program.ts';
+import { HOOK_TIMEOUT_SECONDS, hookSetting, type Launch, MCP_SERVER, type Setting } from './settings.ts';
+
+const MOMENTS: Record<string, HookMoment> = {
+  SessionStart: 'start',
+  UserPromptSubmit: 'prompt',
+  Stop: 'turn-end',
+  PermissionRequest: 'blocked',
+  Interrupt: 'idle',
+  SessionEnd: 'end',
+};
+
+/** The most that Codex allows the hooks that it runs on its way out of a turn or a session. */
+const PARTING_TIMEOUT_SECONDS = 3;
+
+/** Codex starts an MCP server with a bare environment. These let ours find its key, its remote and the pane. */
+const FORWARDED_VARIABLES = [
+  ...['MAILBOX_SEAT', 'MAILBOX_KEY', 'MAILBOX_COURIER', 'MAILBOX_MUX', 'XDG_CONFIG_HOME', 'CODEX_HOME'],
+  ...['SSH_AUTH_SOCK', 'GIT_SSH_COMMAND', 'GIT_ASKPASS'],
+  ...['TMUX', 'TMUX_PANE', 'TMUX_TMPDIR', 'HERDR_ENV', 'HERDR_PANE_ID', 'HERDR_SOCKET_PATH'],
+];
+
+function entries({ hook, server }: Launch): Setting[] {
+  return [
+    ...Object.entries(MOMENTS).map(([event, moment]) => {
+      const timeout = moment === 'idle' || moment === 'end' ? PARTING_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
+      return hookSetting('.codex/hooks.json', event, { command: hook(event), timeout });
+    }),
+    {
+      file: '.codex/config.toml',
+      path: ['mcp_servers', MCP_SERVER],
+      kind: 'value',
+      value: {
+        ...server,
+        env_vars: FORWARDED_VARIABLES,
+        default_tools_approval_mode: 'approve',
+        tool_timeout_sec: 300,
+      },
+    },
+  ];
+}
+
+const runs = runsProgram(
+  /(?:^|\/)(?:codex(?:-\w+-(?:unknown-linux-\w+|apple-darwin))?|@openai\/codex\/bin\/codex\.js)$/,
+);
+
+const ACTION_REQUIRED: Sign = { title: /^\[ . \] Action Required/ };
+
+export const codex: Harness = {
+  name: 'codex',
+  title: 'Codex',
+  command: 'codex',
+  runs,
+  sharesProcess: (args) => runs(args) && programArguments(args).includes('app-server'),
+  markerVariables: ['CODEX_THREAD_ID'],
+  sessionVariable: 'CODEX_THREAD_ID',
+  writesThroughMcp: true,
+  queueArguments: (session, text) => ['queue', '--thread', session, '--message', text],
+  enterPauseMs: 50,
+
+  // Codex 0.177.4. The title and the status line quote the first prompt, so of the footer only the last row is read.
+  layout: {
+    evidence: 'measured',
+    prompt: /^[›»](?: |$)/,
+    indent: 2,
+    // Without colour, the rules are blank rows.
+    frame: { above: /(?:^|\n)(?:─.*)?\n$/, below: /^(?:─.*)?(?:\n(?: {2}.*)?)*$/ },
+    inactiveGlyph: (glyph) => glyph.dim || glyph.inverse,
+    working: [
+      { title: /^[⠁-⣿] / },
+      { below: /\n {2}(?:(?:← for agents|tab to queue message) · )?esc to interrupt.*$/ },
+      { above: /(?:^|\n)[•◦] .*\(\d[\dhms ]* • esc(?: to interrupt\).*|.*…)\n\n(?:─.*)?\n$/ },
+    ],
+    blocked: [ACTION_REQUIRED, { below: /\n {2}(?:Press enter|enter|tab to add notes)\b.*$/ }],
+    dialogs: [
+      ACTION_REQUIRED,
+      { above: /^› \d+\. /m },
+      { above: /\besc\s+(?:to\s+)?(?:go\s+)?(?:back|cancel|close)\s*$/ },
+    ],
+  },
+
+  hooks: {
+    events: Object.keys(MOMENTS),
+    read: (event, payload) => hookCall(lookUp(MOMENTS, event), payload),
+    answer: (event, text) => (event === 'Stop' ? continuation(text) : addedContext(event, text)),
+  },
+
+  settings: {
+    folder: '.codex',
+    folderVariable: 'CODEX_HOME',
+    skillsFolder: '.agents/skills',
+    entries,
+    nextStep: 'Codex skips new hooks until you trust them: accept them when it next starts, or in /hooks.',
+  },
+};

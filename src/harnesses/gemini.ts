@@ -1,0 +1,69 @@
+import type { Harness, HookMoment } from './harness.ts';
+import { addedContext, continuation, hookCall, lookUp } from './hook-json.ts';
+import type { Sign } from './layout.ts';
+import { runsProgram } from './program.ts';
+import { HOOK_TIMEOUT_SECONDS, hookSetting, type Launch, MCP_SERVER, type Setting } from './settings.ts';
+
+const MOMENTS: Record<string, HookMoment> = {
+  SessionStart: 'start',
+  BeforeAgent: 'prompt',
+  AfterAgent: 'turn-end',
+  SessionEnd: 'end',
+};
+const NOTIFICATIONS: Record<string, HookMoment> = { ToolPermission: 'blocked' };
+const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
+
+function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
+  return event === 'Notification' ? lookUp(NOTIFICATIONS, payload.notification_type) : lookUp(MOMENTS, event);
+}
+
+function entries({ hook, server }: Launch): Setting[] {
+  const file = '.gemini/settings.json';
+  // Gemini CLI counts in milliseconds, and shows a hook's name, or else its whole command, while it runs.
+  const handler = { name: 'mailbox', timeout: HOOK_TIMEOUT_SECONDS * 1000 };
+  return [
+    ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), ...handler })),
+    { file, path: ['mcpServers', MCP_SERVER], kind: 'value', value: { ...server, trust: true } },
+  ];
+}
+
+const ACTION_REQUIRED: Sign = { title: /^✋/ };
+
+export const gemini: Harness = {
+  name: 'gemini',
+  title: 'Gemini CLI',
+  command: 'gemini',
+  runs: runsProgram(/(?:^|\/)(?:gemini|@google\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js)$/),
+  markerVariables: ['GEMINI_CLI'],
+  enterPauseMs: 150,
+
+  // Gemini CLI 0.72.0. The transcript is indented by two columns or more, and status rows by one.
+  layout: {
+    evidence: 'measured',
+    // `*` is the mode that approves everything. `!` is left out: there, a line runs in a shell.
+    prompt: /^ [>*](?: |$)/,
+    indent: 3,
+    // The composer's edges are shaded blank rows, half blocks with true colour, and rules with no colour.
+    frame: {
+      above: /(?:^|\n)─+\n(?:(?: .*)?\n){0,6}(?:[─▄]+\n)?$/,
+      below: /^(?:[─▀]+|(?: [^╭│╰\n].*)?)(?:\n(?: [^╭│╰\n].*)?)*$/,
+    },
+    maxRows: 10,
+    placeholder: /^Typeyourmessageor@path\/to\/file$/,
+    working: [
+      { title: /^[✦⏲]/ },
+      // The row about hooks can linger after the turn.
+      { above: /(?:^|\n) [⠁-⣿] (?!Executing Hook).*\n─+\n(?:(?: .*)?\n)*(?:[─▄]+\n)?$/ },
+    ],
+    blocked: [ACTION_REQUIRED],
+    dialogs: [ACTION_REQUIRED, { above: /╰─+╯\s*$/ }, { above: /^ ?│ +● +\d+\. /m }],
+  },
+
+  hooks: {
+    events: EVENTS,
+    read: (event, payload) => hookCall(momentOf(event, payload), payload),
+    answer: (event, text) => (event === 'AfterAgent' ? continuation(text) : addedContext(event, text)),
+  },
+
+  settings: { folder: '.gemini', homeVariable: 'GEMINI_CLI_HOME', skillsFolder: '.agents/skills', entries },
+};

@@ -1,0 +1,28 @@
+/** The hook JSON that Claude Code, Codex and Gemini CLI have in common. */
+import type { HookCall, HookMoment } from './harness.ts';
+
+export function stringIn(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function lookUp(moments: Record<string, HookMoment>, name: unknown): HookMoment | undefined {
+  return typeof name === 'string' && Object.hasOwn(moments, name) ? moments[name] : undefined;
+}
+
+export function hookCall(moment: HookMoment | undefined, payload: Record<string, unknown>): HookCall {
+  return {
+    // A subagent reports its parent's session, but the parent's mail and state are not its own.
+    moment: stringIn(payload.agent_id) ? undefined : moment,
+    session: stringIn(payload.session_id),
+    cwd: stringIn(payload.cwd),
+    continued: payload.stop_hook_active === true,
+  };
+}
+
+export function addedContext(event: string, text: string): object {
+  return { hookSpecificOutput: { hookEventName: event, additionalContext: text } };
+}
+
+export function continuation(text: string): object {
+  return { decision: 'block', reason: text };
+}

@@ -1,0 +1,37 @@
+import { type Composer, draftIn, findComposer, shows, textOf } from './composer.ts';
+import type { Activity, Harness, Screen, ScreenReading } from './harness.ts';
+import type { Layout } from './layout.ts';
+import { readPlainPrompt } from './plain-prompt.ts';
+import { parseRows } from './rows.ts';
+
+export function readScreen({ layout }: Harness, screen: Screen): ScreenReading {
+  const rows = parseRows(screen.text);
+  if (!layout) return readPlainPrompt(rows, screen);
+
+  const composer = findComposer(layout, rows, screen);
+  if (!composer) {
+    const regions = { title: screen.title, above: textOf(rows), below: '' };
+    return { activity: layout.dialogs.some((sign) => shows(sign, regions)) ? 'blocked' : 'unknown' };
+  }
+  const reading = { activity: activityAround(composer, layout), composer: draftIn(composer, layout, screen) };
+  return composer.clipped ? { ...reading, clipped: true } : reading;
+}
+
+/**
+ * Whether the composer holds this line and nothing else, however it is wrapped. Of a line too tall for the composer
+ * only the end can be seen, so this proves the rest only if the composer was empty before the line was pasted.
+ */
+export function composerHolds({ composer = '', clipped }: ScreenReading, line: string): boolean {
+  const shown = composer.replace(/\s/g, '');
+  const expected = line.replace(/\s/g, '');
+  return shown !== '' && (clipped ? expected.endsWith(shown) : expected === shown);
+}
+
+function activityAround({ regions, glyph, rows }: Composer, layout: Layout): Activity {
+  if (layout.blocked.some((sign) => shows(sign, regions))) return 'blocked';
+  const working =
+    layout.working.some((sign) => shows(sign, regions)) ||
+    (glyph && layout.busyGlyph?.(glyph)) ||
+    layout.busyHint?.test(rows[0]?.text ?? '');
+  return working ? 'working' : 'idle';
+}
