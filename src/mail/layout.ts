@@ -1,0 +1,47 @@
+import { identityOf } from './names.ts';
+import { isRosterRecord, type Signed } from './records.ts';
+
+export const FORMAT_VERSION = 1;
+/** Marks a branch as a mailbox, and names its format. */
+export const FORMAT_FILE = 'mailbox.json';
+
+export type Folder = 'messages' | 'receipts' | 'roster' | 'attachments';
+
+export function folderOf(path: string): Folder | undefined {
+  return /^(messages|receipts|roster|attachments)\//i.exec(path)?.[1]?.toLowerCase() as Folder | undefined;
+}
+
+export function folderFor(signed: Signed): Folder {
+  if (isRosterRecord(signed)) return 'roster';
+  return signed.record.kind === 'message' ? 'messages' : 'receipts';
+}
+
+/**
+ * The directories that a record of this date may go in: its hour, its minute and its second. A writer takes the first
+ * that is not full. Small directories keep a commit cheap, and few of them keep git's check of a push cheap.
+ */
+export function shardsFor(folder: Folder, date: string): [string, string, string] {
+  const hour = `${folder}/${date.slice(0, 13).replace(/[-T]/g, '/')}`;
+  const minute = `${hour}/${date.slice(14, 16)}`;
+  return [hour, minute, `${minute}/${date.slice(17, 19)}`];
+}
+
+export function recordFileName({ record, hash }: Signed): string {
+  return `${record.date.slice(11, 19).replaceAll(':', '')}-${identityOf(record.from)}-${hash}.md`;
+}
+
+/** Mirrors the path of the message. The name is only a hint for people: the message says which bytes it means. */
+export function attachmentPath(messagePath: string, position: number, name: string): string {
+  const hint = name
+    .toLowerCase()
+    .replace(/[^a-z0-9._-]+/g, '-')
+    .slice(-60)
+    .replace(/\.+$/, '');
+  return `${messagePath.replace(/^messages/, 'attachments').replace(/\.md$/, '')}/${position + 1}-${hint}`;
+}
+
+/** The hash of the message record that an attachment's path names, and its place in that message's list. */
+export function parseAttachmentPath(path: string): { hash: string; position: number } | undefined {
+  const [, hash, number] = /-([0-9a-v]{16})\/(\d{1,2})-[^/]*$/.exec(path) ?? [];
+  return hash ? { hash, position: Number(number) - 1 } : undefined;
+}

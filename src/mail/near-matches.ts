@@ -1,0 +1,16 @@
+import { distance } from 'fastest-levenshtein';
+
+/** The known words that `typed` may be a slip for, nearest first. */
+export function nearMatches(typed: string, known: Iterable<string>): string[] {
+  const tolerance = Math.max(2, Math.floor(typed.length / 3));
+  return [...new Set(known)]
+    .map((word) => ({ word, slips: typed.length > 2 && word.startsWith(typed) ? 1 : distance(typed, word) }))
+    .filter(({ slips }) => slips <= tolerance)
+    .sort((a, b) => a.slips - b.slips)
+    .slice(0, 3)
+    .map(({ word }) => word);
+}
+
+export function didYouMean(matches: string[]): string {
+  return matches.length > 0 ? ` Did you mean ${matches.join(' or ')}?` : '';
+}

@@ -1,0 +1,84 @@
+// A record's file is front matter with one `name: <JSON>` field a line, then the body. That is valid YAML for forges
+// and people, yet needs no YAML parser: nothing in it is typed by guesswork, and no body can add a field.
+import { fingerprintOf, type MachineKey } from './machine-key.ts';
+import { identityOf } from './names.ts';
+import { BadFile, shapeRecord } from './record-shapes.ts';
+import type { MailRecord, Signed } from './records.ts';
+import { shortHash, signBytes, verifyBytes } from './signatures.ts';
+
+const FENCE = '---\n';
+/** JSON leaves these as they are, but YAML does not allow them in a quoted scalar. */
+const NOT_FOR_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+function fieldLine(name: string, value: unknown): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `${name}: ${JSON.stringify(value).replace(NOT_FOR_YAML, escaped)}\n`;
+}
+
+function signedBytes(header: string, body: string): Buffer {
+  return Buffer.from(`git-mailbox record\n${header}${FENCE}${body}`);
+}
+
+/** A keyed message leaves its date out of its id, so that two clones that repeat a send offline make one message. */
+function identify<R extends MailRecord>(record: R, publicKey: string, bytes: Buffer): Signed<R> {
+  const signer = fingerprintOf(publicKey);
+  const hash = shortHash(bytes);
+  if (record.kind !== 'message' || record.key === undefined) return { record, signer, hash, id: hash };
+  const content = [signer, identityOf(record.from), record.key, record.replyTo ?? '', record.subject, record.body];
+  return { record, signer, hash, id: shortHash(JSON.stringify(content)) };
+}
+
+export function sealRecord<R extends MailRecord>(record: R, key: MachineKey): { signed: Signed<R>; file: string } {
+  const { body = '', ...fields } = record as MailRecord & { body?: string };
+  const header = Object.entries({ ...fields, signer: key.publicKey })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => fieldLine(name, value))
+    .join('');
+  const bytes = signedBytes(header, body);
+  const signed = identify(record, key.publicKey, bytes);
+  const file =
+    FENCE + fieldLine('id', signed.id) + header + fieldLine('signature', signBytes(key, bytes)) + FENCE + body;
+  return { signed, file };
+}
+
+/** Whether the file's front matter claims a signature. One that does is never taken for typed mail. */
+export function claimsSignature(file: string): boolean {
+  const end = file.indexOf('\n---', 3);
+  return /^signature: "[\w+/=]{88}"|^signer: "/m.test(file.slice(0, Math.max(end, 0)));
+}
+
+function parseFields(lines: string[]): Map<string, unknown> {
+  const fields = new Map<string, unknown>();
+  for (const [index, line] of lines.entries()) {
+    const [, name = '', json = ''] = /^(\w+): (.*)$/s.exec(line) ?? [];
+    if (fields.has(name)) throw new BadFile(`it has two \`${name}\` fields`);
+    try {
+      fields.set(name, JSON.parse(json));
+    } catch {
+      throw new BadFile(`line ${index + 2} of this signed record is not \`name: <JSON>\``);
+    }
+  }
+  return fields;
+}
+
+/** Throws BadFile unless the signature holds. Undefined for a kind that this release does not know. */
+export async function openRecord(file: string): Promise<Signed | undefined> {
+  const end = file.indexOf(`\n${FENCE}`);
+  if (!file.startsWith(FENCE) || end < 0) throw new BadFile('it is not laid out as a signed record');
+  const lines = file.slice(FENCE.length, end).split('\n');
+  const body = file.slice(end + 1 + FENCE.length);
+  const fields = parseFields(lines).set('body', body);
+  const record = shapeRecord(fields);
+  if (!record) return undefined;
+
+  const header = lines.filter((line) => !/^(id|signature): /.test(line)).join('\n');
+  const bytes = signedBytes(`${header}\n`, body);
+  const [signer, signature] = [fields.get('signer'), fields.get('signature')];
+  const wellFormed = typeof signer === 'string' && /^[0-9a-f]{64}$/.test(signer) && typeof signature === 'string';
+  if (!wellFormed || !(await verifyBytes(signer, bytes, signature))) {
+    throw new BadFile('its signature does not match: it was forged, or changed after it was signed');
+  }
+  const signed = identify(record, signer, bytes);
+  if (fields.get('id') !== signed.id) throw new BadFile('its `id` is not the hash of its content');
+  return signed;
+}

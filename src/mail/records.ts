@@ -1,0 +1,121 @@
+import { identityOf, type Reader, type SeatId } from './names.ts';
+
+export const REPLY_POLICIES = ['required', 'optional', 'none'] as const;
+export const RESOLUTIONS = ['done', 'partial', 'refused'] as const;
+export const SALIENCES = ['normal', 'high'] as const;
+export const SEAT_TYPES = ['agent', 'owner', 'service'] as const;
+
+export type ReplyPolicy = (typeof REPLY_POLICIES)[number];
+export type Resolution = (typeof RESOLUTIONS)[number];
+export type Salience = (typeof SALIENCES)[number];
+export type SeatType = (typeof SEAT_TYPES)[number];
+
+interface Statement {
+  /** `machine/identity`. The machine is a label: the signer's key says whose seat this is. */
+  from: string;
+  date: string;
+}
+
+export interface Attachment {
+  name: string;
+  size: number;
+  sha256: string;
+}
+
+export interface MessageRecord extends Statement {
+  kind: 'message';
+  /** A label for each recipient, as it was at sending. */
+  to: string[];
+  recipients: Reader[];
+  subject: string;
+  summary?: string;
+  track?: string;
+  /** The identity that wrote for an owner. */
+  by?: string;
+  thread?: string;
+  replyTo?: string;
+  reply?: ReplyPolicy;
+  /** Makes this an answer to `replyTo`, and an ack of it. */
+  resolution?: Resolution;
+  salience?: Salience;
+  measured?: string;
+  nudge?: boolean;
+  key?: string;
+  /** With `key`: the addresses as typed, since a group may have changed by the time a send is repeated. */
+  addressed?: string[];
+  codeBranch?: string;
+  codeCommit?: string;
+  attachments?: Attachment[];
+  body: string;
+}
+
+export interface ReceiptRecord extends Statement {
+  kind: 'receipt';
+  track?: string;
+  by?: string;
+  acked?: string[];
+  deleted?: string[];
+  /** When each message was first seen. */
+  seen?: Record<string, string>;
+}
+
+export interface RetractionRecord extends Statement {
+  kind: 'retraction';
+  message: string;
+}
+
+/** Claims the machine name in `from` for the signer. */
+export interface MachineRecord extends Statement {
+  kind: 'machine';
+  counter: number;
+  /** The `gone` records that this one undoes. */
+  disputes?: string[];
+}
+
+export interface SeatRecord extends Statement {
+  kind: 'seat';
+  counter: number;
+  type: SeatType;
+  role?: string;
+  ephemeral?: boolean;
+  retired?: boolean;
+}
+
+export interface TrackRecord extends Statement {
+  kind: 'track';
+  counter: number;
+  track: string;
+  released?: boolean;
+}
+
+export interface GoneRecord extends Statement {
+  kind: 'gone';
+  /** The lost machine's fingerprint. */
+  machine: string;
+}
+
+/** Ends the signer's key. Dates can be forged, so it lists the hashes of the records that still count. */
+export interface RevocationRecord extends Statement {
+  kind: 'revocation';
+  trusted: string[];
+}
+
+export type RosterRecord = MachineRecord | SeatRecord | TrackRecord | GoneRecord | RevocationRecord;
+export type MailRecord = MessageRecord | ReceiptRecord | RetractionRecord | RosterRecord;
+
+export interface Signed<R extends MailRecord = MailRecord> {
+  record: R;
+  /** The signer's fingerprint. */
+  signer: string;
+  hash: string;
+  /** The hash, except for a message with a `key`. */
+  id: string;
+}
+
+export function seatOf({ signer, record }: Signed): SeatId {
+  return `${signer}/${identityOf(record.from)}`;
+}
+
+export function isRosterRecord(signed: Signed): signed is Signed<RosterRecord> {
+  return !['message', 'receipt', 'retraction'].includes(signed.record.kind);
+}

@@ -1,0 +1,130 @@
+import { identityOf, machineOf, type SeatId } from './names.ts';
+import { type RosterRecord, type SeatType, type Signed, seatOf } from './records.ts';
+
+export interface Machine {
+  fingerprint: string;
+  name: string;
+  /** Every name that it has claimed. */
+  names: Set<string>;
+  counter: number;
+  revoked: boolean;
+  /** The records that mark it as gone, and that it has not disputed. */
+  goneMarks: Signed[];
+}
+
+export interface Seat {
+  id: SeatId;
+  machine: Machine;
+  identity: string;
+  type: SeatType;
+  role?: string;
+  ephemeral: boolean;
+  tracks: string[];
+}
+
+export interface Roster {
+  machines: Map<string, Machine>;
+  /** The seats that are not retired, on machines that are gone or revoked too. */
+  seats: Map<SeatId, Seat>;
+  /** The machines that hold each name. */
+  holders: Map<string, Machine[]>;
+}
+
+/** What a roster record is about. Of the records about one thing, only the latest counts. */
+export function subjectOf(signed: Signed<RosterRecord>): string {
+  const { record } = signed;
+  if (record.kind === 'seat') return seatOf(signed);
+  return record.kind === 'track' ? `${seatOf(signed)}#${record.track}` : signed.hash;
+}
+
+export function counterOf(signed: Signed<RosterRecord> | undefined): number {
+  return signed && 'counter' in signed.record ? signed.record.counter : 0;
+}
+
+/** The hash breaks a tie between two clones of one machine. */
+export function supersedes(next: Signed<RosterRecord>, last: Signed<RosterRecord> | undefined): boolean {
+  if (!last) return true;
+  return counterOf(next) === counterOf(last) ? next.hash > last.hash : counterOf(next) > counterOf(last);
+}
+
+export function hasEnded(record: RosterRecord): boolean {
+  return Boolean((record.kind === 'seat' && record.retired) || (record.kind === 'track' && record.released));
+}
+
+function buildMachines(records: Signed<RosterRecord>[]): Map<string, Machine> {
+  const machines = new Map<string, Machine>();
+  const disputed = new Set<string>();
+  for (const { record, signer } of records) {
+    if (record.kind !== 'machine') continue;
+    const name = machineOf(record.from);
+    const names = (machines.get(signer)?.names ?? new Set<string>()).add(name);
+    machines.set(signer, { fingerprint: signer, name, names, counter: record.counter, revoked: false, goneMarks: [] });
+    for (const hash of record.disputes ?? []) disputed.add(`${signer} ${hash}`);
+  }
+  for (const signed of records) {
+    const { record, signer, hash } = signed;
+    const own = machines.get(signer);
+    if (record.kind === 'revocation' && own) own.revoked = true;
+    if (record.kind === 'gone' && !disputed.has(`${record.machine} ${hash}`)) {
+      machines.get(record.machine)?.goneMarks.push(signed);
+    }
+  }
+  return machines;
+}
+
+/** The same records give the same roster, in any order. */
+export function buildRoster(records: Signed<RosterRecord>[]): Roster {
+  const oldestFirst = records.toSorted((a, b) => (supersedes(a, b) ? 1 : -1));
+  const latest = [...new Map(oldestFirst.map((signed) => [subjectOf(signed), signed])).values()];
+  const current = latest.filter(({ record }) => !hasEnded(record));
+  const machines = buildMachines(current);
+
+  const seats = new Map<SeatId, Seat>();
+  for (const signed of current) {
+    const { record } = signed;
+    const machine = machines.get(signed.signer);
+    if (record.kind !== 'seat' || !machine) continue;
+    const { type, role, ephemeral = false } = record;
+    const id = seatOf(signed);
+    seats.set(id, { id, machine, identity: identityOf(id), type, role, ephemeral, tracks: [] });
+  }
+  for (const signed of current) {
+    if (signed.record.kind === 'track') seats.get(seatOf(signed))?.tracks.push(signed.record.track);
+  }
+
+  const holders = new Map<string, Machine[]>();
+  for (const machine of machines.values()) {
+    // Whoever stole a key could rename it to free the name, so a revoked key keeps them all.
+    for (const name of machine.revoked ? machine.names : [machine.name]) {
+      holders.set(name, [...(holders.get(name) ?? []), machine]);
+    }
+  }
+  return { machines, seats, holders };
+}
+
+export function isActive(seat: Seat | undefined): seat is Seat {
+  return seat !== undefined && !seat.machine.revoked && seat.machine.goneMarks.length === 0;
+}
+
+export function activeSeats(roster: Roster): Seat[] {
+  return [...roster.seats.values()].filter(isActive);
+}
+
+/** The label that a record written now gives the seat. */
+export function labelOf(seat: Seat): string {
+  return `${seat.machine.name}/${seat.identity}`;
+}
+
+/** A machine name as it is shown: with part of the key, unless the name is that key's alone. */
+export function showMachine(roster: Roster, fingerprint: string, name: string): string {
+  const undisputed = (roster.holders.get(name) ?? []).every((holder) => holder.fingerprint === fingerprint);
+  const claimed = roster.machines.get(fingerprint)?.names.has(name);
+  return claimed && undisputed ? name : `${name}~${fingerprint.slice(0, 12)}`;
+}
+
+/** A seat as it is shown, under the label that a record gave it, or else its present one. */
+export function showSeat(roster: Roster, seat: SeatId, label?: string): string {
+  const fingerprint = machineOf(seat);
+  const name = label ? machineOf(label) : (roster.machines.get(fingerprint)?.name ?? 'unknown');
+  return `${showMachine(roster, fingerprint, name)}/${identityOf(seat)}`;
+}

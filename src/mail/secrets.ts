@@ -1,0 +1,23 @@
+import { MailboxError } from './errors.ts';
+
+/**
+ * Everything that a rule could match has one of these: a long word that is neither a plain name nor a git id, a
+ * password in a URL, or a marker of the few kinds made of short parts. Plain prose has none, and never loads the rules.
+ */
+const WORTH_SCANNING = [
+  /\b(?![0-9a-f]+\b)(?![a-z_]+\b)\w{20}/,
+  /:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/,
+  /PRIVATE KEY|_authToken=|\b(?:xox[a-z]|xapp|sk|glpat|mailbox-key)-|\b(?:gh[pousr]|npm|lin_api|github_pat)_|\bSG\.|\bAIza|hooks\.slack\.com|secret_?access_?key/i,
+];
+
+export async function refuseSecrets(place: string, text: string): Promise<void> {
+  if (!WORTH_SCANNING.some((sign) => sign.test(text))) return;
+  const { findSecret } = await import('./secret-rules.ts');
+  const secret = await findSecret(text);
+  if (!secret) return;
+  const line = text.slice(0, secret.offset).split('\n').length;
+  throw new MailboxError(
+    'secret',
+    `Line ${line} of ${place} looks like a secret (${secret.kind}). Nothing was written: everyone who can fetch the branch could read it. Take it out, or pass --allow-secret if it is not one.`,
+  );
+}

@@ -1,0 +1,46 @@
+/** Characters that move a cursor, reorder what is shown, or are read by a model but shown to nobody. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+
+/** The start of a tag that a harness puts around its own words to a model. */
+const HARNESS_TAG =
+  /<(?=\s{0,9}\/?\s{0,9}(?:system|hook[-_]|function[-_]|tool[-_]|user[-_]|task-notification|environment_context|antml:))/gi;
+
+/** Makes text safe to show in a terminal or to a model. Lines and tabs stay; nothing is dropped unseen. */
+export function printable(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+    .replace(HARNESS_TAG, '&lt;');
+}
+
+export function oneLine(text: string, maxCharacters = Number.POSITIVE_INFINITY): string {
+  return clip(printable(text.replace(/\s+/g, ' ').trim()), maxCharacters);
+}
+
+export function clip(text: string, maxCharacters: number): string {
+  if (text.length <= maxCharacters) return text;
+  return `${text.slice(0, maxCharacters - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** The first line that says something: what a subject or summary defaults to. */
+export function firstLine(body: string): string {
+  return clip(/\S[^\r\n]*/.exec(body)?.[0].trimEnd() ?? '', 200);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function isoTime(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
+/** The text that the bytes hold, without a byte order mark, or undefined when they are not UTF-8. */
+export function decodeUtf8(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
