@@ -1,12 +1,12 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 
 export function readIfPresent(path: string): string | undefined {
   // Asking first is cheaper than the exception, and most of these files are usually absent.
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (!existsSync(path)) return undefined;
   try {
     return readFileSync(path, 'utf8');
   } catch (error) {
-    if (errnoOf(error) === 'ENOENT') return undefined;
+    if (['ENOENT', 'EISDIR', 'ESRCH'].includes(errnoOf(error) ?? '')) return undefined;
     throw error;
   }
 }

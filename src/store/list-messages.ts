@@ -1,0 +1,137 @@
+// Each listing starts from the narrowest index that its filters allow, so that it costs what it returns.
+import type { Reader, SeatId } from '../mail/names.ts';
+import type { Database, SqlValue } from './database.ts';
+import { inboxCounts, type StoredMessage, selectMessages } from './read-messages.ts';
+import { EVERY_MESSAGE } from './schemas.ts';
+import { searchQuery } from './search-words.ts';
+
+export interface MessageFilter {
+  /** Seats that must each have sent or received the message. */
+  parties?: SeatId[];
+  /** At least one of these must have. */
+  anyOf?: SeatId[];
+  from?: SeatId;
+  thread?: string;
+  track?: string;
+  codeBranch?: string;
+  since?: number;
+  until?: number;
+}
+
+export interface Page {
+  /** Newest first. */
+  messages: StoredMessage[];
+  total: number;
+}
+
+/** Counting every match of a common word would cost what the mailbox holds. */
+export const MOST_MATCHES_COUNTED = 1000;
+
+type Condition = [sql: string, ...values: SqlValue[]];
+
+const TOOK_PART = 'EXISTS (SELECT 1 FROM parties WHERE sort = m.sort AND id = m.id AND seat';
+
+function conditionsOf(filter: MessageFilter, sort = 'm.sort'): Condition[] {
+  const given = (sql: string, value: SqlValue | undefined): Condition[] => (value === undefined ? [] : [[sql, value]]);
+  return [
+    ...(filter.parties ?? []).flatMap((seat) => given(`${TOOK_PART} = ?)`, seat)),
+    ...given(`${TOOK_PART} IN (SELECT value FROM json_each(?)))`, filter.anyOf && JSON.stringify(filter.anyOf)),
+    ...given('m.sender = ?', filter.from),
+    ...given('m.thread = ?', filter.thread),
+    ...given('? IN (SELECT m.track UNION ALL SELECT track FROM deliveries WHERE id = m.id)', filter.track),
+    ...given('m.branch = ?', filter.codeBranch),
+    ...given(`${sort} >= ?`, filter.since),
+    ...given(`${sort} < ?`, filter.until),
+  ];
+}
+
+function clause(tables: string, conditions: Condition[]): { sql: string; values: SqlValue[] } {
+  const sql = `${tables} WHERE ${conditions.map(([test]) => test).join(' AND ')}`;
+  return { sql, values: conditions.flatMap(([, ...values]) => values) };
+}
+
+function countRows(index: Database, tables: string, conditions: Condition[], most = -1): number {
+  const { sql, values } = clause(tables, conditions);
+  return index.value(`SELECT count(*) FROM (SELECT 1 FROM ${sql} LIMIT ?)`, ...values, most) ?? 0;
+}
+
+/** A limit of 0 means all. */
+function selectRows(
+  index: Database,
+  tables: string,
+  conditions: Condition[],
+  order: string,
+  limit: number,
+): StoredMessage[] {
+  const { sql, values } = clause(tables, conditions);
+  return selectMessages(index, `${sql} ORDER BY ${order} LIMIT ?`, ...values, limit || -1);
+}
+
+const newestFirst = (table: string): string => `${table}.sort DESC, ${table}.id DESC`;
+
+export type InboxView = 'listed' | 'unread' | 'owed';
+
+export function listInbox(
+  index: Database,
+  reader: Reader,
+  view: InboxView,
+  { from, thread }: Pick<MessageFilter, 'from' | 'thread'>,
+  limit: number,
+): Page & { unread: number } {
+  const inbox = view === 'listed' ? 'inbox i' : `inbox i INDEXED BY inbox_${view}`;
+  const tables =
+    thread === undefined
+      ? `${inbox} CROSS JOIN messages m ON m.n = i.n`
+      : 'messages m CROSS JOIN inbox i ON (i.sort, i.id) = (m.sort, m.id) AND NOT m.hidden';
+  const conditions: Condition[] = [['i.reader = ?', reader], [`i.${view}`], ...conditionsOf({ thread })];
+  if (from !== undefined) conditions.push(['i.sender = ?', from]);
+  const messages = selectRows(index, tables, conditions, newestFirst(thread === undefined ? 'i' : 'm'), limit);
+
+  const counted = thread === undefined ? inbox : tables;
+  const kept = from === undefined && thread === undefined ? inboxCounts(index, reader) : undefined;
+  const total = kept?.[view] ?? countRows(index, counted, conditions);
+  const unread = kept && view !== 'owed' ? kept.unread : countRows(index, counted, [...conditions, ['i.unread']]);
+  return { messages, total, unread };
+}
+
+/** The messages that still wait for an answer, newest first, with who owes it: all of them, or one sender's. */
+export function listAwaited(index: Database, sender?: SeatId): { id: string; owedBy: Reader[] }[] {
+  const query = `SELECT id, group_concat(reader, ' ') AS readers FROM inbox INDEXED BY inbox_awaited
+    WHERE owed AND addressed ${sender ? 'AND sender = ?' : ''} GROUP BY sort, id ORDER BY sort DESC, id DESC`;
+  const rows = index.all<{ id: string; readers: string }>(query, ...(sender ? [sender] : []));
+  return rows.map(({ id, readers }) => ({ id, owedBy: readers.split(' ') }));
+}
+
+export function listHistory(index: Database, filter: MessageFilter, limit: number): Page {
+  const { from, parties = [] } = filter;
+  const seat = from ?? parties[0];
+  if (!seat || filter.thread !== undefined) {
+    const conditions: Condition[] = [['NOT m.hidden'], ...conditionsOf(filter)];
+    const total =
+      conditions.length === 1 ? inboxCounts(index, EVERY_MESSAGE).listed : countRows(index, 'messages m', conditions);
+    return { messages: selectRows(index, 'messages m', conditions, newestFirst('m'), limit), total };
+  }
+  const rest = { ...filter, from: undefined, parties: parties.filter((party) => party !== seat) };
+  const conditions: Condition[] = [
+    [from ? 'p.seat = ? AND p.sent' : 'p.seat = ?', seat],
+    ...conditionsOf(rest, 'p.sort'),
+  ];
+  const tables = 'parties p CROSS JOIN messages m ON m.id = p.id';
+  // Parties has a sort and an id too, which is all that most filters ask of a message.
+  const needsMessage = filter.track !== undefined || filter.codeBranch !== undefined;
+  const forCount = conditions.map(([sql, ...values]): Condition => [sql.replace(/\bp\./g, 'm.'), ...values]);
+  const total = needsMessage ? countRows(index, tables, conditions) : countRows(index, 'parties m', forCount);
+  return { messages: selectRows(index, tables, conditions, newestFirst('p'), limit), total };
+}
+
+/** The latest arrivals that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
+export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
+  const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
+  const rest = conditionsOf({ ...filter, parties: [] });
+  const conditions: Condition[] = [['words MATCH ?', searchQuery(words, seats)], ...rest];
+  const tables = 'words CROSS JOIN messages m ON m.n = words.rowid';
+  const messages = selectRows(index, tables, conditions, 'words.rowid DESC', limit);
+  if (limit === 0 || messages.length < limit) return { messages, total: messages.length };
+  const most = Math.max(MOST_MATCHES_COUNTED, limit);
+  return { messages, total: countRows(index, rest.length > 0 ? tables : 'words', conditions, most) };
+}

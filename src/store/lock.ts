@@ -1,0 +1,53 @@
+// A lock is a write transaction on an empty SQLite file that is never deleted. The kernel frees it when a process dies.
+import { join } from 'node:path';
+import { MailboxError } from '../mail/errors.ts';
+import { pause } from '../system/pause.ts';
+import { Database, isSqliteError } from './database.ts';
+
+/** `write` guards the branch and the index, and is never held across the network. `sync` is, and never blocks a write. */
+export type LockName = 'write' | 'sync' | 'courier';
+
+/** Long enough for another process to index a million messages. */
+const LONGEST_WAIT_MS = 10 * 60_000;
+
+/** Returns what frees the lock, or undefined when someone else holds it. */
+export function tryLock(directory: string, name: LockName): (() => void) | undefined {
+  const database = new Database(join(directory, `${name}.lock`), { timeout: 0 });
+  try {
+    database.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
+    return () => database.close();
+  } catch (error) {
+    database.close();
+    if (isSqliteError(error, 'busy')) return undefined;
+    throw error;
+  }
+}
+
+/** Waits without blocking the event loop. Returns undefined once `giveUp` says so. */
+export async function waitForLock(
+  directory: string,
+  name: LockName,
+  giveUp: () => boolean,
+): Promise<(() => void) | undefined> {
+  for (let attempt = 1; ; attempt++) {
+    const unlock = tryLock(directory, name);
+    if (unlock || giveUp()) return unlock;
+    await pause(1 + Math.random() * Math.min(attempt * 4, 80));
+  }
+}
+
+export async function withLock<T>(directory: string, name: LockName, work: () => T | Promise<T>): Promise<T> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const unlock = await waitForLock(directory, name, () => Date.now() > deadline);
+  if (!unlock) {
+    throw new MailboxError(
+      'busy',
+      `Another process has held ${join(directory, `${name}.lock`)} for ten minutes. Resume or end it, and try again.`,
+    );
+  }
+  try {
+    return await work();
+  } finally {
+    unlock();
+  }
+}

@@ -1,0 +1,74 @@
+import type { Schema } from './database.ts';
+
+/** The row of `counts` that covers every message. */
+export const EVERY_MESSAGE = '*';
+
+/** A cache of the branch. The version is part of the file's name, so releases never read each other's. */
+export const INDEX_SCHEMA: Schema = {
+  version: 1,
+  sql: `
+    CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    INSERT INTO meta VALUES ('epoch', hex(randomblob(8)));
+
+    -- What commits have added.
+    CREATE TABLE records (hash TEXT PRIMARY KEY, signer TEXT, path TEXT) WITHOUT ROWID;
+    CREATE TABLE shards (directory TEXT PRIMARY KEY, files INT) WITHOUT ROWID;
+    CREATE TABLE outbox (path TEXT, blob TEXT, id TEXT, lost INT, PRIMARY KEY (path, blob)) WITHOUT ROWID;
+    CREATE INDEX outbox_id ON outbox (id);
+    CREATE INDEX outbox_lost ON outbox (lost, path);
+    CREATE TABLE problems (path TEXT PRIMARY KEY, kind TEXT, cause TEXT) WITHOUT ROWID;
+    CREATE TABLE attachments (hash TEXT, position INT, blob TEXT, PRIMARY KEY (hash, position, blob)) WITHOUT ROWID;
+    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, hash TEXT, signed TEXT);
+    CREATE INDEX roster_current ON roster (ended);
+    CREATE TABLE activity (seat TEXT PRIMARY KEY, at TEXT, branch TEXT) WITHOUT ROWID;
+    CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
+    CREATE TABLE deliveries (id TEXT, seat TEXT, track TEXT, PRIMARY KEY (id, seat, track)) WITHOUT ROWID;
+    CREATE TABLE marks (id TEXT, seat TEXT, kind TEXT, track TEXT, at TEXT, by TEXT, UNIQUE (id, seat, kind, track));
+    CREATE TABLE messages (
+      n INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, sender TEXT, track TEXT, parent TEXT, resolution TEXT,
+      key TEXT, branch TEXT, sort INT, thread TEXT, hidden INT, header TEXT);
+    CREATE INDEX messages_sort ON messages (sort, id) WHERE NOT hidden;
+    CREATE INDEX messages_thread ON messages (thread, sort, id) WHERE NOT hidden;
+    CREATE INDEX messages_branch ON messages (branch, sort, id) WHERE NOT hidden;
+    CREATE INDEX messages_parent ON messages (parent, sender) WHERE parent IS NOT NULL;
+    CREATE INDEX messages_key ON messages (sender, key) WHERE key IS NOT NULL;
+
+    -- What follows from it, laid out so that a read costs what it returns.
+    CREATE VIRTUAL TABLE words USING fts5 (
+      text, parties, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2');
+    INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+    CREATE TABLE parties (seat TEXT, sort INT, id TEXT, sent INT, PRIMARY KEY (seat, sort, id)) WITHOUT ROWID;
+    CREATE TABLE tracks (seat TEXT, track TEXT, PRIMARY KEY (seat, track)) WITHOUT ROWID;
+    CREATE TABLE inbox (
+      reader TEXT, sort INT, id TEXT, n INT, sender TEXT, addressed INT, listed INT, unread INT, owed INT,
+      PRIMARY KEY (reader, sort, id)) WITHOUT ROWID;
+    CREATE INDEX inbox_n ON inbox (n, reader);
+    CREATE INDEX inbox_unread ON inbox (reader, sort, id, n) WHERE unread;
+    CREATE INDEX inbox_owed ON inbox (reader, sort, id) WHERE owed;
+    CREATE INDEX inbox_awaited ON inbox (sender, sort, id) WHERE owed AND addressed;
+    CREATE TABLE counts (reader TEXT PRIMARY KEY, listed INT, unread INT, owed INT) WITHOUT ROWID;
+    CREATE TRIGGER inbox_added AFTER INSERT ON inbox BEGIN
+      INSERT INTO counts VALUES (new.reader, new.listed, new.unread, new.owed) ON CONFLICT DO UPDATE
+      SET listed = listed + new.listed, unread = unread + new.unread, owed = owed + new.owed;
+    END;
+    CREATE TRIGGER inbox_removed AFTER DELETE ON inbox BEGIN
+      UPDATE counts SET listed = listed - old.listed, unread = unread - old.unread, owed = owed - old.owed
+      WHERE reader = old.reader;
+    END`,
+};
+
+/** What only this clone knows. It is not a cache, so it is kept apart from the index. */
+export const STATE_SCHEMA: Schema = {
+  version: 1,
+  sql: `
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+    CREATE TABLE local_seats (seat TEXT PRIMARY KEY, worktree TEXT) WITHOUT ROWID;
+    CREATE TABLE occupants (id TEXT PRIMARY KEY, occupant TEXT);
+    CREATE TABLE seen (id TEXT, reader TEXT, at TEXT, PRIMARY KEY (id, reader)) WITHOUT ROWID;
+    CREATE TABLE offered (id TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE rings (token TEXT PRIMARY KEY, reader TEXT, state TEXT, changed INT, ring TEXT);
+    CREATE INDEX rings_state ON rings (state, reader);
+    CREATE INDEX rings_changed ON rings (changed);
+    CREATE TABLE ring_messages (id TEXT, reader TEXT, token TEXT, PRIMARY KEY (id, reader));
+    CREATE INDEX ring_messages_token ON ring_messages (token)`,
+};

@@ -1,0 +1,17 @@
+import type { SeatId } from '../mail/names.ts';
+
+/** Chinese, Japanese and Korean put no spaces between words, so each of their characters is indexed as one. */
+export function searchableText(text: string): string {
+  return text.replace(/[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g, ' $& ').replaceAll('\0', ' ');
+}
+
+/** One word that stands for a seat, so that the search itself can keep to that seat's conversations. */
+export function partyWord(seat: SeatId): string {
+  return seat.replace(/[^a-y0-9]/g, (character) => `z${character.charCodeAt(0)}z`);
+}
+
+/** Each word is quoted, so nothing that is typed is query syntax. */
+export function searchQuery(typed: string, seats: SeatId[]): string {
+  const phrases = typed.split(/\s+/).map((word) => `"${searchableText(word).replaceAll('"', '""')}"`);
+  return [`text: (${phrases.join(' ')})`, ...seats.map((seat) => `parties: ${partyWord(seat)}`)].join(' AND ');
+}

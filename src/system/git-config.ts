@@ -1,0 +1,29 @@
+import { git, userPlace } from './git.ts';
+
+export interface ConfigEntry {
+  scope: string;
+  /** With its section and last part in lower case, as git lists it. */
+  key: string;
+  value: string;
+}
+
+/** Everything that the user's git would read in their repository, in the order that it would. */
+export function readGitConfig(top: string, env: NodeJS.ProcessEnv): ConfigEntry[] {
+  const listing = git(userPlace(top, env), ['config', '--list', '--show-scope', '-z']).toString();
+  return [...listing.matchAll(/([^\0]+)\0([^\0\n]+)(?:\n([^\0]*))?\0/g)].map(
+    ([, scope = '', key = '', value = 'true']) => ({ scope, key, value }),
+  );
+}
+
+export function configValues(config: ConfigEntry[], key: string): string[] {
+  return config.filter((entry) => entry.key === key).map((entry) => entry.value);
+}
+
+/** Settings as variables, which other users cannot list as they can arguments. */
+export function configVariables(settings: [key: string, value: string][]): NodeJS.ProcessEnv {
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(settings.length) };
+}

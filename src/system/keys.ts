@@ -1,0 +1,45 @@
+import { linkSync, mkdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fingerprintOf, formatKey, type MachineKey, parseKey } from '../mail/machine-key.ts';
+import { errnoOf, flushDirectory, readIfPresent, replaceFile } from './files.ts';
+
+const OWNER_ONLY = 0o600;
+
+export function keyPath(env: NodeJS.ProcessEnv): string {
+  return join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'git-mailbox', 'key');
+}
+
+export function readKeyFile(env: NodeJS.ProcessEnv): MachineKey | undefined {
+  const text = readIfPresent(keyPath(env));
+  return text === undefined ? undefined : parseKey(text, keyPath(env));
+}
+
+export function findKey(env: NodeJS.ProcessEnv): MachineKey | undefined {
+  return env.MAILBOX_KEY ? parseKey(env.MAILBOX_KEY, 'MAILBOX_KEY') : readKeyFile(env);
+}
+
+/** Saves the key unless there is one. Returns the one that stands, since two first `init`s may race. */
+export function createKeyFile(env: NodeJS.ProcessEnv, key: MachineKey): MachineKey {
+  const path = keyPath(env);
+  const draft = `${path}.${fingerprintOf(key.publicKey)}.new`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  replaceFile(draft, `${formatKey(key)}\n`, OWNER_ONLY);
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (errnoOf(error) !== 'EEXIST') throw error;
+  } finally {
+    rmSync(draft);
+  }
+  flushDirectory(dirname(path));
+  return readKeyFile(env) ?? key;
+}
+
+/** Returns where the old key was put: other mailboxes may still know this machine by it. */
+export function replaceKeyFile(env: NodeJS.ProcessEnv, old: MachineKey, key: MachineKey): string {
+  const backup = `${keyPath(env)}.${fingerprintOf(old.publicKey)}.old`;
+  replaceFile(backup, `${formatKey(old)}\n`, OWNER_ONLY);
+  replaceFile(keyPath(env), `${formatKey(key)}\n`, OWNER_ONLY);
+  return backup;
+}

@@ -1,0 +1,13 @@
+export function pause(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Asks until the answer is truthy, and returns the last answer. */
+export async function pollUntil<T>(ask: () => T, timeoutMs: number, everyMs = 20): Promise<T> {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const answer = ask();
+    if (answer || Date.now() >= deadline) return answer;
+    await pause(everyMs);
+  }
+}

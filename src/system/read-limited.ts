@@ -1,0 +1,19 @@
+import { createReadStream } from 'node:fs';
+import { MailboxError, messageOf } from '../mail/errors.ts';
+
+/** Reads a file, or standard input for `-`. Gives up as soon as it passes the limit, so an endless pipe ends too. */
+export async function readLimited(path: string, mostBytes: number, tooLarge: () => Error): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
+      size += chunk.length;
+      if (size > mostBytes) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new MailboxError('usage', `Cannot read ${path}: ${messageOf(error)}. Check the path.`);
+  }
+  if (size > mostBytes) throw tooLarge();
+  return Buffer.concat(chunks);
+}
