@@ -1,0 +1,165 @@
+import { getFact, type SyncFailure, setFact } from '../store/facts.ts';
+import { requireKnownFormat } from '../store/format.ts';
+import { waitForLock, withLock } from '../store/lock.ts';
+import { catchUp, refresh, withBranch } from '../store/refresh.ts';
+import { clearStaleRefLocks, hasQueued, moveRefs, readRef, readTips } from '../store/refs.ts';
+import type { Store } from '../store/store.ts';
+import { pause } from '../system/pause.ts';
+import { hungRemote, RemoteError } from './failures.ts';
+import { noteActivity } from './pace.ts';
+import { peekAtTip, remoteOf } from './remote.ts';
+import type { Connection } from './transport.ts';
+
+export interface Plan {
+  /** Without it, a fetch happens only when a push needs one. */
+  fetch?: boolean;
+  push?: boolean;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  interactive?: boolean;
+  byPoll?: boolean;
+  /** Another process of this clone may do the work while this one waits its turn. */
+  isDone?: () => boolean;
+}
+
+const MOST_RACES = 40;
+const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
+
+// Most reads find nothing to fetch, and do without these.
+const loadTransport = (): Promise<typeof import('./transport.ts')> => import('./transport.ts');
+const loadRebase = (): Promise<typeof import('./rebase.ts')> => import('./rebase.ts');
+
+/** Remembers how a step went, for `status` and for the poll's back-off. */
+async function recording(store: Store, fact: 'fetchFailure' | 'pushFailure', step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+    setFact(store, fact, undefined);
+  } catch (error) {
+    if (error instanceof RemoteError) {
+      const { since = Date.now(), attempts = 0 } = getFact(store, fact) ?? {};
+      setFact(store, fact, { kind: error.kind, message: error.message, since, at: Date.now(), attempts: attempts + 1 });
+    }
+    throw error;
+  }
+}
+
+async function fetchAndRebase(store: Store, connection: Connection, byPoll = false): Promise<void> {
+  const started = Date.now();
+  const base = readRef(store, 'base');
+  if (base && peekAtTip(connection.remote) === base) {
+    if (started - (getFact(store, 'fetched')?.at ?? 0) > 30_000)
+      setFact(store, 'fetched', { at: started, byPoll: false });
+    return;
+  }
+  const [{ fetchBranch }, { finishKilledRebase, rebaseOnto }] = await Promise.all([loadTransport(), loadRebase()]);
+  if (readRef(store, 'incoming') !== base) await withLock(store.directory, 'write', () => finishKilledRebase(store));
+  clearStaleRefLocks(store, ['incoming']);
+  const remoteTip = (await fetchBranch(connection)) ? readRef(store, 'incoming') : undefined;
+  if (remoteTip !== readRef(store, 'base')) {
+    await withBranch(store, async () => {
+      rebaseOnto(store, remoteTip);
+      await catchUp(store);
+    });
+    noteActivity(store);
+  }
+  setFact(store, 'fetched', { at: started, byPoll });
+}
+
+/** `init` may have run offline, and the user can point a remote elsewhere afterwards. */
+export async function refusePublicRemote(address: string): Promise<void> {
+  if (!(await (await import('./strangers.ts')).strangersCanRead(address))) return;
+  throw new RemoteError(
+    'public',
+    `Anyone can read ${address} without credentials, so all mail there would be public. Keep it in a private repository with \`mailbox init --remote <url>\`, or accept that with \`mailbox init --public\`.`,
+  );
+}
+
+function isChecked(store: Store, { remote }: Connection): boolean {
+  return Boolean(store.config.public || remote.directory) || getFact(store, 'checkedRemote') === remote.address;
+}
+
+async function pushQueue(store: Store, connection: Connection): Promise<void> {
+  if (!isChecked(store, connection)) {
+    await refusePublicRemote(connection.remote.address);
+    setFact(store, 'checkedRemote', connection.remote.address);
+  }
+  const { tip, base, newlyOffered } = await withBranch(store, async () => {
+    requireKnownFormat(store);
+    if (readRef(store, 'lost')) (await loadRebase()).restoreOwnRoster(store);
+    // From here a message may be on the remote, whatever git goes on to say, so `retract` cannot call it erased.
+    const queued = JSON.stringify(store.index.column('SELECT id FROM outbox WHERE lost = 0 AND id NOT NULL'));
+    const offer = 'INSERT OR IGNORE INTO offered SELECT value FROM json_each(?) RETURNING id';
+    return { ...readTips(store), newlyOffered: store.state.column<string>(offer, queued) };
+  });
+  if (!tip) return;
+  try {
+    await (await loadTransport()).pushBranch(connection, tip, base);
+  } catch (error) {
+    if (!(error instanceof RemoteError) || error.outcome === 'unknown') throw error;
+    // A remote that was at our base and said no holds none of the queue. A lost race clears only this attempt.
+    if (error.outcome === 'rejected' && error.kind !== 'race') store.state.run('DELETE FROM offered');
+    else
+      store.state.run('DELETE FROM offered WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(newlyOffered));
+    throw error;
+  }
+  await withBranch(store, async () => {
+    moveRefs(store, { base }, { base: tip, incoming: tip });
+    await catchUp(store);
+    store.state.transaction(() => {
+      store.state.run('DELETE FROM offered');
+      if (!hasQueued(store)) setFact(store, 'pushDue', undefined);
+    });
+  });
+}
+
+async function talk(store: Store, plan: Plan, deadline: number | undefined): Promise<void> {
+  const { env, git, progress } = store;
+  const connect = (): Connection => ({ ...plan, remote: remoteOf(store), env, gitDir: git.cwd, deadline, progress });
+  // A push alone is one round trip, and is safe since it lands only on the base that this clone knows.
+  let mustFetch = plan.fetch || !readRef(store, 'base') || getFact(store, 'pushFailure') !== undefined;
+  await recording(store, mustFetch ? 'fetchFailure' : 'pushFailure', async () => {
+    const connection = connect();
+    mustFetch ||= connection.remote.directory !== undefined || !isChecked(store, connection);
+    if (mustFetch) await fetchAndRebase(store, connection, plan.byPoll);
+  });
+  if (!plan.push) return;
+  await recording(store, 'pushFailure', async () => {
+    for (let races = 0; hasQueued(store); races++) {
+      const started = Date.now();
+      try {
+        return await pushQueue(store, connect());
+      } catch (error) {
+        const lostRace = error instanceof RemoteError && error.kind === 'race';
+        if (!lostRace || races >= MOST_RACES || Date.now() > (deadline ?? Number.POSITIVE_INFINITY)) throw error;
+      }
+      // The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes.
+      await pause(Math.random() * Math.min(races, 6) * Math.min(Date.now() - started, 500));
+      await fetchAndRebase(store, connect());
+    }
+  });
+}
+
+/**
+ * Fetches, rebases and pushes as the plan says, and returns why it could not. One process of a clone talks to the
+ * remote at a time, and its push carries the mail of all that wait behind it.
+ */
+export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | undefined> {
+  const deadline = plan.timeoutMs === undefined ? undefined : Date.now() + plan.timeoutMs;
+  const turnDeadline = deadline ?? Date.now() + LONGEST_WAIT_FOR_A_TURN_MS;
+  const unlock = await waitForLock(store.directory, 'sync', () =>
+    Boolean(plan.isDone?.() || plan.signal?.aborted || Date.now() > turnDeadline),
+  );
+  try {
+    plan.signal?.throwIfAborted();
+    await refresh(store);
+    if (plan.isDone?.()) return undefined;
+    if (!unlock) throw hungRemote();
+    await talk(store, plan, deadline);
+    return undefined;
+  } catch (error) {
+    if (error instanceof RemoteError) return { kind: error.kind, message: error.message };
+    throw error;
+  } finally {
+    unlock?.();
+  }
+}

@@ -1,0 +1,59 @@
+// GitHub recommends at most 6 pushes a minute and 15 reads a second for a repository, so a hosted remote is asked less
+// often the more machines share it.
+import { machineOf } from '../mail/names.ts';
+import { isoTime } from '../mail/text.ts';
+import { getFact, type StandingFailure, setFact } from '../store/facts.ts';
+import type { Store } from '../store/store.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+/** With the fetch itself, mail reaches a quiet clone within 15 s. */
+const QUIET_INTERVAL = 14 * SECOND;
+
+/** Keeps polling quick for the next minute. */
+export function noteActivity(store: Store): void {
+  if ((getFact(store, 'liveUntil') ?? 0) < Date.now() + MINUTE)
+    setFact(store, 'liveUntil', Date.now() + MINUTE + 10 * SECOND);
+}
+
+/** Only a remote that has been checked for strangers has an address, and one on disk never is. */
+function isHosted(store: Store): boolean {
+  return store.config.public === true || getFact(store, 'checkedRemote') !== undefined;
+}
+
+function activeMachines(store: Store): number {
+  const seats = store.index.column<string>('SELECT seat FROM activity WHERE at > ?', isoTime(Date.now() - 60 * MINUTE));
+  return Math.max(new Set(seats.map(machineOf)).size, 1);
+}
+
+export function fetchInterval(store: Store, someoneWaits: boolean): number {
+  const quietFor = someoneWaits ? 0 : Math.max(Date.now() - (getFact(store, 'liveUntil') ?? 0), 0);
+  const interval = Math.min(SECOND + quietFor / 4, QUIET_INTERVAL);
+  return isHosted(store) ? Math.max(interval, activeMachines(store) * 100) : interval;
+}
+
+/** Asks for the queue to leave now, or when it is cheap: acks and local mail can wait for other mail to ride with. */
+export function schedulePush(store: Store, urgent: boolean): void {
+  const scheduled = getFact(store, 'pushDue');
+  if (scheduled !== undefined && (!urgent || scheduled <= Date.now())) return;
+  const wait = isHosted(store) ? Math.min(activeMachines(store) * 30 * SECOND, 4 * MINUTE) : 2 * SECOND;
+  setFact(store, 'pushDue', Date.now() + (urgent ? 0 : wait));
+}
+
+/** When to try again unasked. Repeated bad passwords can lock an account, and a host under load should be left alone. */
+export function retryTime(failure: StandingFailure | undefined): number {
+  if (!failure || failure.at > Date.now()) return 0;
+  const doubling = (first: number, most: number): number =>
+    failure.at + Math.min(first * 2 ** (failure.attempts - 1), most);
+  if (['offline', 'hung', 'race'].includes(failure.kind)) return doubling(SECOND, QUIET_INTERVAL);
+  return doubling(30 * SECOND, 10 * MINUTE);
+}
+
+/** The failure that says not to make a user wait on the remote just now. */
+export function reasonToSpareRemote(store: Store, courierIsRetrying: boolean): StandingFailure | undefined {
+  return [getFact(store, 'fetchFailure'), getFact(store, 'pushFailure')].find(
+    (failure) =>
+      (failure?.kind === 'overloaded' && Date.now() < retryTime(failure)) ||
+      (failure?.kind === 'hung' && courierIsRetrying && Date.now() - failure.at < MINUTE),
+  );
+}

@@ -1,0 +1,55 @@
+import { watchChanges } from '../store/changes.ts';
+import { getFact } from '../store/facts.ts';
+import { refresh } from '../store/refresh.ts';
+import { hasQueued } from '../store/refs.ts';
+import type { Store } from '../store/store.ts';
+import { exchange } from './exchange.ts';
+import { fetchInterval, retryTime } from './pace.ts';
+
+export interface Polling {
+  signal: AbortSignal;
+  /** Someone is blocked on new mail, so it is fetched each second. */
+  waiting?: boolean;
+  /** Only the courier pushes. It calls this first, to let more records ride along. */
+  beforePush?: () => Promise<void>;
+}
+
+/** A time far ahead was noted by a clock that has since been put back. */
+function unlessAhead(time: number, mostMs: number): number {
+  return time > Date.now() + mostMs ? 0 : time;
+}
+
+/** Keeps the clone in step with the remote until the signal aborts. Several loops in a clone share their fetches. */
+export async function pollRemote(store: Store, { signal, waiting = false, beforePush }: Polling): Promise<void> {
+  if (!store.config.remote || !store.writable) return;
+  const changes = watchChanges(store, signal);
+  let lastTry = 0;
+  try {
+    while (!signal.aborted) {
+      await refresh(store);
+      const fetchRetry = retryTime(getFact(store, 'fetchFailure'));
+      const lastFetch = unlessAhead(Math.max(lastTry, getFact(store, 'fetched')?.at ?? 0), 0);
+      const fetchDue = Math.max(lastFetch + fetchInterval(store, waiting), fetchRetry);
+      const pushDue =
+        beforePush && hasQueued(store)
+          ? Math.max(
+              unlessAhead(getFact(store, 'pushDue') ?? 0, 300_000),
+              retryTime(getFact(store, 'pushFailure')),
+              fetchRetry,
+            )
+          : Number.POSITIVE_INFINITY;
+      const now = Date.now();
+      if (now < Math.min(fetchDue, pushDue)) {
+        await changes.next(Math.min(fetchDue, pushDue) - now);
+        continue;
+      }
+      if (now >= pushDue) await beforePush?.();
+      if (now >= fetchDue) lastTry = now;
+      await exchange(store, { fetch: now >= fetchDue, push: now >= pushDue, byPoll: true, signal });
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    changes.close();
+  }
+}

@@ -1,0 +1,109 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { readRefFile } from '../store/refs.ts';
+import type { Store } from '../store/store.ts';
+import { type ConfigEntry, configValues, readGitConfig } from '../system/git-config.ts';
+import { mainCheckout } from '../system/repository.ts';
+import { RemoteError } from './failures.ts';
+import { hostAndPath, withoutCredentials } from './urls.ts';
+
+/** What the mail's remote is called while git talks to it. */
+export const REMOTE_NAME = 'git-mailbox-remote';
+
+export interface Remote {
+  /** After `insteadOf`, and safe to show. */
+  address: string;
+  branchRef: string;
+  /** Where git runs, so that relative paths in the user's settings mean what they do for the user. */
+  cwd: string;
+  /** Set when the remote is a repository on this machine's disks. */
+  directory?: string;
+  /** The settings with which the user's own git would reach it. */
+  settings: [string, string][];
+}
+
+export type RemoteSource = Pick<Store, 'repository' | 'env' | 'config'>;
+
+const TRANSPORT_SETTING = /^(http|credential|url|protocol|ssh|safe)\.|^core\.(sshcommand|askpass|gitproxy)$/;
+const REMOTE_SETTINGS = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack', 'vcs'];
+
+/**
+ * The mailbox's repository does not see the clone's config, where a CI checkout keeps its token, nor what the user
+ * includes for that clone alone. So all of it is passed on, after emptying the lists that git has already read.
+ */
+function transportSettings(config: ConfigEntry[]): [string, string][] {
+  const entries = config.filter(({ key }) => TRANSPORT_SETTING.test(key));
+  const lists = entries.filter(({ key, scope }) => /\.(extraheader|helper)$/.test(key) && /global|system/.test(scope));
+  return [
+    ...lists.map(({ key }): [string, string] => [key, '']),
+    ...entries.map(({ key, value }): [string, string] => [key, value]),
+  ];
+}
+
+function applyInsteadOf(config: ConfigEntry[], url: string): string {
+  const [rule] = config
+    .filter(({ key, value }) => /^url\..*\.insteadof$/.test(key) && url.startsWith(value))
+    .sort((a, b) => b.value.length - a.value.length);
+  return rule ? rule.key.slice('url.'.length, -'.insteadof'.length) + url.slice(rule.value.length) : url;
+}
+
+export function isRemoteName(remote: string): boolean {
+  return !/[/:]/.test(remote);
+}
+
+export function findRemote({ repository, env, config: { remote = '', branch } }: RemoteSource): Remote {
+  const config = readGitConfig(repository.top, env);
+  const own = (setting: string): string[] => configValues(config, `remote.${remote}.${setting}`);
+  const url = own('url')[0] ?? (isRemoteName(remote) ? undefined : remote);
+  if (!url) {
+    throw new RemoteError(
+      'offline',
+      `This clone has no remote called ${remote}. Run \`mailbox init --remote <name or URL>\`.`,
+    );
+  }
+  const target = applyInsteadOf(config, url);
+  // A push URL counts only as another way to the same repository. One that leads elsewhere is a fork or a mirror.
+  const pushUrl = own('pushurl').find((other) => hostAndPath(other) && hostAndPath(other) === hostAndPath(url));
+  const cwd = mainCheckout(repository);
+  const path = target.replace(/^file:\/\//, '').replace(/^~(?=\/)/, () => env.HOME ?? homedir());
+  const remoteSettings = [
+    ['url', url],
+    ['pushurl', pushUrl],
+    ...REMOTE_SETTINGS.map((name) => [name, own(name).at(-1)]),
+  ];
+  return {
+    address: withoutCredentials(target),
+    branchRef: `refs/heads/${branch}`,
+    cwd,
+    directory: /^[^/]*:/.test(path) ? undefined : resolve(cwd, path),
+    settings: [
+      ...transportSettings(config),
+      ...remoteSettings.flatMap(([name, value]): [string, string][] =>
+        value ? [[`remote.${REMOTE_NAME}.${name}`, value]] : [],
+      ),
+    ],
+  };
+}
+
+const found = new WeakMap<Store, { stamp: string; remote: Remote }>();
+
+/** As `findRemote`, but a long-lived process asks git again only when the clone's config changes, or every 10 s. */
+export function remoteOf(store: Store): Remote {
+  const changed = statSync(join(store.repository.commonDir, 'config'), { throwIfNoEntry: false })?.mtimeMs;
+  const stamp = `${changed} ${Math.floor(Date.now() / 10_000)} ${JSON.stringify(store.config)}`;
+  const known = found.get(store);
+  const remote = known?.stamp === stamp ? known.remote : findRemote(store);
+  found.set(store, { stamp, remote });
+  return remote;
+}
+
+/** The tip of a remote on disk, read without starting git. Undefined when that cannot tell. */
+export function peekAtTip({ directory, branchRef }: Remote): string | undefined {
+  const gitDir = directory && [join(directory, '.git'), directory].find((path) => existsSync(join(path, 'HEAD')));
+  try {
+    return gitDir && readRefFile(gitDir, branchRef);
+  } catch {
+    return undefined;
+  }
+}

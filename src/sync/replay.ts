@@ -1,0 +1,65 @@
+import { formatCommit, messagesNamedIn } from '../mail/commit-text.ts';
+import { folderOf } from '../mail/layout.ts';
+import { identityOf } from '../mail/names.ts';
+import { type Commit, commitsBetween, type FileChange, fileKey, isRegularFile } from '../store/history.ts';
+import type { Store } from '../store/store.ts';
+import { type NewCommit, writeCommits } from '../store/write-commits.ts';
+
+/** A commit cut down to the mail that it added, which is all that it means. */
+export interface Addition extends NewCommit {
+  files: FileChange[];
+}
+
+/** Git refuses to write such a path, though a crafted tree can hold one. */
+const UNWRITABLE_PATH = /(^|\/)(\.git|\.\.?|)(\/|$)/i;
+
+function toAddition({ author, message, changes }: Commit): Addition {
+  const files = changes.filter(
+    (file) => file.how === 'added' && folderOf(file.path) && isRegularFile(file) && !UNWRITABLE_PATH.test(file.path),
+  );
+  return { author, message, files };
+}
+
+export function additionsBetween(
+  store: Store,
+  tips: (string | undefined)[],
+  except: (string | undefined)[],
+): Addition[] {
+  return commitsBetween(store, tips, except)
+    .map(toAddition)
+    .filter(({ files }) => files.length > 0);
+}
+
+export function keysOf(additions: Addition[]): Set<string> {
+  return new Set(additions.flatMap(({ files }) => files.map(fileKey)));
+}
+
+/** Leaves out the files that `present` has, and any that come twice. */
+export function notYetIn(present: Set<string>, additions: Addition[]): Addition[] {
+  const taken = new Set(present);
+  const isNew = (file: FileChange): boolean => !taken.has(fileKey(file)) && Boolean(taken.add(fileKey(file)));
+  return additions
+    .map((addition) => ({ ...addition, files: addition.files.filter(isNew) }))
+    .filter(({ files }) => files.length > 0);
+}
+
+export function isIn(folder: string, { files }: Addition): boolean {
+  return files.some(({ path }) => folderOf(path) === folder);
+}
+
+/** A receipt's commit quotes the subject of its message, which must not outlive a message that was taken back. */
+export function withoutQuotesOf(goneIds: Set<string>, additions: Addition[]): Addition[] {
+  return additions.map((addition) => {
+    if (!isIn('receipts', addition) || !messagesNamedIn(addition.message).some((id) => goneIds.has(id)))
+      return addition;
+    return {
+      ...addition,
+      message: formatCommit({ title: `${identityOf(addition.author.name)} noted mail that is gone` }),
+    };
+  });
+}
+
+/** Builds the commits on `onto`, and returns the last. No ref that matters moves. */
+export function replay(store: Store, onto: string | undefined, commits: NewCommit[]): string | undefined {
+  return commits.length > 0 ? writeCommits(store, 'scratch', onto, commits).oid : onto;
+}

@@ -1,0 +1,14 @@
+/** Takes user names, passwords and query strings out of every URL in the text. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(/\b(https?|ftps?):\/\/(?:[^\s/]*@)?([^\s'"?]*)(?:\?[^\s'"]*)?/gi, '$1://$2')
+    .replace(/(:\/\/[^\s/:@]+):[^\s/]*@/g, '$1@');
+}
+
+/** `host/path` of a network URL in any of git's spellings, or undefined for a path on disk. */
+export function hostAndPath(url: string): string | undefined {
+  const full = /^(?!file:)[\w+]+:\/\/(?:[^/]*@)?(\[[^\]]*\]|[^/:]+)(?::\d*)?\/(.*)$/i;
+  const scpLike = /^(?:[^/:]*@)?([^/:]+):(?![/:]\/|:)\/?(?!\/)(.*)$/;
+  const [, host, path = ''] = full.exec(url) ?? (url.includes('://') ? [] : scpLike.exec(url)) ?? [];
+  return host && `${host.toLowerCase()}/${path.replace(/(\.git)?\/*$/, '')}`;
+}
