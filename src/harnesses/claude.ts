@@ -65,7 +65,7 @@ export const claude: Harness = {
     scrolled: /^─+ ↑ \d+ more/,
     placeholder: /^Try".*["…]$/,
     blankWhenEmpty: true,
-    empty: { below: /(?:^ {2}|· )\? for shortcuts/m },
+    empty: { below: /(?:^ {2}|· )(?:\? for shortcuts|← for agents)/m },
     working: [
       { below: /(?:^ {2}|· )esc(?: to interrupt|[ a-z]*…)/m },
       // The spinner. A finished turn leaves the same glyph before "Baked for 3s".
@@ -74,6 +74,7 @@ export const claude: Harness = {
     blocked: [
       { above: /(?:^|\n)─+\n [A-Z☐←].*\n(?:(?:[ ╌].*)?\n)*─.*\n$/ },
       { above: /\n\n {2}Send or clear.*\n(?: .*)?\n─.*\n$/ },
+      { below: /^ {2}(?:search prompts|no matching prompt):/m },
     ],
     dialogs: [{ above: /^ ?❯ \d+\. /m }, { above: /esc\s+to\s+(?:cancel|close|exit)(?:.*\n){1,3}\s*$/i }],
   },

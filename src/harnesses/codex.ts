@@ -61,20 +61,21 @@ export const codex: Harness = {
   queueArguments: (session, text) => ['queue', '--thread', session, '--message', text],
   enterPauseMs: 50,
 
-  // Codex 0.177.4. The title and the status line quote the first prompt, so of the footer only the last row is read.
+  // Codex 0.177.4. The title and the status line quote the first prompt, so only the title's start is read.
   layout: {
     evidence: 'measured',
-    prompt: /^[›»](?: |$)/,
+    prompt: /^›(?: |$)/,
     indent: 2,
     // Without colour, the rules are blank rows.
     frame: { above: /(?:^|\n)(?:─.*)?\n$/, below: /^(?:─.*)?(?:\n(?: {2}.*)?)*$/ },
     inactiveGlyph: (glyph) => glyph.dim || glyph.inverse,
+    scrollArrow: '↑',
     working: [
       { title: /^[⠁-⣿] / },
-      { below: /\n {2}(?:(?:← for agents|tab to queue message) · )?esc to interrupt.*$/ },
+      { hints: /esc to interrupt/ },
       { above: /(?:^|\n)[•◦] .*\(\d[\dhms ]* • esc(?: to interrupt\).*|.*…)\n\n(?:─.*)?\n$/ },
     ],
-    blocked: [ACTION_REQUIRED, { below: /\n {2}(?:Press enter|enter|tab to add notes)\b.*$/ }],
+    blocked: [ACTION_REQUIRED, { hints: /^(?:Press enter|enter|reverse-i-search)\b/ }],
     dialogs: [
       ACTION_REQUIRED,
       { above: /^› \d+\. /m },

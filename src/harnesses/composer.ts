@@ -11,12 +11,25 @@ export interface Composer {
   regions: Regions;
 }
 
+const EDGE = /^ ?[─▀]/;
+
 export function shows(sign: Sign, regions: Regions): boolean {
   return Object.entries(sign).every(([region, pattern]) => pattern.test(regions[region as keyof Regions]));
 }
 
-export function textOf(rows: Row[]): string {
+export function regionsOf({ title }: Screen, above: Row[], below: Row[]): Regions {
+  const last = below.findLast((row) => row.text !== '');
+  const start = firstInk(last);
+  const hints = last && (start?.bold || start?.dim) ? last.text.trimStart() : '';
+  return { title, above: textOf(above), below: textOf(below).trimEnd(), hints };
+}
+
+function textOf(rows: Row[]): string {
   return rows.map((row) => `${row.text}\n`).join('');
+}
+
+function firstInk(row: Row | undefined): Cell | undefined {
+  return row?.cells.find((cell) => cell.character !== ' ');
 }
 
 export function findComposer(layout: Layout, rows: Row[], screen: Screen): Composer | undefined {
@@ -26,23 +39,30 @@ export function findComposer(layout: Layout, rows: Row[], screen: Screen): Compo
   const top = scrolled ? scrollMark + 1 : promptRow;
   if (top < 0) return undefined;
 
-  const glyph = scrolled ? undefined : rows[top]?.cells.find((cell) => cell.character !== ' ');
+  const glyph = scrolled ? undefined : firstInk(rows[top]);
   if (glyph && layout.inactiveGlyph?.(glyph)) return undefined;
 
   const end = endOfComposer(rows, top, layout.indent);
-  const regions = { title: screen.title, above: textOf(rows.slice(0, top)), below: textOf(rows.slice(end)).trimEnd() };
+  const regions = regionsOf(screen, rows.slice(0, top), rows.slice(end));
   if (!shows(layout.frame, regions)) return undefined;
-  const clipped = scrolled || end - top >= (layout.maxRows ?? Number.POSITIVE_INFINITY);
-  return { top, rows: rows.slice(top, end), glyph, clipped, regions };
+
+  const draft = rows.slice(top, end).map((row, y) => (y === 0 ? withoutArrow(row, layout) : row));
+  const clipped = scrolled || draft[0] !== rows[top] || draft.length === layout.maxRows;
+  return { top, rows: draft, glyph, clipped, regions };
 }
 
 function endOfComposer(rows: Row[], top: number, indent: number): number {
-  const edge = rows.findIndex((row, y) => y > top && row.text.slice(0, indent).trim() !== '');
-  if (edge >= 0) return edge;
-  // A footer that is indented like the draft is set off from it by a blank row alone.
-  const last = rows.findLastIndex((row) => row.text !== '');
-  const gap = rows.findLastIndex((row, y) => y > top && y < last && row.text === '');
-  return gap >= 0 ? gap : last + 1;
+  const outdented = rows.findIndex((row, y) => y > top && row.text.slice(0, indent).trim() !== '');
+  if (EDGE.test(rows[outdented]?.text ?? '')) return outdented;
+  // With no edge drawn, a blank row sets off the footer, which may be indented as far as the draft.
+  const limit = outdented >= 0 ? outdented : rows.findLastIndex((row) => row.text !== '') + 1;
+  const gap = rows.findLastIndex((row, y) => y > top && y < limit && row.text === '');
+  return gap >= 0 ? gap : limit;
+}
+
+function withoutArrow(row: Row, { scrollArrow }: Layout): Row {
+  const last = row.cells[row.text.length - 1];
+  return last?.dim && last.character === scrollArrow ? { ...row, text: row.text.slice(0, -1) } : row;
 }
 
 /** What is typed. A draft of whitespace alone is given as one space. */

@@ -57,7 +57,7 @@ export const cursor: Harness = {
     prompt: /^ {2}→(?: |$)/,
     indent: 4,
     // The approval menu has the same glyph, but no blank row above it and no footer.
-    frame: { above: /\n(?: ▄+)?\n$/, below: /^(?: ▀+\n+)?(?: {2}[^╭│╰\n].*(?:\n+|$))+$/ },
+    frame: { above: /\n(?: ▄+)?\n$/, below: /^(?: ▀+)?\n*(?: {2}[^╭│╰\n].*(?:\n+|$))+$/ },
     placeholder: /^(?:Plan,search,buildanything|Addafollow-up)$/,
     busyHint: / {2,}ctrl\+c to stop$/,
     working: [{ above: /(?:^|\n) [⠀-⣿]{2} .*\n(?: {2}.*\n)*\n*(?: ▄+\n)?$/ }],

@@ -45,11 +45,11 @@ export const gemini: Harness = {
     indent: 3,
     // The composer's edges are shaded blank rows, half blocks with true colour, and rules with no colour.
     frame: {
-      above: /(?:^|\n)─+\n(?:(?: .*)?\n){0,6}(?:[─▄]+\n)?$/,
+      above: /(?:^|\n)[─▄]*\n$/,
       below: /^(?:[─▀]+|(?: [^╭│╰\n].*)?)(?:\n(?: [^╭│╰\n].*)?)*$/,
     },
     maxRows: 10,
-    placeholder: /^Typeyourmessageor@path\/to\/file$/,
+    placeholder: /^(?:Typeyourmessageor@path\/to\/file|Press'Esc'forNORMALmode\.)$/,
     working: [
       { title: /^[✦⏲]/ },
       // The row about hooks can linger after the turn.

@@ -7,6 +7,8 @@ export interface Regions {
   above: string;
   /** The rows below it, down to the last that is not blank. */
   below: string;
+  /** The last of those rows, unindented, if it starts bold or dim as a row of key hints does. */
+  hints: string;
 }
 
 /** Holds when each region that it names matches. */
@@ -31,6 +33,8 @@ export interface Layout {
   busyGlyph?(glyph: Cell): boolean;
   /** The row above a draft that has scrolled its glyph out of view. */
   scrolled?: RegExp;
+  /** Drawn dim at the end of the first row of a draft that has scrolled. */
+  scrollArrow?: string;
   /** The height at which the composer starts to scroll without saying so. */
   maxRows?: number;
   /** A placeholder that may not be dim, with its whitespace removed. */

@@ -1,4 +1,4 @@
-import { type Composer, draftIn, findComposer, shows, textOf } from './composer.ts';
+import { type Composer, draftIn, findComposer, regionsOf, shows } from './composer.ts';
 import type { Activity, Harness, Screen, ScreenReading } from './harness.ts';
 import type { Layout } from './layout.ts';
 import { readPlainPrompt } from './plain-prompt.ts';
@@ -10,7 +10,7 @@ export function readScreen({ layout }: Harness, screen: Screen): ScreenReading {
 
   const composer = findComposer(layout, rows, screen);
   if (!composer) {
-    const regions = { title: screen.title, above: textOf(rows), below: '' };
+    const regions = regionsOf(screen, rows, []);
     return { activity: layout.dialogs.some((sign) => shows(sign, regions)) ? 'blocked' : 'unknown' };
   }
   const reading = { activity: activityAround(composer, layout), composer: draftIn(composer, layout, screen) };

@@ -1,4 +1,5 @@
 export interface Style {
+  bold: boolean;
   dim: boolean;
   inverse: boolean;
   /** The foreground is neither a hue, nor black, nor white. */
@@ -18,7 +19,7 @@ export interface Row {
   caret?: number;
 }
 
-const PLAIN: Style = { dim: false, inverse: false, grey: false };
+const PLAIN: Style = { bold: false, dim: false, inverse: false, grey: false };
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours, links and character set shifts are made of them.
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f\r]|(.)/gs;
@@ -47,7 +48,9 @@ function restyle(before: Style, codes: string[]): Style {
   while (codes.length > 0) {
     const code = Number(codes.shift());
     if (code === 0) style = PLAIN;
-    else if (code === 2 || code === 22) style = { ...style, dim: code === 2 };
+    else if (code === 1) style = { ...style, bold: true };
+    else if (code === 2) style = { ...style, dim: true };
+    else if (code === 22) style = { ...style, bold: false, dim: false };
     else if (code === 7 || code === 27) style = { ...style, inverse: code === 7 };
     else if (code === 38) style = { ...style, grey: isGrey(takeColour(codes)) };
     else if (code === 48 || code === 58) takeColour(codes);
