@@ -1,0 +1,59 @@
+/** The text of a git hook. Our part is one marked block, straight after the first line. */
+import { readTemplate } from '../system/package.ts';
+import { type Installation, shellQuote } from './installation.ts';
+
+export const HOOK_NAMES = ['post-merge', 'post-rewrite'] as const;
+export type HookName = (typeof HOOK_NAMES)[number];
+
+export const EMPTY_SCRIPT = '#!/bin/sh\n';
+
+const BLOCK = /^# >>> git-mailbox.*\n[\s\S]*?^# <<< git-mailbox\n/m;
+const CLONE_LINE = /^# Used by (".*")\n/gm;
+const SHELL_SCRIPT = /^#! ?\S*\/(?:env +(?:-S +)?)?(?:ba|da|k|z)?sh(?: [^\n]*)?\n./s;
+
+function fill(template: string, values: Record<string, string>): string {
+  return readTemplate(`hooks/${template}`).replace(/\{\{(\w+)\}\}/g, (_, name) => shellQuote(values[name] ?? ''));
+}
+
+export function blockFor(hook: HookName, { node, script }: Installation): string {
+  return fill(hook, { node, script }).slice(EMPTY_SCRIPT.length);
+}
+
+/** The end of a script of ours that stands in for a hook that could not take the block. */
+export function runPrevious(hook: HookName): string {
+  return fill('run-previous', { hook });
+}
+
+/** One line for a hook that the team keeps. It does nothing for someone without a mailbox. */
+export function snippetFor(hook: HookName): string {
+  const unlessAmend = hook === 'post-rewrite' ? '[ "$1" != amend ] && ' : '';
+  const hasMailbox = '[ -f "$(git rev-parse --git-common-dir)/mailbox/clone.json" ]';
+  return `(${unlessAmend}${hasMailbox} && mailbox sync --quiet &) </dev/null >/dev/null 2>&1`;
+}
+
+export function isShellScript(text: string): boolean {
+  return SHELL_SCRIPT.test(text);
+}
+
+export function hasBlock(text: string): boolean {
+  return BLOCK.test(text);
+}
+
+export function withoutBlock(text: string): string {
+  return text.replace(BLOCK, '');
+}
+
+/** Puts the block first, where no `exit` or `exec` of theirs can skip it. One that is there is replaced in place. */
+export function withBlock(text: string, block: string): string {
+  return hasBlock(text) ? text.replace(BLOCK, () => block) : text.replace('\n', () => `\n${block}`);
+}
+
+/** The clones that rely on a hook in a folder that many repositories share. */
+export function clonesIn(text: string): string[] {
+  return [...(BLOCK.exec(text)?.[0] ?? '').matchAll(CLONE_LINE)].map(([, quoted = '']) => JSON.parse(quoted));
+}
+
+export function withClones(text: string, clones: string[]): string {
+  const lines = clones.map((clone) => `# Used by ${JSON.stringify(clone)}\n`).join('');
+  return text.replace(BLOCK, (block) => block.replace(CLONE_LINE, '').replace('\n', () => `\n${lines}`));
+}

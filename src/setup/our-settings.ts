@@ -1,0 +1,72 @@
+/** Tells our settings from the user's. Of ours, only how we are started is kept up to date: the rest is theirs to tune. */
+import type { Setting } from '../harnesses/settings.ts';
+import { type Path, type SettingsFormat, valueAt } from './settings-format.ts';
+
+export interface Found {
+  path: Path;
+  /** `stale` starts another installation. `foreign` is something else under our name. */
+  state: 'current' | 'stale' | 'foreign';
+}
+
+const HOOK_CALL = / hook --harness \w+ --event \w+$/;
+
+export function mentionsOurHook(text: string, harness: string): boolean {
+  return text.includes(` hook --harness ${harness} --event `);
+}
+
+function commandOf(handler: unknown): string {
+  const command = valueAt(handler, ['command']);
+  return typeof command === 'string' ? command : '';
+}
+
+function launchOf(server: unknown): string {
+  return JSON.stringify([valueAt(server, ['command']), valueAt(server, ['args'])]);
+}
+
+export function find(data: unknown, { path, kind, value }: Setting): Found | undefined {
+  const present = valueAt(data, path);
+  if (present === undefined) return undefined;
+  if (kind === 'default') return { path, state: 'current' };
+  if (kind === 'item') return Array.isArray(present) ? findItem(present, path, value) : undefined;
+  if (launchOf(present) === launchOf(value)) return { path, state: 'current' };
+  return {
+    path,
+    state: /[/"](?:git-)?mailbox(?:\.cjs|@[^"]*)?",\[?"mcp"\]/.test(launchOf(present)) ? 'stale' : 'foreign',
+  };
+}
+
+function findItem(items: unknown[], path: Path, value: unknown): Found | undefined {
+  if (items.includes(value)) return { path: [...path, items.indexOf(value)], state: 'current' };
+  const wanted = commandOf(valueAt(value, ['hooks', 0]) ?? value);
+  const call = HOOK_CALL.exec(wanted)?.[0];
+  if (!call) return undefined;
+
+  for (const [index, item] of items.entries()) {
+    const group = valueAt(item, ['hooks']);
+    const commands = (Array.isArray(group) ? group : [item]).map(commandOf);
+    const position = commands.findIndex((command) => command.endsWith(call));
+    if (position < 0) continue;
+    // The user may have put a handler of their own in our group.
+    const within = commands.length > 1 ? ['hooks', position] : [];
+    return { path: [...path, index, ...within], state: commands[position] === wanted ? 'current' : 'stale' };
+  }
+  return undefined;
+}
+
+export function withSetting(format: SettingsFormat, text: string, setting: Setting): string {
+  const { path, kind, value } = setting;
+  const data = format.parse(text);
+  const found = find(data, setting);
+  if (!found) return format.add(text, path, value, kind === 'item');
+  if (found.state !== 'stale') return text;
+  const without = format.remove(text, found.path);
+  if (kind === 'item') return format.add(without, path, value, true);
+  const launch = { command: valueAt(value, ['command']), args: valueAt(value, ['args']) };
+  return format.add(without, path, { ...(valueAt(data, path) as object), ...launch }, false);
+}
+
+export function withoutSetting(format: SettingsFormat, text: string, setting: Setting): string {
+  const found = find(format.parse(text), setting);
+  if (!found || found.state === 'foreign') return text;
+  return withoutSetting(format, format.remove(text, found.path), setting);
+}

@@ -1,0 +1,68 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync } from 'node:fs';
+import type { Setting } from '../harnesses/settings.ts';
+import { MailboxError } from '../mail/errors.ts';
+import { jsonSettings } from './json-settings.ts';
+import { find, withoutSetting, withSetting } from './our-settings.ts';
+import { lineAt, type SettingsFormat, SettingsProblem } from './settings-format.ts';
+import { tomlSettings } from './toml-settings.ts';
+
+/** One of a harness's files, and what we keep in it. */
+export interface SettingsFile {
+  path: string;
+  /** The folder that stays, even if the file was all that it held. */
+  base: string;
+  settings: Setting[];
+}
+
+/** A change that is worked out, but not yet written. */
+export interface Edit {
+  file: SettingsFile;
+  text: string;
+  /** Nothing is left that the file is needed for. */
+  blank: boolean;
+}
+
+const BOM = '\uFEFF';
+
+/** Undefined when the file has all of ours already. */
+export function planInstall(file: SettingsFile): Edit | undefined {
+  return plan(file, (format, before) => {
+    const text = file.settings.reduce((edited, setting) => withSetting(format, edited, setting), before);
+    const data = format.parse(text);
+    const unmet = file.settings.find((setting) => find(data, setting)?.state !== 'current');
+    if (!unmet) return text;
+    const line = lineAt(before, Math.max(0, before.lastIndexOf(`${unmet.path.at(-1)}`)));
+    throw new SettingsProblem(`${unmet.path.join('.')} is already set to something else`, line);
+  });
+}
+
+/** Undefined when the file has nothing of ours. */
+export function planRemoval(file: SettingsFile): Edit | undefined {
+  return plan(file, (format, before) => {
+    const strip = (text: string, settings: Setting[]): string =>
+      settings.reduceRight((edited, setting) => withoutSetting(format, edited, setting), text);
+    const text = strip(
+      before,
+      file.settings.filter(({ kind }) => kind !== 'default'),
+    );
+    const bare = strip(text, file.settings);
+    return text !== before && format.isBlank(bare) ? bare : text;
+  });
+}
+
+function plan(file: SettingsFile, change: (format: SettingsFormat, text: string) => string): Edit | undefined {
+  const format = file.path.endsWith('.toml') ? tomlSettings : jsonSettings;
+  const bytes = existsSync(file.path) ? readFileSync(file.path) : Buffer.alloc(0);
+  const bom = bytes.toString().startsWith(BOM) ? BOM : '';
+  const before = bytes.toString().slice(bom.length);
+  try {
+    if (!isUtf8(bytes)) throw new SettingsProblem('this is not UTF-8', lineAt(before, before.indexOf('\uFFFD')));
+    const after = change(format, before);
+    return after === before ? undefined : { file, text: bom + after, blank: format.isBlank(after) };
+  } catch (error) {
+    if (!(error instanceof SettingsProblem)) throw error;
+    const advice = 'The file was left alone. Correct it, then run this again.';
+    throw new MailboxError('bad_settings', `${file.path}, line ${error.line}: ${error.message}. ${advice}`);
+  }
+}

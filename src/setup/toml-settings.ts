@@ -1,0 +1,51 @@
+/** Adds and removes whole tables. Each edit is made on the text, then parsed to prove that it did only that. */
+import { parse as parseToml, stringify, TomlError } from 'smol-toml';
+import { lineAt, lineEnding, type Path, type SettingsFormat, SettingsProblem, valueAt } from './settings-format.ts';
+
+function parse(text: string): unknown {
+  try {
+    return parseToml(text, { integersAsBigInt: 'asNeeded' });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new SettingsProblem(error.message.replace(/^Invalid TOML document: |\n.*/gs, ''), error.line);
+  }
+}
+
+function notATable(text: string, path: Path): SettingsProblem {
+  const line = lineAt(text, Math.max(0, text.indexOf(`${path[0]}`)));
+  return new SettingsProblem(`${path[0]} can be edited only as tables, such as [${path[0]}.name]`, line);
+}
+
+function add(text: string, path: string[], value: unknown): string {
+  const eol = lineEnding(text);
+  const nested = path.reduceRight((inner, name) => ({ [name]: inner }), value);
+  const table = stringify(nested).trim().replaceAll('\n', eol);
+  const end = text.replace(/\r?\n$/, '').length;
+  const edited = text === '' ? table + eol : text.slice(0, end) + eol + eol + table + text.slice(end);
+  try {
+    parse(edited);
+  } catch {
+    throw notATable(text, path);
+  }
+  return edited;
+}
+
+function remove(text: string, path: Path): string {
+  const name = path.map((key) => `["']?${key}["']?`).join(' *\\. *');
+  // A table runs to its last key. Comments after that belong to whatever follows.
+  const keys = String.raw`(?:(?:\r?\n[ \t]*(?:#.*)?)*\r?\n[ \t]*[^\s#[].*)*`;
+  const tables = new RegExp(String.raw`(?:^|(?:\r?\n){1,2})[ \t]*\[ *${name} *(?:\..*)?\].*${keys}`, 'g');
+  const without = text.replace(tables, '');
+  const edited = text.search(tables) === 0 && text.startsWith('[') ? without.replace(/^(?:\r?\n)+/, '') : without;
+  if (othersIn(edited, path) !== othersIn(text, path) || valueAt(parse(edited), path)) throw notATable(text, path);
+  return edited;
+}
+
+/** All that the text says outside `path`, in a form that can be compared. */
+function othersIn(text: string, [parent = '', key = '']: Path): string {
+  const { [parent]: table, ...rest } = parse(text) as Record<string, Record<string, unknown> | undefined>;
+  const { [key]: _ours, ...siblings } = table ?? {};
+  return stringify({ rest, siblings });
+}
+
+export const tomlSettings: SettingsFormat = { isBlank: (text) => text.trim() === '', parse, add, remove };
