@@ -21,6 +21,8 @@ const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
 const REWAKE = 'Rewake';
 /** Three weeks: a JavaScript timer holds little more. */
 const REWAKE_TIMEOUT_SECONDS = 21 * 24 * 60 * 60;
+/** `claude -p` runs the waiter in the foreground, and would hang until mail came. */
+const ONLY_AT_A_TERMINAL = '[ "$CLAUDE_CODE_ENTRYPOINT" = cli ] || exit 0';
 
 function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
   // Cursor runs Claude Code's hooks as well as its own.
@@ -31,7 +33,11 @@ function momentOf(event: string, payload: Record<string, unknown>): HookMoment |
 
 function entries({ scope, hook, server }: Launch): Setting[] {
   const file = '.claude/settings.json';
-  const waiter = { command: hook(REWAKE), asyncRewake: true, timeout: REWAKE_TIMEOUT_SECONDS };
+  const waiter = {
+    command: `${ONLY_AT_A_TERMINAL}; ${hook(REWAKE)}`,
+    asyncRewake: true,
+    timeout: REWAKE_TIMEOUT_SECONDS,
+  };
   return [
     ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), timeout: HOOK_TIMEOUT_SECONDS })),
     ...['SessionStart', 'Stop'].map((event) => hookSetting(file, event, waiter)),
@@ -73,10 +79,10 @@ export const claude: Harness = {
     ],
     blocked: [
       { above: /(?:^|\n)─+\n [A-Z☐←].*\n(?:(?:[ ╌].*)?\n)*─.*\n$/ },
-      { above: /\n\n {2}Send or clear.*\n(?: .*)?\n─.*\n$/ },
+      { above: /\n(?: [↑↓].*)?\n {2}Send or clear.*\n(?: .*)?\n─.*\n$/ },
       { below: /^ {2}(?:search prompts|no matching prompt):/m },
     ],
-    dialogs: [{ above: /^ ?❯ \d+\. /m }, { above: /esc\s+to\s+(?:cancel|close|exit)(?:.*\n){1,3}\s*$/i }],
+    dialogs: [{ above: /^ ?❯ \d+\. /m }, { above: /esc\s+to\s+(?:cancel|close|exit|reject)(?:.*\n){1,3}\s*$/i }],
   },
 
   hooks: {

@@ -8,6 +8,7 @@ export interface Composer {
   rows: Row[];
   glyph?: Cell;
   clipped: boolean;
+  hintsBusy: boolean;
   regions: Regions;
 }
 
@@ -37,7 +38,7 @@ export function findComposer(layout: Layout, rows: Row[], screen: Screen): Compo
   const scrollMark = rows.findLastIndex((row) => layout.scrolled?.test(row.text));
   const scrolled = scrollMark > promptRow;
   const top = scrolled ? scrollMark + 1 : promptRow;
-  if (top < 0) return undefined;
+  if (top < 0 || top === rows.length) return undefined;
 
   const glyph = scrolled ? undefined : firstInk(rows[top]);
   if (glyph && layout.inactiveGlyph?.(glyph)) return undefined;
@@ -46,9 +47,11 @@ export function findComposer(layout: Layout, rows: Row[], screen: Screen): Compo
   const regions = regionsOf(screen, rows.slice(0, top), rows.slice(end));
   if (!shows(layout.frame, regions)) return undefined;
 
-  const draft = rows.slice(top, end).map((row, y) => (y === 0 ? withoutArrow(row, layout) : row));
-  const clipped = scrolled || draft[0] !== rows[top] || draft.length === layout.maxRows;
-  return { top, rows: draft, glyph, clipped, regions };
+  const [first, ...rest] = rows.slice(top, end) as [Row, ...Row[]];
+  const mark = [layout.scrollArrow, layout.busyHint].find((text) => text && endsInDim(first, text));
+  const typed = mark ? { ...first, text: first.text.slice(0, -mark.length).trimEnd() } : first;
+  const clipped = scrolled || end - top === layout.maxRows || (!!mark && mark === layout.scrollArrow);
+  return { top, rows: [typed, ...rest], glyph, clipped, hintsBusy: !!mark && mark === layout.busyHint, regions };
 }
 
 function endOfComposer(rows: Row[], top: number, indent: number): number {
@@ -60,16 +63,14 @@ function endOfComposer(rows: Row[], top: number, indent: number): number {
   return gap >= 0 ? gap : limit;
 }
 
-function withoutArrow(row: Row, { scrollArrow }: Layout): Row {
-  const last = row.cells[row.text.length - 1];
-  return last?.dim && last.character === scrollArrow ? { ...row, text: row.text.slice(0, -1) } : row;
+function endsInDim(row: Row, text: string): boolean {
+  return row.text.endsWith(text) && row.cells[row.text.length - 1]?.dim === true;
 }
 
 /** What is typed. A draft of whitespace alone is given as one space. */
 export function draftIn(composer: Composer, layout: Layout, screen: Screen): string {
   const text = composer.rows
-    .map((row, y) => (y === 0 && layout.busyHint ? row.text.replace(layout.busyHint, '') : row.text))
-    .map((row) => row.slice(layout.indent))
+    .map((row) => row.text.slice(layout.indent))
     .join('\n')
     .trimEnd();
   const empty = caretAtStart(composer, layout, screen) && looksEmpty(text, composer, layout);

@@ -58,8 +58,8 @@ export const cursor: Harness = {
     indent: 4,
     // The approval menu has the same glyph, but no blank row above it and no footer.
     frame: { above: /\n(?: ▄+)?\n$/, below: /^(?: ▀+)?\n*(?: {2}[^╭│╰\n].*(?:\n+|$))+$/ },
-    placeholder: /^(?:Plan,search,buildanything|Addafollow-up)$/,
-    busyHint: / {2,}ctrl\+c to stop$/,
+    placeholder: /^(?:Plan,search,buildanything|Addafollow-up)(?:ctrl\+ctostop)?$/,
+    busyHint: 'ctrl+c to stop',
     working: [{ above: /(?:^|\n) [⠀-⣿]{2} .*\n(?: {2}.*\n)*\n*(?: ▄+\n)?$/ }],
     blocked: [],
     dialogs: [{ above: /^ {2}→ .*\(y\)/m }, { above: /\(esc\s+or\s+n\)\s*$/ }, { above: /^ *│ +▶ /m }],

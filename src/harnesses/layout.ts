@@ -43,8 +43,8 @@ export interface Layout {
   blankWhenEmpty?: boolean;
   /** Shown only while nothing is typed. */
   empty?: Sign;
-  /** A hint at the end of the composer's first row during a turn. */
-  busyHint?: RegExp;
+  /** Drawn dim at the end of the composer's first row during a turn. */
+  busyHint?: string;
   working: Sign[];
   /** Dialogs that leave the composer in view. */
   blocked: Sign[];

@@ -27,11 +27,9 @@ export function composerHolds({ composer = '', clipped }: ScreenReading, line: s
   return shown !== '' && (clipped ? expected.endsWith(shown) : expected === shown);
 }
 
-function activityAround({ regions, glyph, rows }: Composer, layout: Layout): Activity {
+function activityAround({ regions, glyph, hintsBusy }: Composer, layout: Layout): Activity {
   if (layout.blocked.some((sign) => shows(sign, regions))) return 'blocked';
   const working =
-    layout.working.some((sign) => shows(sign, regions)) ||
-    (glyph && layout.busyGlyph?.(glyph)) ||
-    layout.busyHint?.test(rows[0]?.text ?? '');
+    layout.working.some((sign) => shows(sign, regions)) || (glyph && layout.busyGlyph?.(glyph)) || hintsBusy;
   return working ? 'working' : 'idle';
 }

@@ -15,15 +15,16 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { replaceFile } from '../system/files.ts';
 
 export function isLink(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  // `lstat` throws for a path below a file, as under a `core.hooksPath` of /dev/null.
+  const inFolder = existsSync(`${dirname(path)}/`);
+  return inFolder && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
 /** Where a path leads through any links, whether or not something is there yet. */
 export function realLocation(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   const folder = realLocation(dirname(path));
-  const isInFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  return isInFolder && isLink(path) ? realLocation(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+  return isLink(path) ? realLocation(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 export function isWithin(folder: string, path: string): boolean {
