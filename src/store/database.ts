@@ -73,6 +73,16 @@ export class Database {
     }
   }
 
+  /** Reads that must all see the same moment. */
+  snapshot<T>(read: () => T): T {
+    this.exec('BEGIN');
+    try {
+      return read();
+    } finally {
+      this.exec('COMMIT');
+    }
+  }
+
   close(): void {
     if (this.connection.isOpen) this.connection.close();
   }

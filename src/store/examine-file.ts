@@ -7,7 +7,7 @@ import { splitReader } from '../mail/names.ts';
 import { claimsSignature, openRecord } from '../mail/record-file.ts';
 import { BadFile } from '../mail/record-shapes.ts';
 import { isRosterRecord, type Signed } from '../mail/records.ts';
-import { buildRoster, type Roster, showSeat } from '../mail/roster.ts';
+import { buildRoster, labelOf, type Roster, type Seat } from '../mail/roster.ts';
 import { shortHash } from '../mail/signatures.ts';
 import { decodeUtf8, isoTime } from '../mail/text.ts';
 import { askGit } from '../system/git.ts';
@@ -58,7 +58,7 @@ async function typedMessage(store: Store, file: ChangedFile, text: string, past:
   const recipients = resolveRecipients({ roster }, addresses);
   const { name, email, seconds } = file.commit.author;
   const [from, date] = [unverifiedSender(`${name} <${email}>`), isoTime(seconds * 1000)];
-  const to = recipients.map((reader) => showSeat(roster, splitReader(reader).seat));
+  const to = recipients.map((reader) => labelOf(roster.seats.get(splitReader(reader).seat) as Seat));
   return {
     ...typed,
     id: shortHash(`typed\n${file.path}\n${text}`),

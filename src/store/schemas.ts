@@ -62,7 +62,7 @@ export const STATE_SCHEMA: Schema = {
   version: 1,
   sql: `
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-    CREATE TABLE local_seats (seat TEXT PRIMARY KEY, worktree TEXT) WITHOUT ROWID;
+    CREATE TABLE local_seats (seat TEXT PRIMARY KEY, ephemeral_in TEXT) WITHOUT ROWID;
     CREATE TABLE occupants (id TEXT PRIMARY KEY, occupant TEXT);
     CREATE TABLE seen (id TEXT, reader TEXT, at TEXT, PRIMARY KEY (id, reader)) WITHOUT ROWID;
     CREATE TABLE offered (id TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -16,6 +16,8 @@ export interface CloneConfig {
   remote?: string;
   /** The user has accepted that strangers can read the remote. */
   public?: boolean;
+  /** The harnesses whose user settings `init` changed from this clone, and `uninstall` therefore undoes. */
+  agents?: string[];
 }
 
 /** Everything under `<git common dir>/mailbox`, which all worktrees of a clone share. */

@@ -1,9 +1,10 @@
 import { getFact, type SyncFailure, setFact } from '../store/facts.ts';
 import { requireKnownFormat } from '../store/format.ts';
 import { waitForLock, withLock } from '../store/lock.ts';
+import { offerQueue, withdrawOffers } from '../store/offers.ts';
 import { catchUp, refresh, withBranch } from '../store/refresh.ts';
 import { clearStaleRefLocks, hasQueued, moveRefs, readRef, readTips } from '../store/refs.ts';
-import type { Store } from '../store/store.ts';
+import { readConfig, type Store } from '../store/store.ts';
 import { pause } from '../system/pause.ts';
 import { hungRemote, RemoteError } from './failures.ts';
 import { noteActivity } from './pace.ts';
@@ -87,9 +88,7 @@ async function pushQueue(store: Store, connection: Connection): Promise<void> {
     requireKnownFormat(store);
     if (readRef(store, 'lost')) (await loadRebase()).restoreOwnRoster(store);
     // From here a message may be on the remote, whatever git goes on to say, so `retract` cannot call it erased.
-    const queued = JSON.stringify(store.index.column('SELECT id FROM outbox WHERE lost = 0 AND id NOT NULL'));
-    const offer = 'INSERT OR IGNORE INTO offered SELECT value FROM json_each(?) RETURNING id';
-    return { ...readTips(store), newlyOffered: store.state.column<string>(offer, queued) };
+    return { ...readTips(store), newlyOffered: offerQueue(store) };
   });
   if (!tip) return;
   try {
@@ -97,16 +96,14 @@ async function pushQueue(store: Store, connection: Connection): Promise<void> {
   } catch (error) {
     if (!(error instanceof RemoteError) || error.outcome === 'unknown') throw error;
     // A remote that was at our base and said no holds none of the queue. A lost race clears only this attempt.
-    if (error.outcome === 'rejected' && error.kind !== 'race') store.state.run('DELETE FROM offered');
-    else
-      store.state.run('DELETE FROM offered WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(newlyOffered));
+    withdrawOffers(store, error.outcome === 'rejected' && error.kind !== 'race' ? undefined : newlyOffered);
     throw error;
   }
   await withBranch(store, async () => {
     moveRefs(store, { base }, { base: tip, incoming: tip });
     await catchUp(store);
     store.state.transaction(() => {
-      store.state.run('DELETE FROM offered');
+      withdrawOffers(store);
       if (!hasQueued(store)) setFact(store, 'pushDue', undefined);
     });
   });
@@ -116,7 +113,8 @@ async function talk(store: Store, plan: Plan, deadline: number | undefined): Pro
   const { env, git, progress } = store;
   const connect = (): Connection => ({ ...plan, remote: remoteOf(store), env, gitDir: git.cwd, deadline, progress });
   // A push alone is one round trip, and is safe since it lands only on the base that this clone knows.
-  let mustFetch = plan.fetch || !readRef(store, 'base') || getFact(store, 'pushFailure') !== undefined;
+  let mustFetch =
+    plan.fetch || !readRef(store, 'base') || Boolean(getFact(store, 'pushFailure') ?? getFact(store, 'fetchFailure'));
   await recording(store, mustFetch ? 'fetchFailure' : 'pushFailure', async () => {
     const connection = connect();
     mustFetch ||= connection.remote.directory !== undefined || !isChecked(store, connection);
@@ -154,6 +152,8 @@ export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | 
     await refresh(store);
     if (plan.isDone?.()) return undefined;
     if (!unlock) throw hungRemote();
+    // `init` may have pointed the clone elsewhere since this process began.
+    store.config = readConfig(store.repository) ?? store.config;
     await talk(store, plan, deadline);
     return undefined;
   } catch (error) {

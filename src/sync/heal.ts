@@ -1,4 +1,5 @@
 import { withLock } from '../store/lock.ts';
+import { offerQueue } from '../store/offers.ts';
 import { outboxCounts } from '../store/read-messages.ts';
 import { catchUp, withBranch } from '../store/refresh.ts';
 import { moveRefs, readRef } from '../store/refs.ts';
@@ -17,6 +18,8 @@ export function requeueLost(store: Store): Promise<number> {
     const { records } = outboxCounts(store.index, true);
     restoreLost(store, () => true);
     await catchUp(store);
+    // Other clones have had these, so `retract` must not call them erased.
+    offerQueue(store);
     return records;
   });
 }

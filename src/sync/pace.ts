@@ -17,7 +17,7 @@ export function noteActivity(store: Store): void {
 }
 
 /** Only a remote that has been checked for strangers has an address, and one on disk never is. */
-function isHosted(store: Store): boolean {
+export function isHosted(store: Store): boolean {
   return store.config.public === true || getFact(store, 'checkedRemote') !== undefined;
 }
 

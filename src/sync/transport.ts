@@ -1,4 +1,4 @@
-import { type SimpleGitOptions, simpleGit } from 'simple-git';
+import { simpleGit } from 'simple-git';
 import { REFS } from '../store/refs.ts';
 import { withoutRepositoryVariables } from '../system/git.ts';
 import { configVariables } from '../system/git-config.ts';
@@ -19,12 +19,6 @@ export interface Connection {
 
 const LONGEST_SILENCE_MS = 30_000;
 const TIME_TO_TYPE_A_PASSWORD_MS = 300_000;
-
-/** simple-git guards against settings from strangers. These are the user's own, and their git would use them too. */
-const USERS_OWN_SETTINGS = new Proxy(
-  {},
-  { get: (_, name) => String(name).startsWith('allowUnsafe') },
-) as SimpleGitOptions['unsafe'];
 
 function environment({ remote, env, gitDir, interactive }: Connection): NodeJS.ProcessEnv {
   const inherited = Object.entries(withoutRepositoryVariables(env)).filter(
@@ -82,8 +76,9 @@ async function runGit(connection: Connection, args: string[]): Promise<{ ok: boo
   const git = simpleGit({
     baseDir: remote.cwd,
     config: [mark],
+    // simple-git guards against settings from strangers. These are the user's own, and their git would use them too.
     allowEnvironment: Object.keys(env),
-    unsafe: USERS_OWN_SETTINGS,
+    allowConfig: ['*'],
     // By itself it takes a failure that printed nothing for a success.
     errors(error, { exitCode, stdOut, stdErr }) {
       result = { ok: exitCode === 0, output: Buffer.concat([...stdErr, ...stdOut]).toString() || String(error ?? '') };

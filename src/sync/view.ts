@@ -53,3 +53,12 @@ export function updateView(store: Store): void {
   inUserRepository(store, ['fetch', ...options, ...known, store.git.cwd, `+${REFS[shown]}:${VIEW_REF}`]);
   setFact(store, 'view', commit);
 }
+
+/** With no remote the view shows unpushed mail too, and what the user's repository has had cannot be called erased. */
+export function isInView(store: Store, id: string): boolean {
+  const view = getFact(store, 'view');
+  const paths = store.index.column<string>('SELECT path FROM outbox WHERE id = ?', id);
+  return (
+    view !== undefined && paths.some((path) => askGit(store.git, ['cat-file', '-e', `${view}:${path}`]) !== undefined)
+  );
+}

@@ -1,0 +1,27 @@
+import type { Reader } from '../mail/names.ts';
+import type { StoredMessage } from '../store/read-messages.ts';
+import type { Store } from '../store/store.ts';
+import { collectNewMail } from './collect.ts';
+import { advance, messagesOf, type Ring, ringsIn } from './rings.ts';
+import type { RingState } from './states.ts';
+
+/** A reader, and the owners whose presence it is. */
+export function readersServedBy(store: Store, reader: Reader): Reader[] {
+  const query = "SELECT substr(name, 10) FROM facts WHERE name BETWEEN 'presence ' AND 'presence!' AND value = ?";
+  return [reader, ...store.state.column<Reader>(query, JSON.stringify(reader))];
+}
+
+/** Takes the reader's rings in these states for a route that types nothing. Whoever takes a ring is alone in telling it. */
+export async function announce(
+  store: Store,
+  reader: Reader,
+  states: RingState[],
+  route: Ring['route'],
+): Promise<{ ring: Ring; messages: StoredMessage[] }[]> {
+  if (!store.writable) return [];
+  await collectNewMail(store, reader);
+  return ringsIn(store, states, reader).flatMap((ring) => {
+    const messages = messagesOf(store, ring, 'unread');
+    return messages.length > 0 && advance(store, ring, 'announce', { route }) ? { ring, messages } : [];
+  });
+}

@@ -1,0 +1,61 @@
+import { splitReader } from '../mail/names.ts';
+import { showSeat } from '../mail/roster.ts';
+import { isoTime } from '../mail/text.ts';
+import { readRoster } from '../store/read-roster.ts';
+import type { Store } from '../store/store.ts';
+import { stillRunning } from '../system/processes.ts';
+import { advance, messagesOf, type Ring, ringsIn } from './rings.ts';
+
+/** A ring that needs a person. It stops being one when its mail is claimed. */
+export interface AttentionItem {
+  kind: 'unclear' | 'held' | 'muted';
+  token: string;
+  seat: string;
+  since: string;
+  detail: string;
+  fix: string;
+}
+
+const LONG_HOLD_MS = 10 * 60_000;
+
+/** A ring whose ringer died after recording its attempt may have typed anything up to all of it. */
+export function doubtAbandonedRings(store: Store): void {
+  for (const ring of store.writable ? ringsIn(store, ['typing']) : []) {
+    if (!stillRunning(ring.attempt?.ringer))
+      advance(store, ring, 'doubt', { reason: 'its ringer was killed part of the way' });
+  }
+}
+
+function describe({ state, token, reason }: Ring): Pick<AttentionItem, 'detail' | 'fix'> {
+  if (state === 'unclear') {
+    return {
+      detail: `A ring has an unclear outcome: ${reason}.`,
+      fix: `Look at the pane, then run \`mailbox wake complete|discard|requeue ${token}\`.`,
+    };
+  }
+  if (state === 'held') {
+    return {
+      detail: `A ring has been held for a long time: ${reason ?? 'nothing has tried it'}.`,
+      fix: `Clear the pane, or run \`mailbox wake withdraw ${token}\`.`,
+    };
+  }
+  return {
+    detail: 'Two agents keep answering each other, so this one is no longer rung for it.',
+    fix: `Read the thread. To let them go on, run \`mailbox wake requeue ${token}\`.`,
+  };
+}
+
+export function attentionItems(store: Store): AttentionItem[] {
+  doubtAbandonedRings(store);
+  const roster = readRoster(store.index);
+  return ringsIn(store, ['unclear', 'held', 'muted'])
+    .filter((ring) => ring.state !== 'held' || Date.now() - ring.changed > LONG_HOLD_MS)
+    .filter((ring) => messagesOf(store, ring, 'unread').length > 0)
+    .map((ring) => ({
+      kind: ring.state as AttentionItem['kind'],
+      token: ring.token,
+      seat: showSeat(roster, splitReader(ring.reader).seat),
+      since: isoTime(ring.changed),
+      ...describe(ring),
+    }));
+}

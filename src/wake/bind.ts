@@ -1,0 +1,104 @@
+import { harnessRunning } from '../harnesses/all.ts';
+import type { HarnessName } from '../harnesses/harness.ts';
+import { MailboxError } from '../mail/errors.ts';
+import type { Reader } from '../mail/names.ts';
+import { isLive, type Occupant, type Pane, removeOccupants, saveOccupant } from '../store/occupants.ts';
+import type { Store } from '../store/store.ts';
+import { findProcess, type Process, processTree } from '../system/processes.ts';
+import { claimedPanes, multiplexerNamed, nearestServer, serverOf } from './multiplexers/all.ts';
+import { isWrapper, takesCommands } from './programs.ts';
+import { advance, ringsIn } from './rings.ts';
+import type { Whereabouts } from './whereabouts.ts';
+
+/** What a harness's queue command needs to find the caller's session. */
+const QUEUE_VARIABLES = /^(PATH|HOME|CODEX_HOME|XDG_RUNTIME_DIR|TMPDIR)$/;
+
+export function occupantFor({ pid, started, args }: Process, pane: Pane | undefined, harness?: HarnessName): Occupant {
+  return {
+    id: `${pid}:${started}`,
+    process: { pid, started },
+    pane,
+    harness: harness ?? harnessRunning(args)?.name ?? 'generic',
+  };
+}
+
+/** The pane that the caller is really in, and how far up its chain that pane's first process is. */
+function verifiedPane(env: NodeJS.ProcessEnv, chain: Process[]): { pane: Pane; depth: number } | undefined {
+  for (const pane of claimedPanes(env)) {
+    try {
+      const { rootPid } = serverOf(pane, env).look(pane.id);
+      const depth = chain.findIndex(({ pid }) => pid === rootPid);
+      if (depth >= 0) return { pane, depth };
+    } catch {
+      // The variables outlived their server.
+    }
+  }
+  return undefined;
+}
+
+/** The agent, pane or terminal that is running this command, if there is one that can be known again. */
+export function callerAsOccupant(
+  env: NodeJS.ProcessEnv,
+  where: Whereabouts,
+  harness?: HarnessName,
+): Occupant | undefined {
+  const { chain, agent, shared, session } = where;
+  const { pane, depth = chain.length } = verifiedPane(env, chain) ?? {};
+  const queues = session && where.harness?.queueArguments;
+  const queueEnv = queues
+    ? Object.fromEntries(Object.entries(env).filter(([name]) => QUEUE_VARIABLES.test(name)))
+    : undefined;
+  const details = { session, queueEnv: queueEnv as Occupant['queueEnv'] };
+  if (agent && !shared) return { ...occupantFor(agent, pane, harness ?? where.harness?.name), ...details };
+  if (session && !pane) {
+    const process = agent && { pid: agent.pid, started: agent.started };
+    return { id: `session:${session}`, harness: where.harness?.name ?? 'generic', process, shared, ...details };
+  }
+  const above = chain.slice(0, depth + 1);
+  const nearest = above.find((process) => !isWrapper(process));
+  if (pane) {
+    // The variables of a session may be those of whoever started the multiplexer, so only a hook's word counts here.
+    const own = nearest && !takesCommands(nearest) ? details : {};
+    return { ...occupantFor(nearest ?? (above.at(-1) as Process), pane, harness), ...own };
+  }
+  return nearest && takesCommands(nearest) && nearest.foregroundGroup > 0
+    ? occupantFor(nearest, undefined, harness)
+    : undefined;
+}
+
+/** Whatever has the keyboard in a pane that someone has named. */
+export function occupantOfPane(env: NodeJS.ProcessEnv, id: string, harness?: HarnessName): Occupant {
+  const server = nearestServer(env) ?? multiplexerNamed('tmux').connect(env, undefined);
+  const pane = server.identify(id);
+  const { rootPid } = server.look(pane.id);
+  const foreground = processTree(rootPid).filter(({ group }) => group === findProcess(rootPid)?.foregroundGroup);
+  const occupant =
+    foreground.find(({ args }) => harnessRunning(args)) ??
+    foreground.find((process) => !isWrapper(process)) ??
+    // Naming one's own pane puts this very command in its foreground.
+    foreground.find(({ pid }) => pid !== process.pid) ??
+    findProcess(process.ppid);
+  if (!occupant || foreground.length === 0)
+    throw new MailboxError('pane', `Nothing is running in pane ${id}. Start the agent first.`);
+  return occupantFor(occupant, pane, harness);
+}
+
+/** Lets rings that found nobody try again: a reader's, or with none named, everyone's. */
+export function retryUnboundRings(store: Store, reader?: Reader): void {
+  for (const ring of ringsIn(store, ['unbound'], reader)) advance(store, ring, 'requeue');
+}
+
+export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant {
+  const bound = { ...occupant, reader };
+  store.state.transaction(() => {
+    const isSameSession = (other: Occupant): boolean =>
+      Boolean(other.session) && other.session === occupant.session && !(other.pane && isLive(other));
+    removeOccupants(
+      store,
+      (other) => isSameSession(other) || (other.reader === reader && other.process !== undefined && !isLive(other)),
+    );
+    saveOccupant(store, bound);
+    retryUnboundRings(store, reader);
+  });
+  return bound;
+}

@@ -1,0 +1,113 @@
+import { messageOf } from '../mail/errors.ts';
+import type { Reader } from '../mail/names.ts';
+import { getOccupant, isLive, MAIN_PANE, type Occupant, occupantOf } from '../store/occupants.ts';
+import type { StoredMessage } from '../store/read-messages.ts';
+import { readRoster } from '../store/read-roster.ts';
+import { noteSeen } from '../store/seen.ts';
+import type { Store } from '../store/store.ts';
+import { pollUntil } from '../system/pause.ts';
+import { stillRunning } from '../system/processes.ts';
+import { collectNewMail } from './collect.ts';
+import { type Observation, observe, reasonNotToWake, reasonToHold } from './gate.ts';
+import { serverOf } from './multiplexers/all.ts';
+import { queueLine } from './native-queue.ts';
+import { noticeLine } from './notice.ts';
+import { presenceOf, spawnPresence } from './owners.ts';
+import { advance, annotate, getRing, messagesOf, type Ring, ringsIn } from './rings.ts';
+import { attemptOn, typeLine } from './typing.ts';
+
+export interface Ringing {
+  /** A sender is waiting, and the courier will do whatever takes long. */
+  hurried?: boolean;
+  /** Nobody chose where this process runs, so it may spawn in any multiplexer that it knows. */
+  inBackground?: boolean;
+  warn(text: string): void;
+}
+
+export function isUrgent(messages: StoredMessage[]): boolean {
+  return messages.some(({ salience }) => salience === 'high');
+}
+
+/** Why a harness's own way of waking should wait. It needs no screen, so an unknown one holds nothing. */
+export function reasonNotToWakeNatively(seen: Observation, occupant: Occupant, urgent: boolean): string | undefined {
+  return reasonNotToWake(seen.activity === 'unknown' ? (occupant.phase?.activity ?? 'idle') : seen.activity, urgent);
+}
+
+function showOnStatusLine(store: Store, occupant: Occupant, line: string): void {
+  try {
+    if (occupant.pane) serverOf(occupant.pane, store.env).showStatus(occupant.pane.id, line);
+  } catch {
+    // With nobody attached, there is no status line.
+  }
+}
+
+async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurried }: Ringing): Promise<void> {
+  const seen = observe(occupant, store.env);
+  const lineFor = (messages: StoredMessage[]): string =>
+    noticeLine(readRoster(store.index), held, messages, seen.harness);
+  const unread = messagesOf(store, held, 'unread');
+  if (unread.length === 0) {
+    const claimed = messagesOf(store, held, 'listed').filter(({ retracted }) => !retracted);
+    if (advance(store, held, 'claim') && claimed.length > 0 && seen.view)
+      showOnStatusLine(store, occupant, lineFor(claimed));
+    return;
+  }
+
+  const urgent = isUrgent(unread);
+  const isMainPane = occupant.id === MAIN_PANE;
+  const hasWaiter = stillRunning(occupant.waiter) !== undefined;
+  const native = hasWaiter || occupant.queueEnv !== undefined;
+  const unfocused = isMainPane && !seen.view?.focused ? 'the main pane is not focused' : undefined;
+  if (!unfocused && seen.isShell && readRoster(store.index).seats.get(held.reader)?.type === 'owner') {
+    if (advance(store, held, 'show')) showOnStatusLine(store, occupant, lineFor(unread));
+    return;
+  }
+  const reason = unfocused ?? (native ? reasonNotToWakeNatively(seen, occupant, urgent) : reasonToHold(seen, urgent));
+  if (reason || (native && hurried && !hasWaiter)) {
+    annotate(store, held, { reason: reason ?? 'the courier is queueing it' });
+  } else if (hasWaiter) {
+    await pollUntil(() => getRing(store, held.token)?.state !== 'held', 300, 10);
+  } else {
+    const line = lineFor(unread);
+    const ring = advance(store, held, 'type', {
+      route: native ? 'native' : 'typed',
+      attempt: attemptOn(occupant, line),
+    });
+    if (ring) await (native ? queueLine(store, ring, occupant, line) : typeLine(store, ring, occupant, line, urgent));
+    if (getRing(store, held.token)?.state === 'rung')
+      noteSeen(
+        store,
+        held.reader,
+        unread.map(({ id }) => id),
+      );
+  }
+}
+
+/** Returns whether a presence was spawned. */
+async function ringReader(store: Store, reader: Reader, ringing: Ringing): Promise<boolean> {
+  await collectNewMail(store, reader);
+  const [held] = ringsIn(store, ['held'], reader);
+  if (!held) return false;
+  const isOwner = readRoster(store.index).seats.get(reader)?.type === 'owner';
+  const needsPresence = isOwner && !presenceOf(store, reader) && messagesOf(store, held, 'unread').length > 0;
+  if (needsPresence && spawnPresence(store, held, ringing.inBackground ?? false, ringing.warn)) return true;
+
+  const mainPane = isOwner ? [getOccupant(store, MAIN_PANE)].find((pane) => pane && isLive(pane)) : undefined;
+  const occupant = (isOwner ? presenceOf(store, reader) : occupantOf(store, reader)) ?? mainPane;
+  if (occupant) await ringOccupant(store, held, occupant, ringing);
+  else advance(store, held, 'unbind', { reason: 'nobody is bound to it in this clone' });
+  return false;
+}
+
+/** Rings these readers for what is new, and tries again what is held. Never throws. Returns those it spawned for. */
+export async function ringReaders(store: Store, readers: Reader[], ringing: Ringing): Promise<Reader[]> {
+  const spawned = await Promise.all(
+    readers.map((reader) =>
+      ringReader(store, reader, ringing).catch((error) => {
+        ringing.warn(`The mail is safe, but its ring failed: ${messageOf(error)}`);
+        return false;
+      }),
+    ),
+  );
+  return readers.filter((_, at) => spawned[at]);
+}

@@ -1,0 +1,72 @@
+import { HARNESSES, harnessRunning } from '../harnesses/all.ts';
+import type { Activity, Harness, ScreenReading } from '../harnesses/harness.ts';
+import { readScreen } from '../harnesses/read-screen.ts';
+import { messageOf } from '../mail/errors.ts';
+import type { Occupant } from '../store/occupants.ts';
+import { findProcess, stillRunning } from '../system/processes.ts';
+import { serverOf } from './multiplexers/all.ts';
+import type { PaneView } from './multiplexers/multiplexer.ts';
+import { takesCommands } from './programs.ts';
+
+export interface Observation extends ScreenReading {
+  harness: Harness;
+  view?: PaneView;
+  /** Why no key may be sent, whatever the screen shows. */
+  obstacle?: string;
+  isShell?: boolean;
+}
+
+/** A hook speaks a moment before the screen changes. Later the screen is believed, since no hook marks an interrupt. */
+const HOOK_LEADS_SCREEN_MS = 700;
+
+/** Looks at an occupant: its process, its pane, and what its hooks last said. */
+export function observe(occupant: Occupant, env: NodeJS.ProcessEnv): Observation {
+  const { pane, phase } = occupant;
+  const process = stillRunning(occupant.process);
+  // A shell that was bound may since have become the agent, by `exec`.
+  const harness =
+    (occupant.harness === 'generic' && process && harnessRunning(process.args)) || HARNESSES[occupant.harness];
+  const unseen = (obstacle: string, more?: Partial<Observation>): Observation => ({
+    harness,
+    activity: phase?.activity ?? 'unknown',
+    obstacle,
+    ...more,
+  });
+  if (!process) return unseen('its occupant is gone', { activity: 'unknown' });
+  if (!pane) return unseen('it has no pane, so only a hook can tell it');
+  let view: PaneView;
+  try {
+    view = serverOf(pane, env).look(pane.id);
+  } catch (error) {
+    return unseen(messageOf(error));
+  }
+  // One comparison shows both that the occupant is in this pane, and that it has the keyboard.
+  const hasKeyboard = findProcess(view.rootPid)?.foregroundGroup === process.group && !process.stopped;
+  if (!hasKeyboard) return unseen('its occupant is not in the foreground of the pane');
+  if (takesCommands(process)) return unseen('the pane holds a shell', { view, isShell: true });
+
+  const reading = readScreen(harness, view.screen);
+  const hookSays =
+    phase && phase.activity !== 'idle' && Date.now() - phase.at < HOOK_LEADS_SCREEN_MS ? phase.activity : undefined;
+  const signs = [reading.activity, view.activity, hookSays];
+  const activity = (['blocked', 'unknown', 'working'] as const).find((sign) => signs.includes(sign)) ?? 'idle';
+  return { ...reading, activity, harness, view, obstacle: view.inMode ? 'the pane is in copy mode' : undefined };
+}
+
+const WHY_NOT_IDLE: Record<Activity, string | undefined> = {
+  idle: undefined,
+  working: 'the agent is working',
+  blocked: 'a dialog is open',
+  unknown: 'the screen is not recognised',
+};
+
+export function reasonNotToWake(activity: Activity, urgent: boolean): string | undefined {
+  return activity === 'working' && urgent ? undefined : WHY_NOT_IDLE[activity];
+}
+
+/** Undefined only when it is safe to type. */
+export function reasonToHold({ obstacle, activity, composer }: Observation, urgent: boolean): string | undefined {
+  return (
+    obstacle ?? reasonNotToWake(activity, urgent) ?? (composer === '' ? undefined : 'there is a draft in the composer')
+  );
+}

@@ -1,0 +1,70 @@
+// Written from herdr's command reference, and tested only against a stand-in.
+import type { Activity } from '../../harnesses/harness.ts';
+import type { Pane } from '../../store/occupants.ts';
+import { type Multiplexer, type PaneView, runMultiplexer, type Server } from './multiplexer.ts';
+
+interface Results {
+  pane: {
+    pane_id: string;
+    focused: boolean;
+    agent_status?: string;
+    title?: string;
+    scroll?: { offset_from_bottom: number };
+  };
+  process_info: { shell_pid: number };
+  root_pane: { pane_id: string };
+}
+
+/** Only what holds a ring is taken from herdr. That an agent is idle has to show on its screen. */
+const HOLDS: Record<string, Activity> = { working: 'working', blocked: 'blocked' };
+
+function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
+  const herdr = (...args: string[]): string => runMultiplexer('herdr', args, { ...env, HERDR_SOCKET_PATH: socket });
+  const ask = <Field extends keyof Results>(field: Field, ...args: string[]): Results[Field] =>
+    JSON.parse(herdr(...args)).result[field];
+  const paneOf = (id: string): Pane => ({ multiplexer: 'herdr', server: socket, id });
+
+  return {
+    look(id): PaneView {
+      const pane = ask('pane', 'pane', 'get', id);
+      return {
+        rootPid: ask('process_info', 'pane', 'process-info', '--pane', id).shell_pid,
+        screen: {
+          text: herdr('pane', 'read', id, '--source', 'visible', '--ansi').replaceAll('\r', ''),
+          title: pane.title ?? '',
+        },
+        inMode: (pane.scroll?.offset_from_bottom ?? 0) > 0,
+        focused: pane.focused,
+        activity: HOLDS[pane.agent_status ?? ''],
+      };
+    },
+    paste(id, text) {
+      herdr('pane', 'send-text', id, text);
+    },
+    pressEnter(id) {
+      herdr('pane', 'send-keys', id, 'enter');
+    },
+    erase(id, characters) {
+      herdr('pane', 'send-keys', id, 'ctrl+e', ...Array<string>(characters + 1).fill('backspace'));
+    },
+    showStatus(_id, text) {
+      herdr('notification', 'show', 'Mail', '--body', text);
+    },
+    open({ directory, command, variables }) {
+      const settings = Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
+      const { pane_id: id } = ask('root_pane', 'tab', 'create', '--cwd', directory, '--no-focus', ...settings);
+      // The tab starts a shell. Replacing it leaves none behind when the agent ends.
+      herdr('pane', 'run', id, `exec ${command}`);
+      return paneOf(id);
+    },
+    identify: (id) => paneOf(ask('pane', 'pane', 'get', id).pane_id),
+  };
+}
+
+export const herdr: Multiplexer = {
+  name: 'herdr',
+  fromVariables: (env) => (env.HERDR_ENV ? { server: env.HERDR_SOCKET_PATH, id: env.HERDR_PANE_ID } : undefined),
+  connect,
+  // Its text arrives as keys, not as a paste, and Codex needs 250 ms to tell an Enter from them.
+  leastEnterPauseMs: 300,
+};

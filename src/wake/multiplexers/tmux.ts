@@ -1,0 +1,84 @@
+import { MailboxError } from '../../mail/errors.ts';
+import type { Pane } from '../../store/occupants.ts';
+import { type Multiplexer, type PaneView, runMultiplexer, type Server } from './multiplexer.ts';
+
+const FACTS = [
+  '#{pane_pid} #{cursor_x} #{cursor_y} #{pane_width}',
+  '#{||:#{pane_in_mode},#{||:#{pane_dead},#{pane_input_off}}}',
+  '#{&&:#{pane_active},#{&&:#{window_active},#{session_attached}}}',
+  '#{pane_title}',
+].join(' ');
+const IDENTITY = '#{pane_id} #{socket_path}';
+const END_OF_LINE = '\x05';
+const BACKSPACE = '\x7f';
+
+/** tmux expands `#` in some arguments, and takes a final `;` for the end of a command. */
+const literal = (text: string): string => text.replace(/;$/, '\\;');
+const unexpanded = (text: string): string => literal(text.replaceAll('#', '##'));
+
+function parsePane(identity: string): Pane {
+  const [, id, server] = /^(%\d+) (.+)/.exec(identity) ?? [];
+  if (!id) throw new MailboxError('pane', 'tmux has no such pane. `tmux list-panes -a` shows their ids.');
+  return { multiplexer: 'tmux', server, id };
+}
+
+function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
+  // Without -u, a locale that is not UTF-8 turns every glyph into an underscore.
+  const tmux = (args: string[], input?: string): string =>
+    runMultiplexer('tmux', ['-u', ...(socket ? ['-S', socket] : []), ...args], env, input);
+
+  // Even Enter goes through a buffer: `send-keys` would reach every pane of a window with `synchronize-panes` on.
+  const write = (id: string, text: string, bracketed: boolean): void => {
+    const buffer = `git-mailbox-${process.pid}`;
+    tmux(
+      ['load-buffer', '-b', buffer, '-', ';', 'paste-buffer', bracketed ? '-dp' : '-d', '-b', buffer, '-t', id],
+      text,
+    );
+  };
+
+  return {
+    look(id): PaneView {
+      const [facts = '', ...rows] = tmux([
+        'display-message',
+        '-p',
+        '-t',
+        id,
+        FACTS,
+        ';',
+        'capture-pane',
+        '-p',
+        '-e',
+        '-t',
+        id,
+      ]).split('\n');
+      const [rootPid, x, y, width, inMode, focused, ...title] = facts.split(' ');
+      const screen = {
+        text: rows.join('\n'),
+        cursor: { x: Number(x), y: Number(y) },
+        width: Number(width),
+        title: title.join(' '),
+      };
+      return { rootPid: Number(rootPid), screen, inMode: inMode === '1', focused: focused === '1' };
+    },
+    paste: (id, text) => write(id, text, true),
+    pressEnter: (id) => write(id, '\r', false),
+    erase: (id, characters) => write(id, END_OF_LINE + BACKSPACE.repeat(characters + 1), false),
+    showStatus(id, text) {
+      // The status line is also passed through strftime.
+      tmux(['display-message', '-d', '5000', '-t', id, unexpanded(text).replaceAll('%', '%%')]);
+    },
+    open({ directory, command, variables }) {
+      const settings = Object.entries(variables).flatMap(([name, value]) => ['-e', literal(`${name}=${value}`)]);
+      return parsePane(
+        tmux(['new-window', '-d', '-P', '-F', IDENTITY, '-c', unexpanded(directory), ...settings, literal(command)]),
+      );
+    },
+    identify: (id) => parsePane(tmux(['display-message', '-p', '-t', id, IDENTITY])),
+  };
+}
+
+export const tmux: Multiplexer = {
+  name: 'tmux',
+  fromVariables: (env) => (env.TMUX ? { server: env.TMUX.replace(/,\d*,-?\d*$/, ''), id: env.TMUX_PANE } : undefined),
+  connect,
+};

@@ -1,0 +1,25 @@
+import { execFile } from 'node:child_process';
+import { HARNESSES } from '../harnesses/all.ts';
+import { type Occupant, updateOccupant } from '../store/occupants.ts';
+import type { Store } from '../store/store.ts';
+import { advance, type Ring } from './rings.ts';
+
+const QUEUE_TIMEOUT_MS = 20_000;
+
+/** Hands the line to the harness's own queue, which leaves a draft alone and needs no pane. The ring is `typing`. */
+export async function queueLine(store: Store, ring: Ring, occupant: Occupant, line: string): Promise<void> {
+  const { command = '', queueArguments } = HARNESSES[occupant.harness];
+  const options = { env: occupant.queueEnv, cwd: store.repository.top, timeout: QUEUE_TIMEOUT_MS };
+  const failure = await new Promise<{ killed?: boolean } | null>((resolve) => {
+    execFile(command, queueArguments?.(occupant.session ?? '', line), options, resolve).stdin?.end();
+  });
+  if (!failure) {
+    advance(store, ring, 'submit');
+  } else if (failure.killed) {
+    advance(store, ring, 'doubt', { reason: `\`${command} queue\` did not finish` });
+  } else {
+    // Nothing was queued, so the ring goes by the pane. The next hook offers the queue again.
+    updateOccupant(store, occupant.id, { queueEnv: null });
+    advance(store, ring, 'abort', { reason: `\`${command} queue\` failed` });
+  }
+}

@@ -1,0 +1,85 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { harnessRunning } from '../harnesses/all.ts';
+import { messageOf } from '../mail/errors.ts';
+import { identityOf, type SeatId } from '../mail/names.ts';
+import { getFact } from '../store/facts.ts';
+import { allOccupants, isLive, type Occupant, occupantOf } from '../store/occupants.ts';
+import type { Store } from '../store/store.ts';
+import { configValues, readGitConfig } from '../system/git-config.ts';
+import { findProcess } from '../system/processes.ts';
+import { mainCheckout } from '../system/repository.ts';
+import { bind, occupantFor } from './bind.ts';
+import { nearestServer, serverOf } from './multiplexers/all.ts';
+import { annotate, getRing, type Ring } from './rings.ts';
+
+export interface Home {
+  directory?: string;
+  command?: string;
+}
+
+export function homeSetting(identity: string, field: 'home' | 'command'): string {
+  return `mailbox.${identity}.${field}`;
+}
+
+/** From git's config, which nobody else can push to. */
+export function readHome(store: Store, identity: string): Home {
+  const config = readGitConfig(store.repository.top, store.env);
+  const last = (key: string): string | undefined => configValues(config, key).at(-1);
+  return {
+    directory: last(homeSetting(identity, 'home')),
+    command: last(homeSetting(identity, 'command')) ?? last('mailbox.spawn'),
+  };
+}
+
+/** The agent that stands in for an owner: one that attached itself, or one that was spawned. */
+export function presenceOf(store: Store, owner: SeatId): Occupant | undefined {
+  const attached = getFact(store, `presence ${owner}`);
+  return (attached ? occupantOf(store, attached) : undefined) ?? occupantOf(store, owner);
+}
+
+function spawn(
+  store: Store,
+  owner: SeatId,
+  { directory, command }: Required<Pick<Home, 'directory'>> & Home,
+  anyServer: boolean,
+): void {
+  if (!command) throw new Error('no command is set. Run `git config mailbox.spawn <command>`');
+  if (!existsSync(directory)) throw new Error(`its home ${directory} does not exist`);
+  const words = command.trim().split(/\s+/);
+  const isPlainProgram = /^[\w./-]+$/.test(words[0] ?? '');
+  if (
+    isPlainProgram &&
+    spawnSync('sh', ['-c', 'command -v "$0"', words[0] ?? ''], { cwd: directory, env: store.env }).status !== 0
+  ) {
+    throw new Error(`${words[0]} is not on PATH`);
+  }
+  const knownPane = anyServer
+    ? allOccupants(store).find((occupant) => occupant.pane && isLive(occupant))?.pane
+    : undefined;
+  const server = nearestServer(store.env) ?? (knownPane && serverOf(knownPane, store.env));
+  if (!server) throw new Error('this is outside any pane. Set MAILBOX_MUX=tmux or herdr to name a running multiplexer');
+  const variables = { MAILBOX_SEAT: identityOf(owner), MAILBOX_REPO: mainCheckout(store.repository) };
+  const pane = server.open({ directory, command, variables });
+  const started = findProcess(server.look(pane.id).rootPid);
+  if (!started) throw new Error(`\`${command}\` ended at once`);
+  bind(store, occupantFor(started, pane, harnessRunning(words)?.name), owner);
+}
+
+/** Starts a presence in the owner's home, once for a ring. Returns whether it did, and warns of why it could not. */
+export function spawnPresence(store: Store, ring: Ring, anyServer: boolean, warn: (text: string) => void): boolean {
+  const identity = identityOf(ring.reader);
+  const { directory, command } = ring.spawned ? ({} as Home) : readHome(store, identity);
+  if (!directory) return false;
+  return store.state.transaction(() => {
+    if (getRing(store, ring.token)?.spawned || presenceOf(store, ring.reader)) return false;
+    annotate(store, ring, { spawned: true });
+    try {
+      spawn(store, ring.reader, { directory, command }, anyServer);
+      return true;
+    } catch (error) {
+      warn(`No presence was spawned for ${identity}: ${messageOf(error)}.`);
+      return false;
+    }
+  });
+}

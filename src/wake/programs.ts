@@ -1,0 +1,33 @@
+import { basename } from 'node:path';
+import { programArguments } from '../harnesses/program.ts';
+import type { Process } from '../system/processes.ts';
+
+const SHELL = /^(?:(?:ba|da|z|k|mk|a|c|tc|ya)?sh|fish|nu|xonsh|elvish|pwsh|busybox)$/;
+/** What is typed at these reaches a shell somewhere else, whose prompt could look like anything. */
+const WAY_TO_A_SHELL =
+  /^(?:ssh|mosh(?:-client)?|telnet|et|su|sudo|doas|login|docker|podman|kubectl|nsenter|script|tmux|screen|zellij)$/;
+const WRAPPER =
+  /^(?:git|env|timeout|time|nice|nohup|xargs|make|just|npm|npx|npm-cli\.js|npx-cli\.js|pnpm|yarn|bunx|sleep|mailbox|git-mailbox|mailbox\.cjs)$/;
+const SHELL_OPTION_WITH_VALUE = /^(?:[-+][oO]|--rcfile|--init-file)$/;
+
+/** A login shell has a dash in front, and npm puts its whole command line in its title. */
+function nameOf(args: string[]): string {
+  return basename(args[0] ?? '').replace(/^-| .*/g, '');
+}
+
+function isShell({ args }: Process): boolean {
+  return SHELL.test(nameOf(args));
+}
+
+/** Whether a line typed at this process could be run as a command. */
+export function takesCommands(process: Process): boolean {
+  const [, ...args] = process.args;
+  if (!isShell(process)) return WAY_TO_A_SHELL.test(nameOf(process.args));
+  const runsScript = args.some((arg, at) => !/^[-+]/.test(arg) && !SHELL_OPTION_WITH_VALUE.test(args[at - 1] ?? ''));
+  return !runsScript || args.some((arg) => /^-[a-z]*s[a-z]*$/.test(arg));
+}
+
+/** Whether it only passes a command on, and so is nobody's agent or terminal. */
+export function isWrapper(process: Process): boolean {
+  return isShell(process) ? !takesCommands(process) : WRAPPER.test(nameOf(programArguments(process.args)));
+}

@@ -1,0 +1,142 @@
+import type { Reader } from '../mail/names.ts';
+import { type StoredMessage, selectMessages } from '../store/read-messages.ts';
+import type { Store } from '../store/store.ts';
+import type { ProcessId } from '../system/processes.ts';
+import { nextState, type RingEvent, type RingState } from './states.ts';
+
+/** One attempt to tell a reader of the messages that are bound to its token. */
+export interface Ring {
+  token: string;
+  reader: Reader;
+  state: RingState;
+  /** When it entered this state. */
+  changed: number;
+  /** Why it is held or unclear. */
+  reason?: string;
+  route?: 'typed' | 'native' | 'hook';
+  /** While keys may be in a pane: the line, whose pane it is, and who is typing. */
+  attempt?: { line: string; occupant: string; ringer: ProcessId };
+  /** A presence has been spawned for it. */
+  spawned?: boolean;
+}
+
+const TOKEN_PREFIX = 'ring-';
+const KEPT_FOR_MS = 30 * 24 * 60 * 60_000;
+
+export function isToken(text: string): boolean {
+  return text.startsWith(TOKEN_PREFIX);
+}
+
+function selectRings(store: Store, where: string, ...values: (string | number)[]): Ring[] {
+  return store.state.column<string>(`SELECT ring FROM rings WHERE ${where}`, ...values).map((text) => JSON.parse(text));
+}
+
+export function getRing(store: Store, token: string): Ring | undefined {
+  return selectRings(store, 'token = ?', token)[0];
+}
+
+export function ringsIn(store: Store, states: RingState[], reader?: Reader): Ring[] {
+  const where = `state IN (SELECT value FROM json_each(?)) ${reader ? 'AND reader = ?' : ''} ORDER BY changed`;
+  return selectRings(store, where, JSON.stringify(states), ...(reader ? [reader] : []));
+}
+
+/** Newest first. */
+export function ringsChangedSince(store: Store, time: number, limit = -1): Ring[] {
+  return selectRings(store, 'changed > ? ORDER BY changed DESC LIMIT ?', time, limit);
+}
+
+export function ringOf(store: Store, id: string, reader: Reader): Ring | undefined {
+  // For mail to a whole seat, the ring of any of its tracks will do.
+  const token = "(SELECT token FROM ring_messages WHERE id = ?1 AND reader BETWEEN ?2 AND ?2 || '$' ORDER BY reader)";
+  return selectRings(store, `token = ${token}`, id, reader)[0];
+}
+
+function saveRing(store: Store, ring: Ring): Ring {
+  const { token, reader, state, changed } = ring;
+  store.state.run(
+    'INSERT OR REPLACE INTO rings VALUES (?, ?, ?, ?, ?)',
+    token,
+    reader,
+    state,
+    changed,
+    JSON.stringify(ring),
+  );
+  return ring;
+}
+
+/** Binds messages to the reader's ring in that state, so that all that waits makes one ring. Each is bound once. */
+export function bindToRing(store: Store, reader: Reader, state: RingState, ids: string[]): void {
+  const unbound =
+    'SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM ring_messages WHERE (id, reader) = (value, ?2))';
+  const fresh = store.state.column<string>(unbound, JSON.stringify(ids), reader);
+  if (fresh.length === 0) return;
+  const token = (): string => TOKEN_PREFIX + store.state.value<string>('SELECT lower(hex(randomblob(5)))');
+  const ring =
+    ringsIn(store, [state], reader)[0] ?? saveRing(store, { token: token(), reader, state, changed: Date.now() });
+  store.state.run(
+    'INSERT INTO ring_messages SELECT value, ?, ? FROM json_each(?)',
+    reader,
+    ring.token,
+    JSON.stringify(fresh),
+  );
+}
+
+/** A ring's messages, oldest first: all that are still in its reader's inbox, or only the unread. */
+export function messagesOf(store: Store, { token, reader }: Ring, view: 'listed' | 'unread'): StoredMessage[] {
+  const ids = store.state.value<string>('SELECT json_group_array(id) FROM ring_messages WHERE token = ?', token);
+  const from = `json_each(?) CROSS JOIN messages m ON m.id = value CROSS JOIN inbox i INDEXED BY inbox_n ON i.n = m.n
+    WHERE reader = ? AND ${view} ORDER BY m.sort, m.id`;
+  return selectMessages(store.index, from, ids ?? '[]', reader);
+}
+
+function absorbOtherHeldRing(store: Store, ring: Ring): void {
+  for (const other of ringsIn(store, ['held'], ring.reader).filter(({ token }) => token !== ring.token)) {
+    store.state.run('UPDATE ring_messages SET token = ? WHERE token = ?', ring.token, other.token);
+    store.state.run('DELETE FROM rings WHERE token = ?', other.token);
+  }
+}
+
+/** Moves the ring on. Of processes that race, one gets the new ring and the rest get undefined. */
+export function advance(
+  store: Store,
+  { token }: Ring,
+  event: RingEvent,
+  details: Partial<Ring> = {},
+): Ring | undefined {
+  return store.state.transaction(() => {
+    const ring = getRing(store, token);
+    const state = ring && nextState(ring.state, event);
+    if (!ring || !state) return undefined;
+    // An owner's ring and a seat's can share a pane.
+    const paneIsTaken = (other: Ring): boolean => other.attempt?.occupant === details.attempt?.occupant;
+    if (state === 'typing' && ringsIn(store, ['typing']).some(paneIsTaken)) return undefined;
+    // The line quotes a summary, so it is kept only while it may be standing in a composer.
+    const attempt = state === 'typing' || state === 'unclear' ? (details.attempt ?? ring.attempt) : undefined;
+    if (state === 'held') absorbOtherHeldRing(store, ring);
+    return saveRing(store, { ...ring, reason: undefined, ...details, attempt, state, changed: Date.now() });
+  });
+}
+
+/** Changes a held ring's notes, but not its state or how long it has been held. */
+export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 'spawned'>): void {
+  if (Object.entries(notes).every(([name, value]) => ring[name as keyof Ring] === value)) return;
+  store.state.run(
+    "UPDATE rings SET ring = json_patch(ring, ?) WHERE token = ? AND state = 'held'",
+    JSON.stringify(notes),
+    ring.token,
+  );
+}
+
+/** Forgets rings that ended long ago, and any whose mail no longer exists. */
+export function pruneRings(store: Store): void {
+  const old = selectRings(store, 'changed < ? LIMIT 500', Date.now() - KEPT_FOR_MS).filter(
+    (ring) => messagesOf(store, ring, 'unread').length === 0,
+  );
+  const emptied = ringsIn(store, ['unclear']).filter((ring) => messagesOf(store, ring, 'listed').length === 0);
+  const tokens = JSON.stringify([...old, ...emptied].map(({ token }) => token));
+  if (tokens === '[]') return;
+  store.state.transaction(() => {
+    for (const table of ['rings', 'ring_messages'])
+      store.state.run(`DELETE FROM ${table} WHERE token IN (SELECT value FROM json_each(?))`, tokens);
+  });
+}

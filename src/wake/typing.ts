@@ -1,0 +1,76 @@
+// Paste, verify, then Enter. Whatever goes wrong after the first key, the ring is left unclear and never typed again.
+import { composerHolds } from '../harnesses/read-screen.ts';
+import { messageOf } from '../mail/errors.ts';
+import type { Occupant, Pane } from '../store/occupants.ts';
+import type { Store } from '../store/store.ts';
+import { pause, pollUntil } from '../system/pause.ts';
+import { processId } from '../system/processes.ts';
+import { type Observation, observe, reasonToHold } from './gate.ts';
+import { multiplexerNamed, serverOf } from './multiplexers/all.ts';
+import { advance, type Ring } from './rings.ts';
+
+const ECHO_TIMEOUT_MS = 1500;
+/** A draft can vanish for a frame, so the composer must be seen empty twice. */
+const BETWEEN_LOOKS_MS = 35;
+
+export function attemptOn(occupant: Occupant, line: string): Ring['attempt'] {
+  return { line, occupant: occupant.id, ringer: processId(process.pid) };
+}
+
+/** Whether our line, and nothing else, is in a composer that a key would reach. */
+export function holdsOnly(seen: Observation, line: string): boolean {
+  return !seen.obstacle && ['idle', 'working'].includes(seen.activity) && composerHolds(seen, line);
+}
+
+/** Whether the line has left the composer, as far as the pane can be seen. */
+export function waitUntilGone(store: Store, occupant: Occupant, token: string): Promise<boolean> {
+  return pollUntil(() => {
+    const { view, composer = '' } = observe(occupant, store.env);
+    return view !== undefined && !composer.replace(/\s/g, '').includes(token);
+  }, ECHO_TIMEOUT_MS);
+}
+
+/** Runs the keys of a ring that is `typing`, and ends it as rung or unclear. The keys return why it is unclear. */
+async function finish(store: Store, ring: Ring, keys: () => Promise<string | undefined>): Promise<void> {
+  const reason = await keys().catch(messageOf);
+  advance(store, ring, reason ? 'doubt' : 'submit', { reason });
+}
+
+async function enter(store: Store, ring: Ring, occupant: Occupant, line: string): Promise<string | undefined> {
+  const pane = occupant.pane as Pane;
+  if (!(await pollUntil(() => holdsOnly(observe(occupant, store.env), line), ECHO_TIMEOUT_MS))) {
+    return 'the line was pasted, but the composer did not hold exactly that, so Enter was not sent';
+  }
+  serverOf(pane, store.env).pressEnter(pane.id);
+  return (await waitUntilGone(store, occupant, ring.token))
+    ? undefined
+    : 'Enter was sent, but the line did not leave the composer';
+}
+
+/** For a ring whose line is standing in the composer. */
+export function submitLine(store: Store, ring: Ring, occupant: Occupant, line: string): Promise<void> {
+  return finish(store, ring, () => enter(store, ring, occupant, line));
+}
+
+/** For a ring that is `typing`, of which no key has been sent. */
+export async function typeLine(
+  store: Store,
+  ring: Ring,
+  occupant: Occupant,
+  line: string,
+  urgent: boolean,
+): Promise<void> {
+  await pause(BETWEEN_LOOKS_MS);
+  const seen = observe(occupant, store.env);
+  const reason = reasonToHold(seen, urgent);
+  if (reason) {
+    advance(store, ring, 'abort', { reason });
+    return;
+  }
+  await finish(store, ring, async () => {
+    const pane = occupant.pane as Pane;
+    serverOf(pane, store.env).paste(pane.id, line);
+    await pause(Math.max(2 * seen.harness.enterPauseMs, multiplexerNamed(pane.multiplexer).leastEnterPauseMs ?? 0));
+    return enter(store, ring, occupant, line);
+  });
+}

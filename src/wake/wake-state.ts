@@ -1,0 +1,29 @@
+import { type Reader, splitReader } from '../mail/names.ts';
+import { activeSeats } from '../mail/roster.ts';
+import { isLocalSeat } from '../store/local-seats.ts';
+import { allOccupants } from '../store/occupants.ts';
+import type { StoredMessage } from '../store/read-messages.ts';
+import { readRoster } from '../store/read-roster.ts';
+import type { Store } from '../store/store.ts';
+import { ringOf, ringsIn } from './rings.ts';
+import type { WakeState } from './states.ts';
+
+/** The readers that this clone rings: those with a binding or a held ring, and this machine's owners. */
+export function ringableReaders(store: Store): Reader[] {
+  const owners = activeSeats(readRoster(store.index)).filter(
+    ({ type, machine }) => type === 'owner' && machine.fingerprint === store.machine,
+  );
+  const bound = [...allOccupants(store), ...ringsIn(store, ['held'])].flatMap(({ reader }) => reader ?? []);
+  return [...new Set([...bound, ...owners.map(({ id }) => id)])];
+}
+
+export function wakeStateOf(
+  store: Store,
+  message: StoredMessage,
+  recipient: Reader,
+): { state: WakeState; reason?: string } {
+  const ring = ringOf(store, message.id, recipient);
+  if (ring) return { state: ring.state, reason: ring.reason };
+  if (message.nudge === false) return { state: 'silent' };
+  return { state: isLocalSeat(store, splitReader(recipient).seat) ? 'unbound' : 'remote' };
+}
