@@ -1,0 +1,58 @@
+import { count } from '../mail/text.ts';
+import { getFact, type SyncFailure } from '../store/facts.ts';
+import { upgradeNotice } from '../store/format.ts';
+import { outboxCounts } from '../store/read-messages.ts';
+import { readRef } from '../store/refs.ts';
+import type { Store } from '../store/store.ts';
+import type { Context } from './context.ts';
+import { courierPid } from './courier-control.ts';
+
+export const MAIL_IS_LOCAL =
+  'Mail is local: this clone has no remote for it. `mailbox init --remote <name or URL>` shares it.';
+
+const FETCH_TIMEOUT_MS = 5000;
+const JUST_FETCHED_MS = 1200;
+
+export function lossNotice(store: Store): string | undefined {
+  if (!readRef(store, 'lost')) return undefined;
+  const { records, messages } = outboxCounts(store.index, true);
+  return `The remote has lost ${count(records, 'record')} (${count(messages, 'message')}) that this clone still holds. If that was an accident, \`mailbox sync --heal\` puts them back. If it was a purge, \`mailbox sync --accept-remote\` erases them here.`;
+}
+
+async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | undefined> {
+  const { exchange } = await import('../sync/exchange.ts');
+  const { isHosted, reasonToSpareRemote } = await import('../sync/pace.ts');
+  const hasCourier = courierPid(store) !== undefined;
+  const spared = reasonToSpareRemote(store, hasCourier);
+  if (spared) return spared;
+  const started = Date.now();
+  const isDone = (): boolean => {
+    const { at = 0, byPoll } = getFact(store, 'fetched') ?? {};
+    // Asking a remote on disk costs nothing, so a read of one is never behind.
+    const freshSince = byPoll && hasCourier && isHosted(store) ? started - JUST_FETCHED_MS : started;
+    return at > freshSince && at <= Date.now() && !getFact(store, 'fetchFailure');
+  };
+  return isDone() ? undefined : exchange(store, { fetch: true, timeoutMs: FETCH_TIMEOUT_MS, signal, isDone });
+}
+
+/**
+ * Fetches before a read. Returns whether what follows is only the last fetched state, which counts as a missed
+ * remote unless the read is `optional`.
+ */
+export async function freshen(context: Context, { optional = false } = {}): Promise<boolean> {
+  const { store, warn } = context;
+  if (!store.config.remote) warn(MAIL_IS_LOCAL);
+  const failure = store.config.remote && store.writable && !context.offline ? await fetchFirst(context) : undefined;
+  if (failure) warn(`STALE: this is the last fetched state. ${failure.message}`);
+  if (failure && !optional) context.missedRemote = true;
+  for (const notice of [upgradeNotice(store), lossNotice(store)]) if (notice) warn(notice);
+  return Boolean(failure);
+}
+
+/** Looks again after a fetch for what is not here yet. */
+export async function findOrFetch<T>(context: Context, find: () => T | undefined): Promise<T | undefined> {
+  const found = find();
+  if (found !== undefined || !context.store.config.remote) return found;
+  await freshen(context, { optional: true });
+  return find();
+}

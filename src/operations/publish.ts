@@ -1,0 +1,86 @@
+import { getFact, type SyncFailure } from '../store/facts.ts';
+import { tryLock } from '../store/lock.ts';
+import { syncStateOf } from '../store/read-messages.ts';
+import { hasQueued } from '../store/refs.ts';
+import type { Store } from '../store/store.ts';
+import { countPacks, mergePacks } from '../store/upkeep.ts';
+import { isRefusal } from '../sync/failures.ts';
+import { noteActivity, reasonToSpareRemote, schedulePush } from '../sync/pace.ts';
+import { type Context, isCi } from './context.ts';
+import { courierPid } from './courier-control.ts';
+import { bestEffort } from './explain.ts';
+import { MAIL_IS_LOCAL } from './freshen.ts';
+
+export type SyncState = 'pushed' | 'queued' | 'refused' | 'local';
+
+export interface Published {
+  sync: SyncState;
+  /** Why it is not pushed, when a push was tried. */
+  problem?: SyncFailure;
+}
+
+const PUSH_TIMEOUT_MS = 10_000;
+const REQUIRED_PUSH_TIMEOUT_MS = 60_000;
+/** The courier merges packs long before this. A command does so only where none runs. */
+const MOST_PACKS_FOR_A_COMMAND = 64;
+
+export function tidyPacks(store: Store, mostPacks: number): void {
+  const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'sync') : undefined;
+  try {
+    if (unlock) mergePacks(store, mostPacks);
+  } finally {
+    unlock?.();
+  }
+}
+
+async function pushNow(
+  { store, signal }: Context,
+  required: boolean,
+  isDone: () => boolean,
+): Promise<SyncFailure | undefined> {
+  const spared = required ? undefined : reasonToSpareRemote(store, courierPid(store) !== undefined);
+  if (spared) return { kind: spared.kind, message: spared.message };
+  const { exchange } = await import('../sync/exchange.ts');
+  return exchange(store, {
+    push: true,
+    timeoutMs: required ? REQUIRED_PUSH_TIMEOUT_MS : PUSH_TIMEOUT_MS,
+    signal,
+    isDone,
+  });
+}
+
+/**
+ * Follows every write, and never throws. What is `urgent` is pushed before it returns; the rest is left to the
+ * courier, to ride with other mail. With an id it waits only for that message.
+ */
+export async function publish(
+  context: Context,
+  { urgent = false, id }: { urgent?: boolean; id?: string } = {},
+): Promise<Published> {
+  const { store, warn } = context;
+  const required = Boolean(context.requireSync) || isCi(store.env);
+  const isPushed = (): boolean => (id ? syncStateOf(store.index, id) !== 'queued' : !hasQueued(store));
+  const outcome = await bestEffort(context, 'It is committed, but pushing it', async (): Promise<Published> => {
+    tidyPacks(store, MOST_PACKS_FOR_A_COMMAND);
+    if (!store.config.remote) return { sync: 'local' };
+    if (isPushed()) return { sync: 'pushed' };
+    if (!urgent && !required) {
+      schedulePush(store, false);
+      const standing = getFact(store, 'pushFailure');
+      if (isRefusal(standing)) warn(`Earlier mail is still not pushed. ${standing?.message}`);
+      return { sync: 'queued' };
+    }
+    const problem = await pushNow(context, required, isPushed);
+    if (id) noteActivity(store);
+    if (isPushed()) return { sync: 'pushed' };
+    schedulePush(store, true);
+    return { sync: isRefusal(problem) ? 'refused' : 'queued', problem };
+  });
+  const published = outcome ?? { sync: 'queued' };
+  const { sync, problem } = published;
+  if (sync === 'local') warn(MAIL_IS_LOCAL);
+  if (sync === 'refused' || (required && sync !== 'pushed')) context.missedRemote = true;
+  if (problem || (sync !== 'pushed' && required))
+    warn(`Not pushed. It is kept in this clone, and need not be repeated. ${problem?.message ?? ''}`.trim());
+  return published;
+}

@@ -1,0 +1,85 @@
+import { MailboxError } from '../mail/errors.ts';
+import { labelOf } from '../mail/roster.ts';
+import { append, nextDate } from '../store/append.ts';
+import { getFact } from '../store/facts.ts';
+import { removeMessage, settle, type Unsettled } from '../store/index-messages.ts';
+import { setMeta } from '../store/meta.ts';
+import { wasOffered } from '../store/offers.ts';
+import { getMessage, type StoredMessage, syncStateOf } from '../store/read-messages.ts';
+import { readTips } from '../store/refs.ts';
+import { seenAt } from '../store/seen.ts';
+import { requireWritable, type Store } from '../store/store.ts';
+import { eraseUnreachable } from '../store/upkeep.ts';
+import { withBranchAlone } from '../sync/heal.ts';
+import { dropFromQueue } from '../sync/rebase.ts';
+import { isInView } from '../sync/view.ts';
+import { ringOf } from '../wake/rings.ts';
+import { requireCaller } from './caller.ts';
+import type { Context } from './context.ts';
+import { requireAnyMessage } from './lookup.ts';
+import { type Published, publish } from './publish.ts';
+
+export interface Retracted extends Published {
+  id: string;
+  result: 'erased' | 'hidden';
+}
+
+function wasSeen(store: Store, { id, recipients }: StoredMessage): boolean {
+  return recipients.some((reader) => seenAt(store, id, reader) || ringOf(store, id, reader)?.attempt);
+}
+
+function erase(store: Store, message: StoredMessage): void {
+  const { index } = store;
+  // Should this be killed before the index follows, the index names a commit that is gone, and is rebuilt.
+  setMeta(index, 'tips', JSON.stringify({ tip: '0'.repeat(40) }));
+  const paths = dropFromQueue(store, message.id);
+  index.transaction(() => {
+    const unsettled: Unsettled = new Map();
+    for (const path of paths) index.run('DELETE FROM outbox WHERE path = ?', path);
+    const hash = message.rank.split(' ')[1] ?? '';
+    for (const table of ['records', 'attachments']) index.run(`DELETE FROM ${table} WHERE hash = ?`, hash);
+    // An answer is an ack too, made at the same moment.
+    index.run(
+      "DELETE FROM marks WHERE (id, seat, kind, at) = (?, ?, 'acked', ?)",
+      message.replyTo ?? '',
+      message.sender ?? '',
+      message.date,
+    );
+    removeMessage(index, unsettled, message.id);
+    settle(index, unsettled);
+    setMeta(index, 'tips', JSON.stringify(readTips(store)));
+  });
+  eraseUnreachable(store);
+}
+
+/** Erases a message that nobody can have, and hides any other in every clone that syncs. */
+export async function retract(context: Context, id: string): Promise<Retracted> {
+  const { store } = context;
+  const caller = await requireCaller(context);
+  requireWritable(store);
+  const message = await requireAnyMessage(context, id);
+  if (message.sender !== caller.seat.id) {
+    throw new MailboxError(
+      'not_allowed',
+      `Only its sender can retract ${message.id}. A recipient can take it out of its inbox with \`mailbox delete ${message.id}\`.`,
+    );
+  }
+  const result = await withBranchAlone(store, (): Retracted['result'] => {
+    const onlyHere = syncStateOf(store.index, message.id) === 'queued' && !wasOffered(store, message.id);
+    const isKnown = message.retracted || wasSeen(store, message) || isInView(store, message.id);
+    // One that was seen stays in history, unless it is what keeps the remote from taking the rest.
+    if (onlyHere && (!isKnown || ['content', 'protected'].includes(getFact(store, 'pushFailure')?.kind ?? '')))
+      erase(store, message);
+    return onlyHere && !isKnown ? 'erased' : 'hidden';
+  });
+  if (getMessage(store.index, message.id)?.retracted === false) {
+    await append(store, (write) =>
+      write([{ kind: 'retraction', from: labelOf(caller.seat), date: nextDate(), message: message.id }], () => ({
+        title: `${caller.seat.identity} retracted ${message.id}`,
+        about: [message],
+      })),
+    );
+    context.warn('It is hidden, but stays in git history. If it held a secret, rotate that secret.');
+  }
+  return { id: message.id, result, ...(await publish(context, { urgent: true })) };
+}

@@ -1,0 +1,64 @@
+import type { Activity } from '../harnesses/harness.ts';
+import { requireChoice } from '../mail/choices.ts';
+import { MailboxError } from '../mail/errors.ts';
+import { readerOf, splitReader } from '../mail/names.ts';
+import { allOccupants, getOccupant, isLive, occupantOf } from '../store/occupants.ts';
+import { pause } from '../system/pause.ts';
+import { observe } from '../wake/gate.ts';
+import { findOwnSeat } from './caller.ts';
+import type { Context } from './context.ts';
+
+export const WAIT_CONDITIONS = ['idle', 'turn-ended', 'blocked'] as const;
+
+export interface WaitOptions {
+  until: (typeof WAIT_CONDITIONS)[number];
+  /** In milliseconds. 0 is never. */
+  timeout?: number;
+}
+
+const LOOK_EVERY_MS = 150;
+
+/** Watches one occupant. It proves nothing about any message. */
+export async function waitForPane(
+  context: Context,
+  seatName: string,
+  { until, timeout = 600_000 }: WaitOptions,
+): Promise<{ seat: string; state: string }> {
+  const { store, signal } = context;
+  requireChoice('until', until ?? '', WAIT_CONDITIONS);
+  const seat = findOwnSeat(store, seatName);
+  const reader = readerOf(seat.id, context.track);
+  const bound = allOccupants(store).filter(
+    (occupant) => (context.track ? occupant.reader : splitReader(occupant.reader ?? '').seat) === reader,
+  );
+  const watched = occupantOf(store, reader) ?? bound.findLast(isLive) ?? bound.at(-1);
+  if (!watched)
+    throw new MailboxError(
+      'pane',
+      `Nothing is bound to ${seat.identity} in this clone. Run \`mailbox register ${seat.identity}\` in its pane.`,
+    );
+
+  const deadline = timeout > 0 ? Date.now() + timeout : Number.POSITIVE_INFINITY;
+  let hasWorked = false;
+  let activity: Activity = 'unknown';
+  for (; Date.now() < deadline; await pause(LOOK_EVERY_MS)) {
+    signal?.throwIfAborted();
+    const occupant = getOccupant(store, watched.id);
+    if (!occupant || occupant.reader !== watched.reader || !isLive(occupant)) {
+      throw new MailboxError('occupant_changed', `The agent that held ${seat.identity} has ended or been replaced.`);
+    }
+    const seen = observe(occupant, store.env);
+    activity = seen.activity;
+    hasWorked ||= activity === 'working';
+    const reached = {
+      idle: activity === 'idle' && !seen.composer,
+      'turn-ended': activity === 'idle' && hasWorked,
+      blocked: activity === 'blocked',
+    };
+    if (reached[until]) return { seat: `${seat.machine.name}/${seat.identity}`, state: until };
+  }
+  throw new MailboxError(
+    'timeout',
+    `${seat.identity} was not ${until} within ${timeout} ms. It was last seen as ${activity}.`,
+  );
+}
