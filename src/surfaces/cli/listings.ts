@@ -1,0 +1,75 @@
+import { count } from '../../mail/text.ts';
+import type { HistoryOptions } from '../../operations/history.ts';
+import type { Listing, ListOptions } from '../../operations/inbox.ts';
+import type { MessageSummary } from '../../operations/views.ts';
+import type { Cell, Terminal } from '../../output/terminal.ts';
+import type { Invocation } from './invocation.ts';
+import { callerFlags } from './print-mail.ts';
+
+export function listOptions(cli: Invocation): ListOptions {
+  return { from: cli.text('from'), thread: cli.text('thread'), limit: cli.number('limit') };
+}
+
+export function historyOptions(cli: Invocation): HistoryOptions {
+  const [role, since, until, codeBranch] = ['role', 'since', 'until', 'code-branch'].map((flag) => cli.text(flag));
+  return { ...listOptions(cli), all: cli.has('all'), with: cli.text('with'), role, since, until, codeBranch };
+}
+
+export function notesOf({ salience, reply }: Pick<MessageSummary, 'salience' | 'reply'>): Cell {
+  return [
+    [salience === 'high' && 'high', reply === 'required' && 'reply'].filter(Boolean).join(' '),
+    salience === 'high' ? 'red' : 'yellow',
+  ];
+}
+
+/** Prints the rows, then what they come to and how many are not shown. */
+export function printRows(
+  cli: Invocation,
+  result: { stale: boolean },
+  tally: string,
+  remaining: number,
+  table: (terminal: Terminal) => string,
+): Promise<void> {
+  const summary = [tally, remaining > 0 && `${remaining} not shown (--limit 0 shows all)`, result.stale && 'STALE']
+    .filter(Boolean)
+    .join(', ');
+  return cli.print(result, (terminal) => [table(terminal), terminal.paint(summary, result.stale ? 'yellow' : 'dim')], {
+    ...result,
+    summary,
+  } as object);
+}
+
+export async function printListing(cli: Invocation, listing: Listing): Promise<void> {
+  const { messages, total, unread } = listing;
+  await printRows(cli, listing, `${count(total, 'message')} (${unread} unread)`, total - messages.length, (terminal) =>
+    terminal.table(
+      ['', 'ID', 'WHEN', 'FROM', 'OWED BY', '', 'SUBJECT'],
+      messages.map((message) => [
+        !message.read && ['●', 'cyan'],
+        message.id,
+        terminal.ago(message.date),
+        !message.owedBy && message.from,
+        message.owedBy?.join(', '),
+        notesOf(message),
+        [message.subject, !message.read && 'bold'],
+      ]),
+    ),
+  );
+  const next = messages.find(({ read }) => !read);
+  if (next) cli.suggest(`To read and ack: mailbox claim ${next.id}${callerFlags(cli)}`);
+}
+
+export function conversationTable(terminal: Terminal, messages: (MessageSummary & { excerpt?: string })[]): string {
+  return terminal.table(
+    ['ID', 'WHEN', 'FROM', 'TO', '', 'SUBJECT', 'EXCERPT'],
+    messages.map((message) => [
+      message.id,
+      terminal.ago(message.date),
+      message.from,
+      message.to.join(', '),
+      notesOf(message),
+      message.subject,
+      [message.excerpt ?? '', 'dim'],
+    ]),
+  );
+}

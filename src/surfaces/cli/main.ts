@@ -1,0 +1,100 @@
+import sade from 'sade';
+import { type ErrorCode, MailboxError, messageOf } from '../../mail/errors.ts';
+import { didYouMean, nearMatches } from '../../mail/near-matches.ts';
+import { oneLine } from '../../mail/text.ts';
+import { explain } from '../../operations/explain.ts';
+import { toJson } from '../../output/data.ts';
+import { withoutCredentials } from '../../sync/urls.ts';
+import { packageVersion } from '../../system/package.ts';
+import { type Command, OUTPUT_FLAGS, READER_FLAGS } from './command.ts';
+import { COMMANDS, loadCommands } from './command-table.ts';
+import { Invocation } from './invocation.ts';
+import { parseFlags } from './parse-flags.ts';
+import { STDERR, STDOUT, write } from './streams.ts';
+
+/** 2 is never used for a failure, since harnesses read it as "block". */
+const EXIT_CODES: Partial<Record<ErrorCode, number>> = { remote: 3, occupant_changed: 4 };
+const EXIT_MISSED_REMOTE = 3;
+const EXIT_INTERRUPTED = 130;
+
+function programWith(commands: [string, Command][]): sade.Sade {
+  const program = sade('mailbox').describe('Mail for coding agents and their people, kept on a git branch.');
+  for (const [name, { operands, describe, flags, examples }] of commands) {
+    program.command(operands ? `${name} ${operands}` : name).describe(describe);
+    // sade would read a word after a space as an alias of the flag.
+    for (const [spelling, meaning] of Object.entries({ ...flags, ...OUTPUT_FLAGS }))
+      program.option(spelling.replace(' ', '='), meaning);
+    for (const example of examples) program.example(example);
+  }
+  return program;
+}
+
+/** The command's name is the first word that is neither a flag nor a flag's value. */
+function splitCommand(words: string[]): { name?: string; rest: string[] } {
+  const takesValue = (word = ''): boolean =>
+    Object.keys({ ...READER_FLAGS, ...OUTPUT_FLAGS }).some((flag) => flag.startsWith(`${word} `));
+  const at = words.findIndex((word, position) => !word.startsWith('-') && !takesValue(words[position - 1]));
+  return at < 0 ? { rest: words } : { name: words[at], rest: words.toSpliced(at, 1) };
+}
+
+async function loadCommand(name: string): Promise<Command> {
+  const load = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (load) return (await load()).command;
+  const near = nearMatches(name.toLowerCase(), Object.keys(COMMANDS));
+  throw new MailboxError(
+    'usage',
+    `There is no command ${oneLine(name, 60)}.${didYouMean(near)} \`mailbox --help\` lists them.`,
+    near,
+  );
+}
+
+async function run(words: string[], interrupt: AbortController): Promise<number> {
+  const { name: typed, rest } = splitCommand(words);
+  if (typed === 'help' && rest[0]) return run([rest[0], '--help'], interrupt);
+  if (typed === 'help' || (!typed && rest.some((word) => word === '--help' || word === '-h'))) {
+    programWith(await loadCommands()).help();
+    return 0;
+  }
+  if (!typed && rest.some((word) => word === '--version' || word === '-v'))
+    return write(STDOUT, `${packageVersion()}\n`) ? 0 : 1;
+
+  const name = typed ?? 'status';
+  const command = await loadCommand(name);
+  const line = parseFlags(name, command, rest);
+  if (line.flags.has('help')) {
+    programWith([[name, command]]).help(name);
+    return 0;
+  }
+  if (command.waits)
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+  const cli = new Invocation(line, interrupt.signal, loadCommands);
+  await command.run(cli);
+  return cli.exitCode || (cli.call.missedRemote ? EXIT_MISSED_REMOTE : 0);
+}
+
+function report(failure: unknown, words: string[]): number {
+  const error = explain(failure);
+  const known = error instanceof MailboxError ? error : undefined;
+  const message = withoutCredentials(
+    known ? known.message : `Something unexpected went wrong: ${messageOf(error)}. \`mailbox doctor\` may say why.`,
+  );
+  const wantsJson = /(^|\0)(--json|--format[\0=]json)(\0|$)/.test(words.join('\0'));
+  const candidates = known?.candidates.length ? known.candidates : undefined;
+  write(
+    STDERR,
+    wantsJson
+      ? `${toJson({ error: { code: known?.code ?? 'internal', message, candidates } })}\n`
+      : `mailbox: ${oneLine(message)}\n`,
+  );
+  if (process.env.MAILBOX_DEBUG) write(STDERR, `${(failure as Error).stack}\n`);
+  return (known && EXIT_CODES[known.code]) ?? 1;
+}
+
+export async function main(words: string[]): Promise<number> {
+  const interrupt = new AbortController();
+  try {
+    return await run(words, interrupt);
+  } catch (error) {
+    return interrupt.signal.aborted ? EXIT_INTERRUPTED : report(error, words);
+  }
+}

@@ -1,0 +1,27 @@
+// Node's own `process.stdout` takes longer to set up than most commands take to run.
+import { fstatSync, writeSync } from 'node:fs';
+import { errnoOf } from '../../system/files.ts';
+
+export const STDIN = 0;
+export const STDOUT = 1;
+export const STDERR = 2;
+
+export function isTerminal(descriptor: number): boolean {
+  const stats = fstatSync(descriptor);
+  return stats.isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(descriptor);
+}
+
+/** Returns false when the reader has gone, as `head` does. */
+export function write(descriptor: number, text: string): boolean {
+  const bytes = Buffer.from(text);
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      if (errnoOf(error) === 'EPIPE') return false;
+      if (errnoOf(error) !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,29 @@
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../mail/errors.ts';
+import { isoTime, oneLine } from '../mail/text.ts';
+import type { Place } from '../operations/context.ts';
+import { runCourier } from '../operations/courier.ts';
+import { openExistingStore } from '../operations/open.ts';
+import { withoutCredentials } from '../sync/urls.ts';
+
+const MOST_LOG_BYTES = 128 * 1024;
+
+/** Keeps the present file and the one before it. */
+function logTo(path: string, text: string): void {
+  try {
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MOST_LOG_BYTES) renameSync(path, `${path}.old`);
+    appendFileSync(path, `${isoTime(Date.now())} ${oneLine(withoutCredentials(text), 2000)}\n`);
+  } catch {
+    // The clone has gone or the disk is full, and there is nowhere else to say so.
+  }
+}
+
+export async function serveAsCourier(place: Place, signal: AbortSignal | undefined): Promise<void> {
+  const store = openExistingStore({ ...place, progress: undefined });
+  if (!store) return;
+  const warn = (text: string): void => logTo(join(store.directory, 'courier.log'), text);
+  warn(`Started as process ${process.pid}.`);
+  await runCourier({ store, signal, warn }).catch((error) => warn(`Failed: ${messageOf(error)}`));
+  warn('Stopped.');
+}

@@ -1,0 +1,109 @@
+import type { Readable } from 'node:stream';
+import { HARNESSES } from '../harnesses/all.ts';
+import type { Harness, HarnessName, HookProtocol } from '../harnesses/harness.ts';
+import { requireChoice } from '../mail/choices.ts';
+import { MailboxError } from '../mail/errors.ts';
+import { oneLine } from '../mail/text.ts';
+import type { Call, Context, Place } from '../operations/context.ts';
+import { ensureCourier } from '../operations/courier-control.ts';
+import { hook } from '../operations/hook.ts';
+import { openExistingStore } from '../operations/open.ts';
+import { perform } from '../operations/perform.ts';
+import { toJson } from '../output/data.ts';
+import type { Store } from '../store/store.ts';
+import { pause } from '../system/pause.ts';
+
+type Payload = Record<string, unknown>;
+
+/** A harness writes its payload at once. A caller that never closes stdin has none. */
+const PAYLOAD_TIMEOUT_MS = 500;
+/** An agent is not kept waiting while a large index is rebuilt. The next hook tells it. */
+const ANSWER_TIMEOUT_MS = 4000;
+
+async function readPayload(stdin: Readable | undefined): Promise<Payload> {
+  const chunks: Buffer[] = [];
+  const ended = new Promise((resolve) =>
+    stdin
+      ? stdin
+          .on('data', (chunk) => chunks.push(chunk))
+          .on('end', resolve)
+          .on('error', resolve)
+      : resolve(0),
+  );
+  await Promise.race([ended, pause(PAYLOAD_TIMEOUT_MS)]);
+  try {
+    return { ...JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))) };
+  } catch {
+    return {};
+  }
+}
+
+function findHarness(event: string, named: string | undefined): Harness & { hooks: HookProtocol } {
+  const all = Object.values(HARNESSES).filter(
+    (harness): harness is Harness & { hooks: HookProtocol } => harness.hooks !== undefined,
+  );
+  requireChoice(
+    'harness',
+    named,
+    all.map(({ name }) => name),
+  );
+  const candidates = all.filter(({ name }) => name === (named ?? name));
+  const harness = candidates.find(({ hooks }) => hooks.events.includes(event));
+  if (harness) return harness;
+  const why = /tool/i.test(event)
+    ? ' Nothing runs after each tool call: it would slow every one, and mail is announced at a prompt and at the end of a turn.'
+    : '';
+  const events = [...new Set(candidates.flatMap(({ hooks }) => hooks.events))];
+  throw new MailboxError(
+    'usage',
+    `The hook does not take the event ${oneLine(event, 60)}.${why} Use one of ${events.join(', ')}.`,
+  );
+}
+
+/** The hook is installed for all of a user's repositories, and most have no mailbox. */
+function storeIfAny(place: Place): Store | undefined {
+  try {
+    return openExistingStore(place);
+  } catch (error) {
+    if (error instanceof MailboxError && error.code === 'not_a_repository') return undefined;
+    throw error;
+  }
+}
+
+export interface HookAnswer {
+  /** The harness's own JSON. */
+  stdout?: string;
+  /** The notice with which a waiter wakes its agent. */
+  wake?: string;
+}
+
+export async function answerHook(
+  place: Place,
+  call: Call,
+  flags: { event?: string; harness?: HarnessName },
+  stdin?: Readable,
+): Promise<HookAnswer> {
+  const payload = await readPayload(stdin);
+  const named = flags.event ?? (typeof payload.hook_event_name === 'string' ? payload.hook_event_name : undefined);
+  const event = named ?? (flags.harness === 'cursor' ? 'sessionStart' : 'SessionStart');
+  const harness = findHarness(event, flags.harness);
+  const hookCall = harness.hooks.read(event, payload);
+  const store = hookCall.moment && storeIfAny({ ...place, cwd: hookCall.cwd ?? place.cwd, progress: undefined });
+  if (!store) return {};
+  const context: Context = {
+    ...call,
+    store,
+    atTerminal: false,
+    offline: true,
+    startedByHarness: true,
+    harness: harness.name,
+    session: hookCall.session,
+    warn: () => {},
+  };
+  if (hookCall.moment === 'rewake') {
+    ensureCourier(store);
+    return { wake: await perform(context, (await import('../operations/rewake.ts')).waitToRewake) };
+  }
+  const text = await Promise.race([perform(context, () => hook(context, hookCall)), pause(ANSWER_TIMEOUT_MS)]);
+  return { stdout: text ? toJson(harness.hooks.answer(event, text)) : undefined };
+}
