@@ -1,9 +1,9 @@
 // Bundles the package into dist. Start-up time decides the shape: our own code is one file with V8's code cache beside
 // it, and each heavy package is a file of its own that is read only when a command reaches it.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 /** Packages that share classes must share a file. */
@@ -16,6 +16,16 @@ const VENDOR_FILES = {
   settings: /^(jsonc-parser|smol-toml)$/,
   'string-width': /^string-width$/,
 };
+
+const EVERYDAY_COMMANDS = [
+  'send --to alice --body Hello --require-sync',
+  'hook --event UserPromptSubmit',
+  'inbox --json',
+  'list',
+  'history --offline',
+  'search --offline hello',
+  'ack --all',
+];
 
 const vendored = new Map();
 const bundledFiles = [];
@@ -36,6 +46,19 @@ const lazyVendors = {
           module.exports = typeof loaded.default === 'function' ? Object.assign(loaded.default, loaded) : loaded;`;
       });
     }
+  },
+};
+
+// Loading these takes longer than a read does, and a read uses none of them. So each is loaded at its first use.
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(plugin) {
+    virtual(plugin, 'builtin', /^node:(child_process|crypto|os)$/, (name) => {
+      const functions = Object.keys(process.getBuiltinModule(name)).filter((key) => /^[a-z]/.test(key));
+      return functions
+        .map((key) => `export const ${key} = (...args) => process.getBuiltinModule('${name}').${key}(...args);`)
+        .join('\n');
+    });
   },
 };
 
@@ -65,12 +88,28 @@ async function bundle(options) {
   bundledFiles.push(...Object.keys(metafile.inputs));
 }
 
-function writeCodeCache(filename) {
-  // V8 caches only what it has compiled, so it is made to compile everything.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(filename, 'latin1'), { filename });
-  setFlagsFromString('--lazy');
-  writeFileSync(`${filename}.cache`, script.createCachedData());
+/** V8 caches the functions that have run. Caching them all would make every command read three times as much. */
+function writeCodeCache() {
+  const scratch = mkdtempSync(join(tmpdir(), 'git-mailbox-build-'));
+  const env = { PATH: process.env.PATH, HOME: scratch, GIT_CONFIG_NOSYSTEM: '1', MAILBOX_COURIER: 'off' };
+  const run = (program, ...args) => execFileSync(program, args, { cwd: scratch, env, stdio: 'pipe' });
+  const start = JSON.stringify(resolve('dist/mailbox.cjs'));
+  writeFileSync('dist/lib/cli.cjs.cache', '');
+  try {
+    run('git', 'init', '--quiet');
+    run('git', 'init', '--quiet', '--bare', 'remote.git');
+    run('git', 'remote', 'add', 'origin', 'remote.git');
+    for (const words of ['init', 'register alice']) run(process.execPath, JSON.parse(start), ...words.split(' '));
+    const rehearsal = `const { script, main } = require(${start});
+      (async () => {
+        for (const words of ${JSON.stringify(EVERYDAY_COMMANDS)}) if (await main([...words.split(' '), '--as', 'alice'])) process.exit(1);
+        fs.writeFileSync(${JSON.stringify(resolve('dist/lib/cli.cjs.cache'))}, script.createCachedData());
+        process.exit(0);
+      })()`;
+    run(process.execPath, '--eval', rehearsal);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
 function writeLicences() {
@@ -92,7 +131,7 @@ await bundle({
 await bundle({
   entryPoints: ['src/surfaces/cli/main.ts'],
   outfile: 'dist/lib/cli.cjs',
-  plugins: [lazyVendors],
+  plugins: [lazyVendors, lazyBuiltins],
   banner: { js: '(function (module, require, __dirname) {' },
   footer: { js: '})' },
 });
@@ -109,7 +148,7 @@ for (const [file, specifiers] of vendored) {
   });
 }
 chmodSync('dist/mailbox.cjs', 0o755);
-writeCodeCache('dist/lib/cli.cjs');
+writeCodeCache();
 writeLicences();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.library.json'], {
   stdio: 'inherit',

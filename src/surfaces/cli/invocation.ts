@@ -24,7 +24,7 @@ export class Invocation {
   private readonly flags: ParsedLine['flags'];
   private readonly said = new Set<string>();
 
-  constructor({ flags, operands }: ParsedLine, signal: AbortSignal, commands: Invocation['commands']) {
+  constructor({ flags, operands }: ParsedLine, signal: AbortSignal | undefined, commands: Invocation['commands']) {
     this.commands = commands;
     this.flags = flags;
     this.operands = operands;

@@ -48,9 +48,15 @@ async function loadCommand(name: string): Promise<Command> {
   );
 }
 
-async function run(words: string[], interrupt: AbortController): Promise<number> {
+function interruption(): AbortSignal {
+  const interrupt = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+  return interrupt.signal;
+}
+
+async function run(words: string[]): Promise<number> {
   const { name: typed, rest } = splitCommand(words);
-  if (typed === 'help' && rest[0]) return run([rest[0], '--help'], interrupt);
+  if (typed === 'help' && rest[0]) return run([rest[0], '--help']);
   if (typed === 'help' || (!typed && rest.some((word) => word === '--help' || word === '-h'))) {
     programWith(await loadCommands()).help();
     return 0;
@@ -65,10 +71,14 @@ async function run(words: string[], interrupt: AbortController): Promise<number>
     programWith([[name, command]]).help(name);
     return 0;
   }
-  if (command.waits)
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
-  const cli = new Invocation(line, interrupt.signal, loadCommands);
-  await command.run(cli);
+  const signal = command.waits ? interruption() : undefined;
+  const cli = new Invocation(line, signal, loadCommands);
+  try {
+    await command.run(cli);
+  } catch (error) {
+    if (signal?.aborted) return EXIT_INTERRUPTED;
+    throw error;
+  }
   return cli.exitCode || (cli.call.missedRemote ? EXIT_MISSED_REMOTE : 0);
 }
 
@@ -90,11 +100,6 @@ function report(failure: unknown, words: string[]): number {
   return (known && EXIT_CODES[known.code]) ?? 1;
 }
 
-export async function main(words: string[]): Promise<number> {
-  const interrupt = new AbortController();
-  try {
-    return await run(words, interrupt);
-  } catch (error) {
-    return interrupt.signal.aborted ? EXIT_INTERRUPTED : report(error, words);
-  }
+export function main(words: string[]): Promise<number> {
+  return run(words).catch((error) => report(error, words));
 }
