@@ -88,6 +88,12 @@ async function bundle(options) {
   bundledFiles.push(...Object.keys(metafile.inputs));
 }
 
+/** The command reads its bundle as Latin-1, which is quicker. esbuild escapes strings, but not regular expressions. */
+function escapeToAscii(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\x80-\uffff]/g, escaped));
+}
+
 /** V8 caches the functions that have run. Caching them all would make every command read three times as much. */
 function writeCodeCache() {
   const scratch = mkdtempSync(join(tmpdir(), 'git-mailbox-build-'));
@@ -147,6 +153,7 @@ for (const [file, specifiers] of vendored) {
     plugins: [noProfiler],
   });
 }
+escapeToAscii('dist/lib/cli.cjs');
 chmodSync('dist/mailbox.cjs', 0o755);
 writeCodeCache();
 writeLicences();
