@@ -5,7 +5,7 @@ import { type MessageRecord, RESOLUTIONS, type Resolution } from '../mail/record
 import { isActive, labelOf } from '../mail/roster.ts';
 import { clip, firstLine } from '../mail/text.ts';
 import { append } from '../store/append.ts';
-import type { StoredMessage } from '../store/read-messages.ts';
+import { type StoredMessage, syncStateOf } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
 import { requireWritable, type Store } from '../store/store.ts';
 import { codePosition } from '../system/repository.ts';
@@ -26,7 +26,9 @@ export function draftAnswer(
   original: StoredMessage,
   options: ReplyOptions,
 ): MessageRecord {
-  const { sender, track, subject } = original;
+  const { id, sender, track } = original;
+  // What the remote has lost may have been purged for its subject.
+  const subject = syncStateOf(store.index, id) === 'lost' ? id : original.subject;
   const seat = sender ? readRoster(store.index).seats.get(sender) : undefined;
   // Nobody lists the mail of a track that has been released.
   const recipients = sender ? [readerOf(sender, track && seat?.tracks.includes(track) ? track : undefined)] : [];
