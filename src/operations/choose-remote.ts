@@ -5,7 +5,7 @@ import { oneLine } from '../mail/text.ts';
 import type { CloneConfig } from '../store/store.ts';
 import { readSettings } from '../store/team-settings.ts';
 import { isRemoteName } from '../sync/remote.ts';
-import { hostAndPath } from '../sync/urls.ts';
+import { sameRepository } from '../sync/urls.ts';
 import { askGit, userPlace } from '../system/git.ts';
 import { configValues, readGitConfig } from '../system/git-config.ts';
 import type { Repository } from '../system/repository.ts';
@@ -17,10 +17,6 @@ export interface RemoteChoice {
   branch?: string;
   /** Accept a remote that strangers can read. */
   public?: boolean;
-}
-
-function sameRepository(a: string, b: string | undefined): boolean {
-  return a === b || (b !== undefined && hostAndPath(a) !== undefined && hostAndPath(a) === hostAndPath(b));
 }
 
 /** Where mail goes: what was asked for, else what this clone chose before, else what the team and `origin` suggest. */
@@ -54,7 +50,8 @@ export async function chooseRemote(
       `This clone has no remote called ${JSON.stringify(oneLine(typed, 80))}. Give a name from \`git remote\`, or a URL.`,
     );
   };
-  let remote = choice.remote === undefined ? earlier?.remote : named(choice.remote);
+  const asked = choice.remote ?? (env.MAILBOX_REMOTE || undefined);
+  let remote = asked === undefined ? earlier?.remote : named(asked);
   if (remote === undefined && settings.remote && !sameRepository(settings.remote, urlOf('origin'))) {
     throw new MailboxError(
       'not_initialised',

@@ -4,6 +4,7 @@ import { getFact, setFact } from '../store/facts.ts';
 import { waitForLock } from '../store/lock.ts';
 import { readRef } from '../store/refs.ts';
 import { readConfig } from '../store/store.ts';
+import { MOST_PACKS_WHEN_IDLE } from '../store/upkeep.ts';
 import { pollRemote } from '../sync/poll.ts';
 import { updateView } from '../sync/view.ts';
 import { pause } from '../system/pause.ts';
@@ -17,10 +18,12 @@ import { perform } from './perform.ts';
 import { tidyPacks } from './publish.ts';
 import { publishSeen } from './receipts.ts';
 import { standingProblem } from './status.ts';
-import { MOST_PACKS_WHEN_IDLE, ringAll } from './sync.ts';
+import { ringAll } from './sync.ts';
 
 const HELD_LOOK_MS = 400;
 const QUIET_LOOK_MS = 2000;
+/** Long enough for a disk to be cleared. After that, the next command starts another courier. */
+const MOST_FAILED_LOOKS = 300;
 /** Each copy leaves a few loose objects in the user's repository, so a busy hour makes few of them. */
 const VIEW_EVERY_MS = 30_000;
 
@@ -40,6 +43,17 @@ async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<
   }
 }
 
+/** Returns whether there is still work. */
+async function lookOnce(context: Context): Promise<boolean> {
+  const { store } = context;
+  // Each time, since state that has been reset would have every command start another courier.
+  setFact(store, 'courier', processId(process.pid));
+  doubtAbandonedRings(store);
+  await ringAll(context, { inBackground: true });
+  tidyPacks(store, MOST_PACKS_WHEN_IDLE);
+  return courierHasWork(store);
+}
+
 /** Returns false when the clone has gone, or the courier was told to stop. */
 async function workUntilIdle(context: Context): Promise<boolean> {
   const { store, signal, warn } = context;
@@ -48,22 +62,24 @@ async function workUntilIdle(context: Context): Promise<boolean> {
   const changes = watchChanges(store, signal);
   const polling = pollUntilStopped(context, stop.signal);
   let lastTidy = 0;
+  let failedLooks = 0;
   let lastProblem: string | undefined;
   try {
     for (;;) {
       const config = inodeOf(store.git.cwd) === repository ? readConfig(store.repository) : undefined;
       if (!config || signal?.aborted) return false;
       store.config = config;
-      const hasWork = await perform(context, async () => {
-        doubtAbandonedRings(store);
-        await ringAll(context, { inBackground: true });
-        tidyPacks(store, MOST_PACKS_WHEN_IDLE);
-        return courierHasWork(store);
-      });
+      const hasWork = await bestEffort(context, 'Looking for work', () => perform(context, lookOnce));
+      failedLooks = hasWork === undefined ? failedLooks + 1 : 0;
+      if (failedLooks > MOST_FAILED_LOOKS) return false;
+      if (failedLooks > 0) {
+        await pause(QUIET_LOOK_MS);
+        continue;
+      }
       const problem = standingProblem(store)?.message;
       if (problem !== lastProblem) warn(problem ?? 'The remote is in step again.');
       lastProblem = problem;
-      if (!hasWork || Date.now() - lastTidy > VIEW_EVERY_MS) {
+      if (!hasWork || Math.abs(Date.now() - lastTidy) > VIEW_EVERY_MS) {
         tidy(context);
         lastTidy = Date.now();
       }
@@ -88,7 +104,6 @@ export async function runCourier(context: Context): Promise<void> {
     const unlock = await waitForLock(store.directory, 'courier', () => Date.now() > deadline);
     if (!unlock) return;
     try {
-      setFact(store, 'courier', processId(process.pid));
       if (!(await workUntilIdle(context))) return;
       setFact(store, 'courier', undefined);
     } finally {

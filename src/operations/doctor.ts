@@ -5,6 +5,7 @@ import { count } from '../mail/text.ts';
 import { agentSetup, installedAgents } from '../setup/agent.ts';
 import { gitHooks } from '../setup/git-hooks.ts';
 import type { Finding } from '../setup/part.ts';
+import { setFact } from '../store/facts.ts';
 import { upgradeNotice } from '../store/format.ts';
 import { fileProblems, outboxCounts } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
@@ -12,7 +13,6 @@ import { hasQueued } from '../store/refs.ts';
 import { REVOKED_KEY, type Store } from '../store/store.ts';
 import { readSettings } from '../store/team-settings.ts';
 import { countPacks } from '../store/upkeep.ts';
-import { refusePublicRemote } from '../sync/exchange.ts';
 import { remoteOf } from '../sync/remote.ts';
 import { askGit } from '../system/git.ts';
 import { keyPath } from '../system/keys.ts';
@@ -69,9 +69,16 @@ async function checkRemote(context: Context): Promise<Finding> {
   await freshen({ ...context, warn: () => {} });
   const problem = standingProblem(store);
   if (problem) return wrong('remote', problem.message, 'mailbox sync');
-  const { address, directory } = remoteOf(store);
-  if (!directory && !store.config.public && !context.offline) await refusePublicRemote(address);
-  return fine('remote', `${address}, branch ${store.config.branch}`);
+  const remote = remoteOf(store);
+  const place = `${remote.address}, branch ${store.config.branch}`;
+  if (remote.directory || store.config.public || context.offline) return fine('remote', place);
+  const { refusePublic } = await import('../sync/strangers.ts');
+  const isPrivate = await refusePublic({ remote, env: store.env, gitDir: store.git.cwd }).catch((error) => {
+    // It has been made public since it was checked. The next push finds that too, and stops.
+    setFact(store, 'checkedRemote', undefined);
+    throw error;
+  });
+  return fine('remote', isPrivate ? place : `${place}. It does not say whether strangers can read it.`);
 }
 
 function checkQueue(store: Store): Finding {

@@ -1,15 +1,16 @@
 import { getFact, type SyncFailure } from '../store/facts.ts';
 import { tryLock } from '../store/lock.ts';
 import { syncStateOf } from '../store/read-messages.ts';
+import { refresh } from '../store/refresh.ts';
 import { hasQueued } from '../store/refs.ts';
 import type { Store } from '../store/store.ts';
-import { countPacks, mergePacks } from '../store/upkeep.ts';
+import { countPacks, MOST_PACKS_FOR_A_COMMAND, mergePacks } from '../store/upkeep.ts';
 import { isRefusal } from '../sync/failures.ts';
 import { noteActivity, reasonToSpareRemote, schedulePush } from '../sync/pace.ts';
 import { type Context, isCi } from './context.ts';
 import { courierPid } from './courier-control.ts';
 import { bestEffort } from './explain.ts';
-import { MAIL_IS_LOCAL } from './freshen.ts';
+import { lossNotice, MAIL_IS_LOCAL } from './freshen.ts';
 
 export type SyncState = 'pushed' | 'queued' | 'refused' | 'local';
 
@@ -21,8 +22,6 @@ export interface Published {
 
 const PUSH_TIMEOUT_MS = 10_000;
 const REQUIRED_PUSH_TIMEOUT_MS = 60_000;
-/** The courier merges packs long before this. A command does so only where none runs. */
-const MOST_PACKS_FOR_A_COMMAND = 64;
 
 export function tidyPacks(store: Store, mostPacks: number): void {
   const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'sync') : undefined;
@@ -63,6 +62,8 @@ export async function publish(
   const outcome = await bestEffort(context, 'It is committed, but pushing it', async (): Promise<Published> => {
     tidyPacks(store, MOST_PACKS_FOR_A_COMMAND);
     if (!store.config.remote) return { sync: 'local' };
+    // A full disk can take the commit and not its row in the index, and what has no row looks pushed.
+    await refresh(store);
     if (isPushed()) return { sync: 'pushed' };
     if (!urgent && !required) {
       schedulePush(store, false);
@@ -72,6 +73,8 @@ export async function publish(
     }
     const problem = await pushNow(context, required, isPushed);
     if (id) noteActivity(store);
+    const loss = lossNotice(store);
+    if (loss) warn(loss);
     if (isPushed()) return { sync: 'pushed' };
     schedulePush(store, true);
     return { sync: isRefusal(problem) ? 'refused' : 'queued', problem };

@@ -1,11 +1,11 @@
 import { MailboxError } from '../mail/errors.ts';
 import { labelOf } from '../mail/roster.ts';
 import { append, nextDate } from '../store/append.ts';
-import { getFact } from '../store/facts.ts';
+import { getFact, setFact } from '../store/facts.ts';
 import { removeMessage, settle, type Unsettled } from '../store/index-messages.ts';
 import { setMeta } from '../store/meta.ts';
-import { wasOffered } from '../store/offers.ts';
-import { getMessage, type StoredMessage, syncStateOf } from '../store/read-messages.ts';
+import { mayBeShared, wasOffered } from '../store/offers.ts';
+import { type StoredMessage, syncStateOf } from '../store/read-messages.ts';
 import { readTips } from '../store/refs.ts';
 import { seenAt } from '../store/seen.ts';
 import { requireWritable, type Store } from '../store/store.ts';
@@ -49,6 +49,8 @@ function erase(store: Store, message: StoredMessage): void {
     settle(index, unsettled);
     setMeta(index, 'tips', JSON.stringify(readTips(store)));
   });
+  // A refusal may have been about this message, and may quote it.
+  setFact(store, 'pushFailure', undefined);
   eraseUnreachable(store);
 }
 
@@ -64,22 +66,25 @@ export async function retract(context: Context, id: string): Promise<Retracted> 
       `Only its sender can retract ${message.id}. A recipient can take it out of its inbox with \`mailbox delete ${message.id}\`.`,
     );
   }
-  const result = await withBranchAlone(store, (): Retracted['result'] => {
-    const onlyHere = syncStateOf(store.index, message.id) === 'queued' && !wasOffered(store, message.id);
-    const isKnown = message.retracted || wasSeen(store, message) || isInView(store, message.id);
+  const { result, dropped } = await withBranchAlone(store, () => {
+    const isOffRemote = syncStateOf(store.index, message.id) === 'queued' && !wasOffered(store, message.id);
+    const isKnown =
+      message.retracted || mayBeShared(store, message) || wasSeen(store, message) || isInView(store, message.id);
     // One that was seen stays in history, unless it is what keeps the remote from taking the rest.
-    if (onlyHere && (!isKnown || ['content', 'protected'].includes(getFact(store, 'pushFailure')?.kind ?? '')))
-      erase(store, message);
-    return onlyHere && !isKnown ? 'erased' : 'hidden';
+    const mayBlock = ['content', 'protected'].includes(getFact(store, 'pushFailure')?.kind ?? '');
+    const dropped = isOffRemote && (!isKnown || mayBlock);
+    if (dropped) erase(store, message);
+    return { result: isOffRemote && !isKnown ? ('erased' as const) : ('hidden' as const), dropped };
   });
-  if (getMessage(store.index, message.id)?.retracted === false) {
+  if (result === 'hidden' && !message.retracted) {
     await append(store, (write) =>
       write([{ kind: 'retraction', from: labelOf(caller.seat), date: nextDate(), message: message.id }], () => ({
         title: `${caller.seat.identity} retracted ${message.id}`,
         about: [message],
       })),
     );
-    context.warn('It is hidden, but stays in git history. If it held a secret, rotate that secret.');
+    const limit = dropped ? 'someone may have read it' : 'stays in git history';
+    context.warn(`It is hidden, but ${limit}. If it held a secret, rotate that secret.`);
   }
   return { id: message.id, result, ...(await publish(context, { urgent: true })) };
 }

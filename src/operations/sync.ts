@@ -4,6 +4,7 @@ import { requireKnownFormat } from '../store/format.ts';
 import { type FileProblem, fileProblems, lastArrival, outboxCounts } from '../store/read-messages.ts';
 import { hasQueued } from '../store/refs.ts';
 import { requireWritable } from '../store/store.ts';
+import { MOST_PACKS_WHEN_IDLE } from '../store/upkeep.ts';
 import { exchange } from '../sync/exchange.ts';
 import { isRefusal } from '../sync/failures.ts';
 import { updateView } from '../sync/view.ts';
@@ -36,8 +37,6 @@ export interface Synced extends Published {
   setAside: FileProblem[];
 }
 
-export const MOST_PACKS_WHEN_IDLE = 16;
-
 /** Rings every reader of this clone for what is new or held. Returns how many rings went out. */
 export async function ringAll({ store, warn }: Context, { inBackground = false } = {}): Promise<number> {
   const started = Date.now();
@@ -61,12 +60,13 @@ export async function sync(context: Context, { heal, acceptRemote, unattended }:
   requireKnownFormat(store);
 
   const healing = (heal || acceptRemote) && !problem ? await import('../sync/heal.ts') : undefined;
-  const healed = heal ? await healing?.requeueLost(store) : undefined;
   const erased = acceptRemote ? await healing?.eraseLost(store) : undefined;
   if (!unattended || hasQueued(store)) await publishSeen(store);
   const queued = (): number => (store.config.remote ? outboxCounts(store.index, false).records : 0);
   const waiting = queued();
-  if (!problem && waiting > 0) problem = await exchange(store, { ...plan, push: true });
+  let healed: number | undefined;
+  if (heal && healing && store.config.remote) ({ healed, problem } = await healing.healRemote(store, plan));
+  else if (!problem && waiting > 0) problem = await exchange(store, { ...plan, push: true });
   updateView(store);
   pruneRings(store);
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
@@ -81,7 +81,7 @@ export async function sync(context: Context, { heal, acceptRemote, unattended }:
     sync: state,
     problem,
     received,
-    pushed: Math.max(waiting - queued(), 0),
+    pushed: Math.max(waiting + (healed ?? 0) - queued(), 0),
     lost: outboxCounts(store.index, true).records,
     healed,
     erased,

@@ -21,6 +21,8 @@ export interface StandingFailure extends SyncFailure {
 
 /** Small things that this clone remembers between commands. Times are in milliseconds. */
 interface Facts {
+  /** When this state was begun. What happened to older mail is not known. */
+  stateSince: number;
   fetched: { at: number; byPoll: boolean };
   /** Fetches can work while pushes are refused, so each has its own. */
   fetchFailure: StandingFailure;

@@ -62,10 +62,12 @@ export const STATE_SCHEMA: Schema = {
   version: 1,
   sql: `
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+    INSERT INTO facts VALUES ('stateSince', unixepoch('subsec') * 1000);
     CREATE TABLE local_seats (seat TEXT PRIMARY KEY, ephemeral_in TEXT) WITHOUT ROWID;
     CREATE TABLE occupants (id TEXT PRIMARY KEY, occupant TEXT);
     CREATE TABLE seen (id TEXT, reader TEXT, at TEXT, PRIMARY KEY (id, reader)) WITHOUT ROWID;
     CREATE TABLE offered (id TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE shared (id TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE rings (token TEXT PRIMARY KEY, reader TEXT, state TEXT, changed INT, ring TEXT);
     CREATE INDEX rings_state ON rings (state, reader);
     CREATE INDEX rings_changed ON rings (changed);

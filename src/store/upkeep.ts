@@ -4,6 +4,10 @@ import { askGit, git } from '../system/git.ts';
 import type { Store } from './store.ts';
 
 const LEFTOVER_AGE_MS = 10 * 60_000;
+export const MOST_PACKS_WHEN_IDLE = 16;
+/** The courier merges packs long before this. A command does so only where none runs. */
+export const MOST_PACKS_FOR_A_COMMAND = 64;
+export const COURIER_LOG = 'courier.log';
 
 export function countPacks(store: Store): number {
   return readdirSync(join(store.git.cwd, 'objects/pack')).filter((name) => name.endsWith('.pack')).length;
@@ -36,4 +40,6 @@ export function eraseUnreachable(store: Store): void {
   removeLeftovers(store, 0);
   git(store.git, ['repack', '-a', '-d', '-q']);
   git(store.git, ['prune', '--expire=now']);
+  // A server that refuses a secret may quote it.
+  for (const log of [COURIER_LOG, `${COURIER_LOG}.old`]) rmSync(join(store.directory, log), { force: true });
 }

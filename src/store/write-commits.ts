@@ -6,7 +6,7 @@ import { getMeta } from './meta.ts';
 import { clearStaleRefLocks, REFS } from './refs.ts';
 import type { Store } from './store.ts';
 
-export type NewFile = { path: string } & ({ content: Buffer } | { blob: string });
+export type NewFile = { path: string } & ({ content: Buffer } | { blob: string } | { removed: true });
 
 export interface NewCommit extends Pick<Commit, 'author' | 'message'> {
   files: NewFile[];
@@ -32,6 +32,7 @@ function data(content: Buffer): (Buffer | string)[] {
 
 function fileCommand(file: NewFile): (Buffer | string)[] {
   const path = `"${file.path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  if ('removed' in file) return [`D ${path}\n`];
   return 'blob' in file ? [`M 100644 ${file.blob} ${path}\n`] : [`M 100644 inline ${path}\n`, ...data(file.content)];
 }
 

@@ -4,7 +4,8 @@ import { waitForLock, withLock } from '../store/lock.ts';
 import { offerQueue, withdrawOffers } from '../store/offers.ts';
 import { catchUp, refresh, withBranch } from '../store/refresh.ts';
 import { clearStaleRefLocks, hasQueued, moveRefs, readRef, readTips } from '../store/refs.ts';
-import { readConfig, type Store } from '../store/store.ts';
+import { discardIndex, readConfig, type Store } from '../store/store.ts';
+import { MOST_PACKS_FOR_A_COMMAND, mergePacks } from '../store/upkeep.ts';
 import { pause } from '../system/pause.ts';
 import { hungRemote, RemoteError } from './failures.ts';
 import { noteActivity } from './pace.ts';
@@ -24,6 +25,8 @@ export interface Plan {
 }
 
 const MOST_RACES = 40;
+/** A race that nobody wins is a lock that the server has left behind. */
+const MOST_RACES_WITHOUT_A_WINNER = 4;
 const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
 
 // Most reads find nothing to fetch, and do without these.
@@ -47,13 +50,14 @@ async function recording(store: Store, fact: 'fetchFailure' | 'pushFailure', ste
 async function fetchAndRebase(store: Store, connection: Connection, byPoll = false): Promise<void> {
   const started = Date.now();
   const base = readRef(store, 'base');
-  if (base && peekAtTip(connection.remote) === base) {
-    if (started - (getFact(store, 'fetched')?.at ?? 0) > 30_000)
+  const isTakenIn = readRef(store, 'incoming') === base;
+  if (base && isTakenIn && peekAtTip(connection.remote) === base) {
+    if (Math.abs(started - (getFact(store, 'fetched')?.at ?? 0)) > 30_000)
       setFact(store, 'fetched', { at: started, byPoll: false });
     return;
   }
   const [{ fetchBranch }, { finishKilledRebase, rebaseOnto }] = await Promise.all([loadTransport(), loadRebase()]);
-  if (readRef(store, 'incoming') !== base) await withLock(store.directory, 'write', () => finishKilledRebase(store));
+  if (!isTakenIn) await withLock(store.directory, 'write', () => finishKilledRebase(store));
   clearStaleRefLocks(store, ['incoming']);
   const remoteTip = (await fetchBranch(connection)) ? readRef(store, 'incoming') : undefined;
   if (remoteTip !== readRef(store, 'base')) {
@@ -62,17 +66,9 @@ async function fetchAndRebase(store: Store, connection: Connection, byPoll = fal
       await catchUp(store);
     });
     noteActivity(store);
+    mergePacks(store, MOST_PACKS_FOR_A_COMMAND);
   }
   setFact(store, 'fetched', { at: started, byPoll });
-}
-
-/** `init` may have run offline, and the user can point a remote elsewhere afterwards. */
-export async function refusePublicRemote(address: string): Promise<void> {
-  if (!(await (await import('./strangers.ts')).strangersCanRead(address))) return;
-  throw new RemoteError(
-    'public',
-    `Anyone can read ${address} without credentials, so all mail there would be public. Keep it in a private repository with \`mailbox init --remote <url>\`, or accept that with \`mailbox init --public\`.`,
-  );
 }
 
 function isChecked(store: Store, { remote }: Connection): boolean {
@@ -81,16 +77,19 @@ function isChecked(store: Store, { remote }: Connection): boolean {
 
 async function pushQueue(store: Store, connection: Connection): Promise<void> {
   if (!isChecked(store, connection)) {
-    await refusePublicRemote(connection.remote.address);
+    // `init` may have run offline, and the user can point a remote elsewhere afterwards.
+    await (await import('./strangers.ts')).requirePrivate(connection);
     setFact(store, 'checkedRemote', connection.remote.address);
   }
   const { tip, base, newlyOffered } = await withBranch(store, async () => {
     requireKnownFormat(store);
-    if (readRef(store, 'lost')) (await loadRebase()).restoreOwnRoster(store);
+    if (readRef(store, 'lost')) (await import('./lost.ts')).restoreOwnRoster(store);
+    // An index that queues what the branch does not would have this push nothing, again and again.
+    if (readRef(store, 'tip') === readRef(store, 'base')) discardIndex(store);
     // From here a message may be on the remote, whatever git goes on to say, so `retract` cannot call it erased.
     return { ...readTips(store), newlyOffered: offerQueue(store) };
   });
-  if (!tip) return;
+  if (!tip || tip === base) return refresh(store);
   try {
     await (await loadTransport()).pushBranch(connection, tip, base);
   } catch (error) {
@@ -109,6 +108,25 @@ async function pushQueue(store: Store, connection: Connection): Promise<void> {
   });
 }
 
+async function pushThroughRaces(store: Store, connect: () => Connection): Promise<void> {
+  for (let races = 0, unwon = 0; hasQueued(store); races++) {
+    const started = Date.now();
+    const connection = connect();
+    try {
+      return await pushQueue(store, connection);
+    } catch (error) {
+      const lostRace = error instanceof RemoteError && error.kind === 'race';
+      const isLate = Date.now() > (connection.deadline ?? Number.POSITIVE_INFINITY);
+      if (!lostRace || races >= MOST_RACES || unwon >= MOST_RACES_WITHOUT_A_WINNER || isLate) throw error;
+    }
+    // The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes.
+    await pause(Math.random() * Math.min(races, 6) * Math.min(Date.now() - started, 500));
+    const base = readRef(store, 'base');
+    await fetchAndRebase(store, connect());
+    unwon = readRef(store, 'base') === base ? unwon + 1 : 0;
+  }
+}
+
 async function talk(store: Store, plan: Plan, deadline: number | undefined): Promise<void> {
   const { env, git, progress } = store;
   const connect = (): Connection => ({ ...plan, remote: remoteOf(store), env, gitDir: git.cwd, deadline, progress });
@@ -120,21 +138,7 @@ async function talk(store: Store, plan: Plan, deadline: number | undefined): Pro
     mustFetch ||= connection.remote.directory !== undefined || !isChecked(store, connection);
     if (mustFetch) await fetchAndRebase(store, connection, plan.byPoll);
   });
-  if (!plan.push) return;
-  await recording(store, 'pushFailure', async () => {
-    for (let races = 0; hasQueued(store); races++) {
-      const started = Date.now();
-      try {
-        return await pushQueue(store, connect());
-      } catch (error) {
-        const lostRace = error instanceof RemoteError && error.kind === 'race';
-        if (!lostRace || races >= MOST_RACES || Date.now() > (deadline ?? Number.POSITIVE_INFINITY)) throw error;
-      }
-      // The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes.
-      await pause(Math.random() * Math.min(races, 6) * Math.min(Date.now() - started, 500));
-      await fetchAndRebase(store, connect());
-    }
-  });
+  if (plan.push) await recording(store, 'pushFailure', () => pushThroughRaces(store, connect));
 }
 
 /**

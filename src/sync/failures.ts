@@ -26,7 +26,7 @@ const KINDS = {
     wayOut: 'Mail is kept, and goes when the host allows it.',
   },
   content: {
-    sign: /push protection|secrets? detected|contains? (a )?secrets?|GH009|GH001|large files|exceeds|too large|(error:|HTTP) 413|remote:.*\b(secret|leak)/i,
+    sign: /(error:|HTTP) 413|pack exceeds|(push protection|GH009|GH001|large files|exceeds|too large|remote:.*\b(secret|leak))[\s\S]*\[remote rejected\]/i,
     cause: 'The remote refused something in the mail',
     wayOut:
       'Nothing behind it can leave until you run `mailbox retract <id>` on it; `mailbox messages` shows what is queued.',
@@ -37,13 +37,13 @@ const KINDS = {
     wayOut: 'Mail is kept, and goes with the next sync. If this lasts, look for a stale ref lock on the server.',
   },
   protected: {
-    sign: /\[remote rejected\](?! \((unpacker|unable to migrate))|GH006|GH013|protected branch|not allowed to push/i,
+    sign: /\[remote rejected\](?! \((unpacker|unable to migrate|internal server error|failure))|GH006|GH013|protected branch|not allowed to push/i,
     cause: 'The remote does not take pushes to the mail branch',
     wayOut:
       'Ask its admin to allow direct pushes there, or use `mailbox init --branch <name>` or `--remote <url>`. Then run `mailbox sync`.',
   },
   credentials: {
-    sign: /authentication failed|could not read (username|password)|permission denied|permission to .* denied|access denied|(error:|HTTP) 40[134]|repository ('.*' )?not found|host key verification failed|not authorized|dubious ownership/i,
+    sign: /authentication failed|could not read (username|password)|permission denied|permission to .* denied|access denied|(error:|HTTP) 40[134]|repository ('.*' )?not found|host key verification failed|not authorized|dubious ownership|(marked as|it is) read.only|don't have permission|insufficient permission|unable to create temporary object/i,
     cause: 'The remote did not accept your credentials, or they give no access to it',
     wayOut:
       'Make `git fetch` and `git push` work there without a prompt (a credential helper, or ssh-agent), then run `mailbox sync`.',
@@ -61,7 +61,9 @@ export function classifyFailure(output: string): RemoteError {
     .map((line) => line.replace(/^!\t\S+\t/, '').trim())
     .filter((line) => line && line !== 'remote:' && !NOISE.test(line));
   const words = lines.join('\n');
-  const [kind, { cause, wayOut }] = Object.entries(KINDS).find(([, { sign }]) => sign.test(words)) as [
+  // A repository may be called anything.
+  const signs = words.replace(/\w+:\/\/[^\s']*/g, '');
+  const [kind, { cause, wayOut }] = Object.entries(KINDS).find(([, { sign }]) => sign.test(signs)) as [
     FailureKind,
     typeof KINDS.offline,
   ];
@@ -69,7 +71,7 @@ export function classifyFailure(output: string): RemoteError {
     /unable to access|Could not read from remote|could not read (Username|Password)|Authentication failed|not found/.test(
       words,
     ) && !/RPC failed|hung up|unexpected disconnect/.test(words);
-  const outcome = /\[(remote )?rejected\]|HTTP 4\d\d/.test(words)
+  const outcome = /\[(remote )?rejected\](?! \((Internal Server Error|failure))|HTTP 4(?!08|99)\d\d/.test(words)
     ? 'rejected'
     : neverConnected
       ? 'not sent'

@@ -1,27 +1,32 @@
+import type { SyncFailure } from '../store/facts.ts';
 import { withLock } from '../store/lock.ts';
-import { offerQueue } from '../store/offers.ts';
+import { noteShared } from '../store/offers.ts';
 import { outboxCounts } from '../store/read-messages.ts';
 import { catchUp, withBranch } from '../store/refresh.ts';
 import { moveRefs, readRef } from '../store/refs.ts';
 import { discardIndex, type Store } from '../store/store.ts';
 import { eraseUnreachable } from '../store/upkeep.ts';
-import { restoreLost, restoreOwnRoster } from './rebase.ts';
+import { exchange, type Plan } from './exchange.ts';
+import { isRefusal } from './failures.ts';
+import { loseAgain, restoreLost, restoreOwnRoster } from './lost.ts';
 
 /** Keeps every other process of the clone from fetching, pushing or writing meanwhile. */
 export function withBranchAlone<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
   return withLock(store.directory, 'sync', () => withBranch(store, work));
 }
 
-/** Queues everything that the remote has lost, and returns how many records that is. */
-export function requeueLost(store: Store): Promise<number> {
-  return withBranchAlone(store, async () => {
-    const { records } = outboxCounts(store.index, true);
-    restoreLost(store, () => true);
-    await catchUp(store);
-    // Other clones have had these, so `retract` must not call them erased.
-    offerQueue(store);
-    return records;
+/** Puts back everything that the remote has lost. What it refuses stays lost, or it would hold up all later mail. */
+export async function healRemote(store: Store, plan: Plan): Promise<{ healed: number; problem?: SyncFailure }> {
+  const { records, keys } = await withBranchAlone(store, () => {
+    noteShared(store);
+    return { ...outboxCounts(store.index, true), keys: restoreLost(store, () => true) };
   });
+  const problem = await exchange(store, { ...plan, push: true });
+  if (!problem || !isRefusal(problem) || keys.size === 0) return { healed: records, problem };
+  await withBranchAlone(store, () => loseAgain(store, keys));
+  await exchange(store, { ...plan, push: true });
+  const message = `Nothing was put back, and new mail does not wait for it. ${problem.message}`;
+  return { healed: 0, problem: { ...problem, message } };
 }
 
 /** Erases what the remote has lost from every file of the mailbox, and returns how many records that was. */

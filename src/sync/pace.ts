@@ -10,10 +10,18 @@ const MINUTE = 60 * SECOND;
 /** With the fetch itself, mail reaches a quiet clone within 15 s. */
 const QUIET_INTERVAL = 14 * SECOND;
 
+/** A time too far ahead was noted by a clock that has since been put back, and counts as long ago. */
+export function unlessAhead(time: number | undefined, mostMs: number): number {
+  return time === undefined || time > Date.now() + mostMs ? 0 : time;
+}
+
+function liveUntil(store: Store): number {
+  return unlessAhead(getFact(store, 'liveUntil'), 2 * MINUTE);
+}
+
 /** Keeps polling quick for the next minute. */
 export function noteActivity(store: Store): void {
-  if ((getFact(store, 'liveUntil') ?? 0) < Date.now() + MINUTE)
-    setFact(store, 'liveUntil', Date.now() + MINUTE + 10 * SECOND);
+  if (liveUntil(store) < Date.now() + MINUTE) setFact(store, 'liveUntil', Date.now() + MINUTE + 10 * SECOND);
 }
 
 /** Only a remote that has been checked for strangers has an address, and one on disk never is. */
@@ -27,7 +35,7 @@ function activeMachines(store: Store): number {
 }
 
 export function fetchInterval(store: Store, someoneWaits: boolean): number {
-  const quietFor = someoneWaits ? 0 : Math.max(Date.now() - (getFact(store, 'liveUntil') ?? 0), 0);
+  const quietFor = someoneWaits ? 0 : Math.max(Date.now() - liveUntil(store), 0);
   const interval = Math.min(SECOND + quietFor / 4, QUIET_INTERVAL);
   return isHosted(store) ? Math.max(interval, activeMachines(store) * 100) : interval;
 }

@@ -4,7 +4,7 @@ import { refresh } from '../store/refresh.ts';
 import { hasQueued } from '../store/refs.ts';
 import type { Store } from '../store/store.ts';
 import { exchange } from './exchange.ts';
-import { fetchInterval, retryTime } from './pace.ts';
+import { fetchInterval, retryTime, unlessAhead } from './pace.ts';
 
 export interface Polling {
   signal: AbortSignal;
@@ -12,11 +12,6 @@ export interface Polling {
   waiting?: boolean;
   /** Only the courier pushes. It calls this first, to let more records ride along. */
   beforePush?: () => Promise<void>;
-}
-
-/** A time far ahead was noted by a clock that has since been put back. */
-function unlessAhead(time: number, mostMs: number): number {
-  return time > Date.now() + mostMs ? 0 : time;
 }
 
 /** Keeps the clone in step with the remote until the signal aborts. Several loops in a clone share their fetches. */
@@ -28,12 +23,12 @@ export async function pollRemote(store: Store, { signal, waiting = false, before
     while (!signal.aborted) {
       await refresh(store);
       const fetchRetry = retryTime(getFact(store, 'fetchFailure'));
-      const lastFetch = unlessAhead(Math.max(lastTry, getFact(store, 'fetched')?.at ?? 0), 0);
+      const lastFetch = Math.max(unlessAhead(lastTry, 0), unlessAhead(getFact(store, 'fetched')?.at, 0));
       const fetchDue = Math.max(lastFetch + fetchInterval(store, waiting), fetchRetry);
       const pushDue =
         beforePush && hasQueued(store)
           ? Math.max(
-              unlessAhead(getFact(store, 'pushDue') ?? 0, 300_000),
+              unlessAhead(getFact(store, 'pushDue'), 300_000),
               retryTime(getFact(store, 'pushFailure')),
               fetchRetry,
             )

@@ -1,4 +1,3 @@
-import { messagesNamedIn } from '../mail/commit-text.ts';
 import { folderOf } from '../mail/layout.ts';
 import { firstCommit } from '../store/create-store.ts';
 import { readFormat } from '../store/format.ts';
@@ -6,9 +5,9 @@ import { isAncestor, moveRefs, readRef, readTips } from '../store/refs.ts';
 import type { Store } from '../store/store.ts';
 import { askGit } from '../system/git.ts';
 import { RemoteError } from './failures.ts';
-import { type Addition, additionsBetween, isIn, keysOf, notYetIn, replay, withoutQuotesOf } from './replay.ts';
+import { additionsBetween, keysOf, notYetIn, replay, withoutQuotesOf } from './replay.ts';
 
-function namesFormat(store: Store, commit: string): boolean {
+export function namesFormat(store: Store, commit: string): boolean {
   if (readFormat(store, commit) > 0) return true;
   const roots = askGit(store.git, ['rev-list', '--max-parents=0', commit])?.split('\n') ?? [];
   return roots.some((root) => readFormat(store, root) > 0);
@@ -25,12 +24,6 @@ function notAMailbox(store: Store): RemoteError {
   return new RemoteError(
     'not_a_mailbox',
     `The remote's branch ${store.config.branch} is not a mailbox, so it was left alone. Choose another with \`mailbox init --branch <name>\`, and put \`branch: <name>\` in .mailbox for the team.`,
-  );
-}
-
-function messageIdsIn(additions: Addition[]): Set<string> {
-  return new Set(
-    additions.filter((addition) => isIn('messages', addition)).flatMap(({ message }) => messagesNamedIn(message)),
   );
 }
 
@@ -56,7 +49,7 @@ export function rebaseOnto(store: Store, remote: string | undefined): void {
   const lostIsUnchanged = movedOn && keysOf(stillLost).size === keysOf(held).size;
   const lost = lostIsUnchanged ? old.lost : stillLost.length > 0 ? replay(store, remote, stillLost) : undefined;
 
-  const queue = withoutQuotesOf(messageIdsIn(stillLost), notYetIn(arrived, unpushed));
+  const queue = withoutQuotesOf(stillLost, notYetIn(arrived, unpushed));
   const tip = replay(store, remote, isMailbox ? queue : [firstCommit(), ...queue]);
   moveRefs(store, old, { lost, tip, base: remote, incoming: remote, scratch: undefined });
 }
@@ -68,25 +61,6 @@ export function finishKilledRebase(store: Store): void {
   if (!tip || !incoming || incoming === base) return;
   if (isAncestor(store, incoming, tip) && !(base && isAncestor(store, incoming, base)))
     moveRefs(store, { base }, { base: incoming });
-}
-
-/** Moves the chosen lost commits to the queue. Needs the write lock. */
-export function restoreLost(store: Store, choose: (addition: Addition) => boolean): void {
-  const old = readTips(store);
-  const held = additionsBetween(store, [old.lost], [old.base]);
-  const rest = held.filter((addition) => !choose(addition));
-  const queued = keysOf(additionsBetween(store, [old.tip], [old.base]));
-  // The tip moves first, alone: a crash then leaves the mail in both places.
-  moveRefs(store, old, { tip: replay(store, old.tip, notYetIn(queued, held.filter(choose))) });
-  moveRefs(store, old, { lost: rest.length > 0 ? replay(store, old.base, rest) : undefined, scratch: undefined });
-}
-
-/** New mail counts for little without its machine's roster records, so those alone go back unasked. */
-export function restoreOwnRoster(store: Store): void {
-  const query = `SELECT o.path FROM outbox o JOIN records ON hash = substr(o.path, -19, 16)
-    WHERE lost = 1 AND o.path BETWEEN 'roster/' AND 'roster0' AND signer = ?`;
-  const paths = new Set(store.index.column<string>(query, store.machine ?? ''));
-  if (paths.size > 0) restoreLost(store, ({ files }) => files.some(({ path }) => paths.has(path)));
 }
 
 /** Takes a message's commit out of the queue, and returns the paths that went with it. Needs both locks. */
@@ -107,7 +81,7 @@ export function dropFromQueue(store: Store, id: string): string[] {
   const later = additionsBetween(store, [old.tip], [parent]);
   const dropped = later.filter(({ files }) => files.some(({ path }) => paths.has(path)));
   const kept = withoutQuotesOf(
-    new Set([id]),
+    dropped,
     later.filter((addition) => !dropped.includes(addition)),
   );
   moveRefs(store, old, { tip: replay(store, parent, kept), scratch: undefined });

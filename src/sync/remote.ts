@@ -6,7 +6,7 @@ import type { Store } from '../store/store.ts';
 import { type ConfigEntry, configValues, readGitConfig } from '../system/git-config.ts';
 import { mainCheckout } from '../system/repository.ts';
 import { RemoteError } from './failures.ts';
-import { hostAndPath, withoutCredentials } from './urls.ts';
+import { sameRepository, withoutCredentials } from './urls.ts';
 
 /** What the mail's remote is called while git talks to it. */
 export const REMOTE_NAME = 'git-mailbox-remote';
@@ -41,11 +41,11 @@ function transportSettings(config: ConfigEntry[]): [string, string][] {
   ];
 }
 
-function applyInsteadOf(config: ConfigEntry[], url: string): string {
+function rewritten(config: ConfigEntry[], setting: 'insteadof' | 'pushinsteadof', url: string): string | undefined {
   const [rule] = config
-    .filter(({ key, value }) => /^url\..*\.insteadof$/.test(key) && url.startsWith(value))
+    .filter(({ key, value }) => key.startsWith('url.') && key.endsWith(`.${setting}`) && url.startsWith(value))
     .sort((a, b) => b.value.length - a.value.length);
-  return rule ? rule.key.slice('url.'.length, -'.insteadof'.length) + url.slice(rule.value.length) : url;
+  return rule && rule.key.slice('url.'.length, -`.${setting}`.length) + url.slice(rule.value.length);
 }
 
 export function isRemoteName(remote: string): boolean {
@@ -62,9 +62,10 @@ export function findRemote({ repository, env, config: { remote = '', branch } }:
       `This clone has no remote called ${remote}. Run \`mailbox init --remote <name or URL>\`.`,
     );
   }
-  const target = applyInsteadOf(config, url);
+  const target = rewritten(config, 'insteadof', url) ?? url;
   // A push URL counts only as another way to the same repository. One that leads elsewhere is a fork or a mirror.
-  const pushUrl = own('pushurl').find((other) => hostAndPath(other) && hostAndPath(other) === hostAndPath(url));
+  const pushUrls = [...own('pushurl'), rewritten(config, 'pushinsteadof', url)];
+  const pushUrl = pushUrls.find((other) => sameRepository(url, other)) ?? url;
   const cwd = mainCheckout(repository);
   const path = target.replace(/^file:\/\//, '').replace(/^~(?=\/)/, () => env.HOME ?? homedir());
   const remoteSettings = [

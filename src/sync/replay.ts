@@ -4,6 +4,7 @@ import { identityOf } from '../mail/names.ts';
 import { type Commit, commitsBetween, type FileChange, fileKey, isRegularFile } from '../store/history.ts';
 import type { Store } from '../store/store.ts';
 import { type NewCommit, writeCommits } from '../store/write-commits.ts';
+import { git } from '../system/git.ts';
 
 /** A commit cut down to the mail that it added, which is all that it means. */
 export interface Addition extends NewCommit {
@@ -43,12 +44,15 @@ export function notYetIn(present: Set<string>, additions: Addition[]): Addition[
     .filter(({ files }) => files.length > 0);
 }
 
-export function isIn(folder: string, { files }: Addition): boolean {
+function isIn(folder: string, { files }: Addition): boolean {
   return files.some(({ path }) => folderOf(path) === folder);
 }
 
 /** A receipt's commit quotes the subject of its message, which must not outlive a message that was taken back. */
-export function withoutQuotesOf(goneIds: Set<string>, additions: Addition[]): Addition[] {
+export function withoutQuotesOf(gone: Addition[], additions: Addition[]): Addition[] {
+  const goneIds = new Set(
+    gone.filter((addition) => isIn('messages', addition)).flatMap(({ message }) => messagesNamedIn(message)),
+  );
   return additions.map((addition) => {
     if (!isIn('receipts', addition) || !messagesNamedIn(addition.message).some((id) => goneIds.has(id)))
       return addition;
@@ -59,7 +63,26 @@ export function withoutQuotesOf(goneIds: Set<string>, additions: Addition[]): Ad
   });
 }
 
+function pathsTakenIn(store: Store, commit: string, paths: string[]): string[] {
+  const askable = paths.filter((path) => !path.includes('\n'));
+  const questions = askable.map((path) => `${commit}:${path}\n`).join('');
+  const answers = git(store.git, ['cat-file', '--batch-check=taken', '--buffer'], questions).toString().split('\n');
+  return askable.filter((_, at) => answers[at] === 'taken');
+}
+
+/** Only a new file is mail, and people reuse names. So a file that is in the way is removed first, in a commit of its own. */
+function withRoomMade(store: Store, onto: string | undefined, commits: NewCommit[]): NewCommit[] {
+  const pathsOf = ({ files }: NewCommit): string[] => files.map(({ path }) => path).filter(folderOf);
+  const taken = new Set(onto ? pathsTakenIn(store, onto, commits.flatMap(pathsOf)) : []);
+  return commits.flatMap((commit) => {
+    const inTheWay = pathsOf(commit).filter((path) => taken.has(path) || !taken.add(path));
+    if (inTheWay.length === 0) return commit;
+    const message = formatCommit({ title: 'Make room for mail of the same name' });
+    return [{ author: commit.author, message, files: inTheWay.map((path) => ({ path, removed: true })) }, commit];
+  });
+}
+
 /** Builds the commits on `onto`, and returns the last. No ref that matters moves. */
 export function replay(store: Store, onto: string | undefined, commits: NewCommit[]): string | undefined {
-  return commits.length > 0 ? writeCommits(store, 'scratch', onto, commits).oid : onto;
+  return commits.length > 0 ? writeCommits(store, 'scratch', onto, withRoomMade(store, onto, commits)).oid : onto;
 }

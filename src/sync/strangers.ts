@@ -1,29 +1,99 @@
-import { getRemoteInfo2 } from 'isomorphic-git';
+import { spawnSync } from 'node:child_process';
+import { Errors, getRemoteInfo2 } from 'isomorphic-git';
 import http from 'isomorphic-git/http/node';
+import { RemoteError } from './failures.ts';
+import { REMOTE_NAME } from './remote.ts';
+import { type Connection, listRemote } from './transport.ts';
 import { hostAndPath } from './urls.ts';
 
-const PATIENCE_MS = 5000;
+export type Visibility = 'public' | 'private' | 'unknown';
 
-/** A forge that is reached over ssh shows the same repository, at the same path, over https. */
-function webAddress(address: string): string | undefined {
-  if (/^https?:/i.test(address)) return address;
-  const place = hostAndPath(address);
-  // A server on this machine that is reached over ssh says nothing about what listens on its https port.
-  return place && !/^(localhost|127\.|\[::1\])/.test(place) ? `https://${place}.git` : undefined;
+const PATIENCE_MS = 5000;
+/** What gets git onto the network and says whom it trusts, but not who it is. */
+const NETWORK_SETTING = /^(http|remote)\.(.*\.)?(proxy\w*|sslca(info|path)|sslverify|sslbackend)$/;
+const NETWORK_VARIABLE = /^(PATH|GIT_EXEC_PATH|\w+_proxy|GIT_SSL_(CA\w+|NO_VERIFY)|SSL_CERT_\w+|CURL_CA_BUNDLE)$/i;
+
+/** People with two accounts reach a forge by an alias in their ssh config. `-G` resolves it, and connects to nothing. */
+function realHost({ remote, env }: Connection, alias: string): string {
+  const configured = remote.settings.findLast(([key]) => key === 'core.sshcommand')?.[1];
+  const script = `${env.GIT_SSH_COMMAND ?? configured ?? 'ssh'} -G -- "$0"`;
+  const { stdout } = spawnSync('sh', ['-c', script, alias], { cwd: remote.cwd, env, timeout: PATIENCE_MS });
+  return /^hostname (\S+)$/m.exec(String(stdout))?.[1] ?? alias;
 }
 
-/** Whether the repository can be read with no credentials. isomorphic-git asks, since it has none of the user's. */
-export async function strangersCanRead(address: string): Promise<boolean> {
-  // Git's own protocol has no authentication at all.
-  if (address.startsWith('git://')) return true;
-  const url = webAddress(address);
-  if (!url) return false;
+/** A forge that is reached over ssh shows the same repository, at the same path, over https. */
+export function webAddress(connection: Connection): string | undefined {
+  const { address } = connection.remote;
+  if (/^https?:/i.test(address)) return address;
+  const [alias, ...path] = hostAndPath(address)?.split('/') ?? [];
+  // GitHub, GitLab and Bitbucket also serve ssh on port 443, under these prefixes.
+  const host = alias && realHost(connection, alias).replace(/^(alt)?ssh\.(?=.*\.)/, '');
+  // A server on this machine that is reached over ssh says nothing about what listens on its https port.
+  return host && !/^(localhost$|127\.|\[?::1\]?$)/.test(host) ? `https://${host}/${path.join('/')}.git` : undefined;
+}
+
+/** isomorphic-git has none of the user's credentials, so what it can read, anyone can. */
+function askDirectly(url: string): Promise<Visibility> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const client: typeof http = { request: (request) => http.request({ ...request, signal }) };
-  const timeUp = new Promise<boolean>((resolve) => signal.addEventListener('abort', () => resolve(false)));
+  const timeUp = new Promise<Visibility>((resolve) => signal.addEventListener('abort', () => resolve('unknown')));
   const answer = getRemoteInfo2({ http: client, url, protocolVersion: 2 }).then(
-    () => true,
-    () => false,
+    (): Visibility => 'public',
+    (error): Visibility => {
+      const isDenied = error instanceof Errors.HttpError && /^(3..|40[0-5])$/.test(String(error.data.statusCode));
+      // The second is a sign-in page, where git's protocol was expected.
+      return isDenied || error instanceof Errors.SmartHttpError ? 'private' : 'unknown';
+    },
   );
   return Promise.race([answer, timeUp]);
+}
+
+/** Node knows neither git's proxy nor the authorities that it trusts. So git asks too, with those and nothing else. */
+function askThroughGit({ remote, env, gitDir }: Connection, url: string): Promise<Visibility> {
+  const settings = remote.settings
+    .filter(([key]) => NETWORK_SETTING.test(key))
+    .map(([key, value]): [string, string] => [key, value.replace(/^~(?=\/)/, () => env.HOME ?? '~')]);
+  const variables = Object.entries(env).filter(([name]) => NETWORK_VARIABLE.test(name));
+  return listRemote({
+    remote: { ...remote, settings: [...settings, [`remote.${REMOTE_NAME}.url`, url]] },
+    env: { ...Object.fromEntries(variables), HOME: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' },
+    gitDir,
+    deadline: Date.now() + PATIENCE_MS,
+  }).then(
+    () => 'public',
+    (error) => (error instanceof RemoteError && error.kind === 'credentials' ? 'private' : 'unknown'),
+  );
+}
+
+async function visibilityOf(connection: Connection): Promise<Visibility> {
+  // Git's own protocol has no authentication at all.
+  if (connection.remote.address.startsWith('git://')) return 'public';
+  const url = webAddress(connection);
+  if (!url) return 'private';
+  const direct = await askDirectly(url);
+  return direct === 'unknown' ? askThroughGit(connection, url) : direct;
+}
+
+/** Throws if strangers can read the remote. Returns whether it is known that they cannot. */
+export async function refusePublic(connection: Connection): Promise<boolean> {
+  const visibility = await visibilityOf(connection);
+  if (visibility !== 'public') return visibility === 'private';
+  throw new RemoteError(
+    'public',
+    `Anyone can read ${connection.remote.address} without credentials, so all mail there would be public. Keep it in a private repository with \`mailbox init --remote <url>\`, or accept that with \`mailbox init --public\`.`,
+  );
+}
+
+/** A server that speaks only ssh, or wants a client's certificate, never answers a stranger. Any other has to. */
+export function mustAnswerStrangers({ remote, env }: Connection): boolean {
+  const hasCertificate = env.GIT_SSL_CERT || remote.settings.some(([key]) => key.endsWith('.sslcert'));
+  return /^https?:/i.test(remote.address) && !hasCertificate;
+}
+
+export async function requirePrivate(connection: Connection): Promise<void> {
+  if ((await refusePublic(connection)) || !mustAnswerStrangers(connection)) return;
+  throw new RemoteError(
+    'offline',
+    `${connection.remote.address} did not say whether strangers can read it. Mail is kept, and goes once it does; \`mailbox init --public\` skips the question.`,
+  );
 }

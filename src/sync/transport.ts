@@ -63,8 +63,12 @@ async function runGit(connection: Connection, args: string[]): Promise<{ ok: boo
   const giveUp = (): void => {
     gaveUp = true;
     endGit(mark);
+    // Git may not have started yet.
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, 100);
   };
   const heard = (chunk?: Buffer): void => {
+    if (gaveUp) return;
     clearTimeout(timer);
     timer = setTimeout(
       giveUp,
@@ -146,11 +150,16 @@ export async function pushBranch(connection: Connection, tip: string, base: stri
   if (!ok) throw classifyFailure(output);
 }
 
-/** The remote's object format, as far as its refs show it. */
-export async function remoteObjectFormat(connection: Connection): Promise<'sha1' | 'sha256' | undefined> {
+/** What the remote lists of its default branch and the mail's. */
+export async function listRemote(connection: Connection): Promise<string> {
   const { ok, output } = await runGit(connection, ['ls-remote', REMOTE_NAME, 'HEAD', connection.remote.branchRef]);
   if (!ok) throw classifyFailure(output);
-  const oid = /^([0-9a-f]+)\t/m.exec(output)?.[1];
+  return output;
+}
+
+/** The remote's object format, as far as its refs show it. */
+export async function remoteObjectFormat(connection: Connection): Promise<'sha1' | 'sha256' | undefined> {
+  const oid = /^([0-9a-f]+)\t/m.exec(await listRemote(connection))?.[1];
   if (!oid) return undefined;
   return oid.length === 64 ? 'sha256' : 'sha1';
 }

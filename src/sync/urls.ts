@@ -1,6 +1,8 @@
 /** Takes user names, passwords and query strings out of every URL in the text. */
 export function withoutCredentials(text: string): string {
+  // A pasted password may hold a slash. Git then refuses the URL, and quotes all of it.
   return text
+    .replace(/\b(https?:\/\/)[^\s/:[]+:(?!\d*\/)\S*@/gi, '$1')
     .replace(/\b(https?|ftps?):\/\/(?:[^\s/]*@)?([^\s'"?]*)(?:\?[^\s'"]*)?/gi, '$1://$2')
     .replace(/(:\/\/[^\s/:@]+):[^\s/]*@/g, '$1@');
 }
@@ -11,4 +13,8 @@ export function hostAndPath(url: string): string | undefined {
   const scpLike = /^(?:[^/:]*@)?([^/:]+):(?![/:]\/|:)\/?(?!\/)(.*)$/;
   const [, host, path = ''] = full.exec(url) ?? (url.includes('://') ? [] : scpLike.exec(url)) ?? [];
   return host && `${host.toLowerCase()}/${path.replace(/(\.git)?\/*$/, '')}`;
+}
+
+export function sameRepository(a: string, b: string | undefined): boolean {
+  return a === b || (b !== undefined && hostAndPath(a) !== undefined && hostAndPath(a) === hostAndPath(b));
 }

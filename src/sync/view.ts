@@ -9,13 +9,15 @@ const VIEW_REF = 'refs/remotes/mail/HEAD';
 const QUIET_SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.logAllRefUpdates=false',
-  'protocol.file.allow=always',
   'fetch.writeCommitGraph=false',
   'fetch.fsckObjects=false',
 ];
 
+/** A partial clone would go to its remote for an object that it lacks, and might ask for a password there. */
+const OFFLINE = { GIT_ALLOW_PROTOCOL: 'file' };
+
 function inUserRepository(store: Store, args: string[]): string | undefined {
-  const place: GitPlace = userPlace(store.repository.top, store.env);
+  const place: GitPlace = userPlace(store.repository.top, { ...store.env, ...OFFLINE });
   return askGit(place, [...QUIET_SETTINGS.flatMap((setting) => ['-c', setting]), ...args]);
 }
 
