@@ -1,0 +1,129 @@
+// Writes a team's mail straight into a remote: real signed records, one commit each, as the product would have.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type CommitText, formatCommit, messageCommit, receiptCommit } from '../../src/mail/commit-text.ts';
+import { folderFor, recordFileName, shardsFor } from '../../src/mail/layout.ts';
+import { fingerprintOf, type MachineKey } from '../../src/mail/machine-key.ts';
+import { sealRecord } from '../../src/mail/record-file.ts';
+import type { MailRecord, MessageRecord, Signed } from '../../src/mail/records.ts';
+import { generateKey } from '../../src/mail/signatures.ts';
+import { firstCommit } from '../../src/store/create-store.ts';
+import { seededRandom } from '../support/random.ts';
+
+export interface Shape {
+  messages: number;
+  seats?: number;
+  /** Every message answers the one before it. */
+  oneThread?: boolean;
+  bodyBytes?: number;
+  /** Every message goes to `agent0`, which acks none. */
+  allUnread?: boolean;
+}
+
+const MACHINES = 5;
+const YEAR_MS = 365 * 86_400_000;
+const COMMON = 'the a to of and is in for that test build fix schema branch review merge table error deploy config cache'.split(' ');
+
+function prose(random: ReturnType<typeof seededRandom>, bytes: number) {
+  const words: string[] = [];
+  for (let length = 0; length < bytes; length += (words.at(-1)?.length ?? 0) + 1) {
+    // A few words are everywhere, and most are rare.
+    words.push(random.next() < 0.5 ? random.pick(COMMON) : `w${Math.floor(30_000 ** random.next()).toString(36)}x`);
+  }
+  return words.join(' ').replace(/(.{70,}?) /g, '$1\n');
+}
+
+function bodySize(random: ReturnType<typeof seededRandom>) {
+  const roll = random.next();
+  return roll < 0.7 ? 60 + random.below(400) : roll < 0.97 ? 500 + random.below(2000) : 4000 + random.below(12_000);
+}
+
+function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, CommitText]> {
+  const random = seededRandom(shape.messages);
+  const step = Math.min(YEAR_MS / shape.messages, 300_000);
+  let time = Date.now() - step * (shape.messages + 1);
+  const date = () => new Date(++time).toISOString();
+  const seats = Array.from({ length: shape.seats ?? 50 }, (_, n) => {
+    const key = keys[n % MACHINES] as MachineKey;
+    return { key, name: `agent${n}`, from: `${key.name}/agent${n}`, id: `${fingerprintOf(key.publicKey)}/agent${n}` };
+  });
+  type Seat = (typeof seats)[number];
+  const seal = <R extends MailRecord>(record: R, key: MachineKey, text: (signed: Signed<R>) => CommitText): [Signed<R>, string, CommitText] => {
+    const { signed, file } = sealRecord(record, key);
+    return [signed, file, text(signed)];
+  };
+
+  for (const key of keys) {
+    const from = `${key.name}/admin`;
+    yield seal({ kind: 'machine', from, date: date(), counter: 1 }, key, () => ({ title: `${key.name} joined` }));
+    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'owner' }, key, () => ({ title: `${from} joined` }));
+  }
+  for (const [n, { from, key }] of seats.entries()) {
+    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'agent', role: `role${n % 8}` }, key, () => ({ title: `${from} joined` }));
+  }
+
+  let last: { id: string; thread: string; subject: string; from: Seat; to: Seat[]; open: boolean } | undefined;
+  for (let n = 0; n < shape.messages; n++) {
+    time += Math.floor(step) - 10;
+    const parent = !shape.allUnread && (shape.oneThread || last?.open || random.next() < 0.4) ? last : undefined;
+    const from = parent?.to[0] ?? (shape.allUnread ? random.pick(seats.slice(1)) : random.pick(seats));
+    const others = seats.filter((seat) => seat !== from);
+    const fanOut = random.next() < 0.04 ? 6 : 1;
+    const to = parent ? [parent.from] : shape.allUnread ? seats.slice(0, 1) : [...new Set(Array.from({ length: fanOut }, () => random.pick(others)))];
+    const record: MessageRecord = {
+      kind: 'message',
+      from: from.from,
+      to: to.map((seat) => seat.from),
+      subject: parent ? `Re: ${parent.subject.replace(/^Re: /, '')}` : prose(random, 30),
+      date: date(),
+      reply: !parent && to.length === 1 && random.next() < 0.3 ? 'required' : undefined,
+      thread: parent?.thread,
+      replyTo: parent?.id,
+      resolution: parent && 'done',
+      codeBranch: `feature-${Math.floor(n / 200)}`,
+      recipients: to.map((seat) => seat.id),
+      body: prose(random, shape.bodyBytes ?? bodySize(random)),
+    };
+    const sealed = seal(record, from.key, messageCommit);
+    yield sealed;
+    const { id } = sealed[0];
+    // One request in a hundred is never answered.
+    last = { id, thread: parent?.thread ?? id, subject: record.subject, from, to, open: record.reply === 'required' && random.next() > 0.01 };
+    for (const seat of shape.allUnread || n >= shape.messages - 200 ? [] : to) {
+      // A reply acks by itself, and some mail is never read.
+      if (random.next() < 0.25) continue;
+      const about = [{ ...last, from: from.from }];
+      yield seal({ kind: 'receipt', from: seat.from, date: date(), acked: [id] }, seat.key, () => receiptCommit(seat.name, 'acked', about));
+    }
+  }
+}
+
+/** Returns the keys of its machines, `m0` to `m4`. Seat `agent<n>` is on machine n mod 5. */
+export async function writeHistory(remote: string, shape: Shape) {
+  const keys = Array.from({ length: MACHINES }, (_, n) => generateKey(`m${n}`));
+  const git = spawn('git', ['--git-dir', remote, 'fast-import', '--quiet'], { env: { PATH: process.env.PATH }, stdio: ['pipe', 'inherit', 'inherit'] });
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  let committed = 0;
+  const commit = async (who: string, date: string, message: string, files: [string, string][]) => {
+    committed = Math.max(committed + 1, Math.floor(Date.parse(date) / 1000));
+    const changes = files.map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`).join('');
+    const text = `commit refs/heads/mail\ncommitter ${who} <bench@example.invalid> ${committed} +0000\n${data(message)}${changes}\n`;
+    if (!git.stdin.write(text)) await once(git.stdin, 'drain');
+  };
+
+  const root = firstCommit();
+  await commit(root.author.name, '2001-01-01', root.message, root.files.map((file) => [file.path, 'content' in file ? String(file.content) : '']));
+  const filled = new Map<string, number>();
+  let count = 0;
+  for (const [signed, file, text] of records(shape, keys)) {
+    const shards = shardsFor(folderFor(signed), signed.record.date);
+    const shard = shards.find((folder) => (filled.get(folder) ?? 0) < 64) ?? shards[2];
+    filled.set(shard, (filled.get(shard) ?? 0) + 1);
+    await commit(signed.record.from, signed.record.date, formatCommit(text), [[`${shard}/${recordFileName(signed)}`, file]]);
+    count++;
+  }
+  git.stdin.end();
+  const [code] = await once(git, 'close');
+  if (code !== 0) throw new Error('git fast-import failed');
+  return { keys, records: count };
+}
