@@ -53,6 +53,11 @@ export function createMailRepository(place: GitPlace, objectFormat: string): voi
   }
 }
 
+/** For the commits that no seat makes. */
+export function productAuthor(): NewCommit['author'] {
+  return { name: 'git-mailbox', email: 'git-mailbox@mailbox.invalid', seconds: Math.floor(Date.now() / 1000) };
+}
+
 /** The root commit of a mailbox. */
 export function firstCommit(): NewCommit {
   const files = {
@@ -62,7 +67,7 @@ export function firstCommit(): NewCommit {
     'vercel.json': `${JSON.stringify({ git: { deploymentEnabled: false } })}\n`,
   };
   return {
-    author: { name: 'git-mailbox', email: 'git-mailbox@mailbox.invalid', seconds: Math.floor(Date.now() / 1000) },
+    author: productAuthor(),
     message: formatCommit({ title: 'Start the mailbox' }),
     files: Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) })),
   };

@@ -102,7 +102,8 @@ export function openDatabase(path: string, schema: Schema, readOnly = false): Da
   const isNew = (): boolean => database.value('PRAGMA user_version') === 0;
   try {
     if (readOnly) return database;
-    database.exec('PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON');
+    database.exec(`PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -48000`);
     if (!isNew()) return database;
     database.transaction(() => isNew() && database.exec(`${schema.sql}; PRAGMA user_version = ${schema.version}`));
     return database;

@@ -115,12 +115,12 @@ export function* readFiles<File extends { blob: string }>(
   mostBytes: (file: File) => number,
 ): Generator<[File, Buffer | undefined][]> {
   if (files.length === 0) return;
-  const blobs = files.map(({ blob }) => blob);
-  const sizes = catFile(store, '--batch-check=%(objectsize)', blobs).toString().split('\n').map(Number);
+  const blobs = files.filter((file) => mostBytes(file) >= 0).map(({ blob }) => blob);
+  const sizes = catFile(store, '--batch-check=%(objectsize)', blobs).toString().split('\n').map(Number).values();
   let group: [File, number][] = [];
   let bytes = 0;
   for (const [position, file] of files.entries()) {
-    const size = sizes[position] ?? Number.NaN;
+    const size = mostBytes(file) >= 0 ? Number(sizes.next().value) : 0;
     group.push([file, size <= mostBytes(file) ? size : -1]);
     bytes += size || 0;
     if (bytes < BYTES_AT_ONCE && position < files.length - 1) continue;

@@ -1,6 +1,7 @@
 import { FORMAT_FILE, folderOf } from '../mail/layout.ts';
 import type { Signed } from '../mail/records.ts';
 import { askGit } from '../system/git.ts';
+import { isArchiving, noteArchived } from './archive.ts';
 import type { Database } from './database.ts';
 import { type ChangedFile, examineFile, mostBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
 import { readFormat } from './format.ts';
@@ -78,7 +79,8 @@ function takeFile(pass: Pass, unsettled: Unsettled, place: Place, file: ChangedF
   const { signed, typed, setAside } = verdict;
   if (signed) takeSigned(pass, unsettled, file, signed);
   if (typed) addMessage(index, unsettled, typed);
-  if (file.how !== 'added') takeChange(index, file);
+  if (file.how === 'removed' && isArchiving(file.commit)) noteArchived(index, file.path);
+  else if (file.how !== 'added') takeChange(index, file);
   else if (setAside) reportProblem(index, file.path, 'set aside', setAside);
   if (file.how !== 'added' || !isRegularFile(file)) return;
   if (folderOf(file.path) === 'attachments') indexAttachment(index, file);

@@ -50,23 +50,32 @@ export function addMark(
   if (kind !== 'seen') unsettle(unsettled, id, kind === 'retracted' ? null : seat);
 }
 
-/** Adds a message to, or takes it out of, search, history and the total. */
-function setVisible(index: Database, row: Row, header: MessageHeader, visible: boolean): void {
+/** A change to the search index: its command, the message's arrival number, and the two columns. */
+type WordsChange = ['delete' | null, number, string, string];
+
+/** FTS5 writes out what it has gathered whenever another table's statement comes between, so these run together. */
+function changeWords(index: Database, changes: WordsChange[]): void {
+  for (const change of changes)
+    index.run('INSERT INTO words (words, rowid, text, parties) VALUES (?, ?, ?, ?)', ...change);
+  const added = changes.reduce((sum, [command]) => sum + (command ? -1 : 1), 0);
+  if (added === 0) return;
+  index.run(
+    'INSERT INTO counts VALUES (?1, ?2, 0, 0) ON CONFLICT DO UPDATE SET listed = listed + ?2',
+    EVERY_MESSAGE,
+    added,
+  );
+}
+
+/** Adds a message to history or takes it out, and returns the same change for search. */
+function setVisible(index: Database, row: Row, header: MessageHeader, visible: boolean): WordsChange {
   const seats = new Set([header.sender ?? [], header.recipients.map((reader) => splitReader(reader).seat)].flat());
   const text = searchableText(`${header.subject}\n${header.summary ?? ''}\n${readBody(index, row)}`);
-  const command = visible ? null : 'delete';
-  const parties = [...seats].map(partyWord).join(' ');
-  index.run('INSERT INTO words (words, rowid, text, parties) VALUES (?, ?, ?, ?)', command, row.n, text, parties);
   for (const seat of seats) {
     if (visible)
       index.run('INSERT INTO parties VALUES (?, ?, ?, ?)', seat, row.sort, row.id, +(seat === header.sender));
     else index.run('DELETE FROM parties WHERE (seat, sort, id) = (?, ?, ?)', seat, row.sort, row.id);
   }
-  index.run(
-    'INSERT INTO counts VALUES (?1, ?2, 0, 0) ON CONFLICT DO UPDATE SET listed = listed + ?2',
-    EVERY_MESSAGE,
-    visible ? 1 : -1,
-  );
+  return [visible ? null : 'delete', row.n, text, [...seats].map(partyWord).join(' ')];
 }
 
 /** Takes out every row of a message, its words included. */
@@ -74,7 +83,7 @@ export function removeMessage(index: Database, unsettled: Unsettled, id: string)
   const row = findRow(index, id);
   if (!row) return;
   const header: MessageHeader = JSON.parse(row.header);
-  if (!row.hidden) setVisible(index, row, header, false);
+  if (!row.hidden) changeWords(index, [setVisible(index, row, header, false)]);
   for (const table of ['inbox', 'bodies', 'messages']) index.run(`DELETE FROM ${table} WHERE n = ?`, row.n);
   index.run('DELETE FROM deliveries WHERE id = ?', id);
   if (header.replyTo) unsettle(unsettled, header.replyTo);
@@ -115,7 +124,7 @@ export function addMessage(index: Database, unsettled: Unsettled, { body, ...add
 }
 
 /** A reply sorts after its parent whatever the clocks say, and may have arrived before it. */
-function place(index: Database, unsettled: Unsettled, row: Row): void {
+function place(index: Database, unsettled: Unsettled, row: Row, words: WordsChange[]): void {
   const header: MessageHeader = JSON.parse(row.header);
   const parent = header.replyTo ? findRow(index, header.replyTo) : undefined;
   const sort = Math.max(Date.parse(header.date), (parent?.sort ?? 0) + 1);
@@ -124,9 +133,9 @@ function place(index: Database, unsettled: Unsettled, row: Row): void {
   const hidden = index.value<number>(retraction, row.id, header.sender ?? '') ? 1 : 0;
   if (sort === row.sort && thread === row.thread && hidden === row.hidden) return;
 
-  if (!row.hidden) setVisible(index, row, header, false);
+  if (!row.hidden) words.push(setVisible(index, row, header, false));
   index.run('UPDATE messages SET sort = ?, thread = ?, hidden = ? WHERE n = ?', sort, thread, hidden, row.n);
-  if (!hidden) setVisible(index, { ...row, sort }, header, true);
+  if (!hidden) words.push(setVisible(index, { ...row, sort }, header, true));
   if (header.replyTo && header.resolution && header.sender) unsettle(unsettled, header.replyTo, header.sender);
   for (const child of index.column<string>('SELECT id FROM messages WHERE parent = ?', row.id))
     unsettle(unsettled, child);
@@ -154,18 +163,21 @@ const FILL_INBOXES = fillInbox('');
 const FILL_ONE_INBOX = fillInbox('AND seat = ?2');
 
 export function settle(index: Database, unsettled: Unsettled): void {
+  const words: WordsChange[] = [];
   // A map visits what is added while it is walked, which is how a change travels down a thread.
   for (const [id, seat] of unsettled) {
     unsettled.delete(id);
     const row = findRow(index, id);
     if (!row) continue;
     if (seat === null) {
-      place(index, unsettled, row);
-      index.run('DELETE FROM inbox WHERE n = ?', row.n);
+      place(index, unsettled, row, words);
+      // A message that is placed for the first time has no rows yet.
+      if (row.sort !== null) index.run('DELETE FROM inbox WHERE n = ?', row.n);
       index.run(FILL_INBOXES, id);
     } else {
       index.run("DELETE FROM inbox WHERE n = ?1 AND reader BETWEEN ?2 AND ?2 || '$'", row.n, seat);
       index.run(FILL_ONE_INBOX, id, seat);
     }
   }
+  changeWords(index, words);
 }

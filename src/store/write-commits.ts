@@ -10,6 +10,8 @@ export type NewFile = { path: string } & ({ content: Buffer } | { blob: string }
 
 export interface NewCommit extends Pick<Commit, 'author' | 'message'> {
   files: NewFile[];
+  /** Directories to take out of the tree. */
+  removed?: string[];
 }
 
 /**
@@ -47,12 +49,13 @@ export function writeCommits(
   commits: NewCommit[],
 ): { oid: string; date: number } {
   const date = committerDate(store, parent);
-  const stream = commits.flatMap(({ author, message, files }, position) => {
+  const stream = commits.flatMap(({ author, message, files, removed = [] }, position) => {
     const who = `${author.name.replace(/[<>\n]/g, '').trim() || 'unknown'} <${author.email.replace(/[<>\n]/g, '')}>`;
     return [
       `commit ${REFS[ref]}\nmark :1\nauthor ${who} ${author.seconds} +0000\ncommitter ${who} ${date} +0000\n`,
       ...data(Buffer.from(message)),
       position === 0 && parent ? `from ${parent}\n` : '',
+      ...removed.map((directory) => `D ${directory}\n`),
       ...files.flatMap(fileCommand),
       '\n',
     ];

@@ -7,6 +7,7 @@ import { fingerprintOf, type MachineKey } from '../../src/mail/machine-key.ts';
 import { sealRecord } from '../../src/mail/record-file.ts';
 import type { MailRecord, MessageRecord, Signed } from '../../src/mail/records.ts';
 import { generateKey } from '../../src/mail/signatures.ts';
+import { archiveCommit } from '../../src/store/archive.ts';
 import { firstCommit } from '../../src/store/create-store.ts';
 import { seededRandom } from '../support/random.ts';
 
@@ -22,7 +23,8 @@ export interface Shape {
 
 const MACHINES = 5;
 const YEAR_MS = 365 * 86_400_000;
-const COMMON = 'the a to of and is in for that test build fix schema branch review merge table error deploy config cache'.split(' ');
+const COMMON =
+  'the a to of and is in for that test build fix schema branch review merge table error deploy config cache'.split(' ');
 
 function prose(random: ReturnType<typeof seededRandom>, bytes: number) {
   const words: string[] = [];
@@ -48,7 +50,11 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, 
     return { key, name: `agent${n}`, from: `${key.name}/agent${n}`, id: `${fingerprintOf(key.publicKey)}/agent${n}` };
   });
   type Seat = (typeof seats)[number];
-  const seal = <R extends MailRecord>(record: R, key: MachineKey, text: (signed: Signed<R>) => CommitText): [Signed<R>, string, CommitText] => {
+  const seal = <R extends MailRecord>(
+    record: R,
+    key: MachineKey,
+    text: (signed: Signed<R>) => CommitText,
+  ): [Signed<R>, string, CommitText] => {
     const { signed, file } = sealRecord(record, key);
     return [signed, file, text(signed)];
   };
@@ -56,10 +62,14 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, 
   for (const key of keys) {
     const from = `${key.name}/admin`;
     yield seal({ kind: 'machine', from, date: date(), counter: 1 }, key, () => ({ title: `${key.name} joined` }));
-    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'owner' }, key, () => ({ title: `${from} joined` }));
+    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'owner' }, key, () => ({
+      title: `${from} joined`,
+    }));
   }
   for (const [n, { from, key }] of seats.entries()) {
-    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'agent', role: `role${n % 8}` }, key, () => ({ title: `${from} joined` }));
+    yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'agent', role: `role${n % 8}` }, key, () => ({
+      title: `${from} joined`,
+    }));
   }
 
   let last: { id: string; thread: string; subject: string; from: Seat; to: Seat[]; open: boolean } | undefined;
@@ -69,7 +79,11 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, 
     const from = parent?.to[0] ?? (shape.allUnread ? random.pick(seats.slice(1)) : random.pick(seats));
     const others = seats.filter((seat) => seat !== from);
     const fanOut = random.next() < 0.04 ? 6 : 1;
-    const to = parent ? [parent.from] : shape.allUnread ? seats.slice(0, 1) : [...new Set(Array.from({ length: fanOut }, () => random.pick(others)))];
+    const to = parent
+      ? [parent.from]
+      : shape.allUnread
+        ? seats.slice(0, 1)
+        : [...new Set(Array.from({ length: fanOut }, () => random.pick(others)))];
     const record: MessageRecord = {
       kind: 'message',
       from: from.from,
@@ -88,12 +102,21 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, 
     yield sealed;
     const { id } = sealed[0];
     // One request in a hundred is never answered.
-    last = { id, thread: parent?.thread ?? id, subject: record.subject, from, to, open: record.reply === 'required' && random.next() > 0.01 };
+    last = {
+      id,
+      thread: parent?.thread ?? id,
+      subject: record.subject,
+      from,
+      to,
+      open: record.reply === 'required' && random.next() > 0.01,
+    };
     for (const seat of shape.allUnread || n >= shape.messages - 200 ? [] : to) {
       // A reply acks by itself, and some mail is never read.
       if (random.next() < 0.25) continue;
       const about = [{ ...last, from: from.from }];
-      yield seal({ kind: 'receipt', from: seat.from, date: date(), acked: [id] }, seat.key, () => receiptCommit(seat.name, 'acked', about));
+      yield seal({ kind: 'receipt', from: seat.from, date: date(), acked: [id] }, seat.key, () =>
+        receiptCommit(seat.name, 'acked', about),
+      );
     }
   }
 }
@@ -101,26 +124,51 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<[Signed, string, 
 /** Returns the keys of its machines, `m0` to `m4`. Seat `agent<n>` is on machine n mod 5. */
 export async function writeHistory(remote: string, shape: Shape) {
   const keys = Array.from({ length: MACHINES }, (_, n) => generateKey(`m${n}`));
-  const git = spawn('git', ['--git-dir', remote, 'fast-import', '--quiet'], { env: { PATH: process.env.PATH }, stdio: ['pipe', 'inherit', 'inherit'] });
+  const git = spawn('git', ['--git-dir', remote, 'fast-import', '--quiet'], {
+    env: { PATH: process.env.PATH },
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   let committed = 0;
-  const commit = async (who: string, date: string, message: string, files: [string, string][]) => {
+  const commit = async (
+    who: string,
+    date: string,
+    message: string,
+    files: [string, string][],
+    removed: string[] = [],
+  ) => {
     committed = Math.max(committed + 1, Math.floor(Date.parse(date) / 1000));
     const changes = files.map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`).join('');
-    const text = `commit refs/heads/mail\ncommitter ${who} <bench@example.invalid> ${committed} +0000\n${data(message)}${changes}\n`;
+    const text = `commit refs/heads/mail\ncommitter ${who} <bench@example.invalid> ${committed} +0000\n${data(message)}${removed.map((path) => `D ${path}\n`).join('')}${changes}\n`;
     if (!git.stdin.write(text)) await once(git.stdin, 'drain');
   };
 
   const root = firstCommit();
-  await commit(root.author.name, '2001-01-01', root.message, root.files.map((file) => [file.path, 'content' in file ? String(file.content) : '']));
+  await commit(
+    root.author.name,
+    '2001-01-01',
+    root.message,
+    root.files.map((file) => [file.path, 'content' in file ? String(file.content) : '']),
+  );
   const filled = new Map<string, number>();
   let count = 0;
   for (const [signed, file, text] of records(shape, keys)) {
     const shards = shardsFor(folderFor(signed), signed.record.date);
     const shard = shards.find((folder) => (filled.get(folder) ?? 0) < 64) ?? shards[2];
     filled.set(shard, (filled.get(shard) ?? 0) + 1);
-    await commit(signed.record.from, signed.record.date, formatCommit(text), [[`${shard}/${recordFileName(signed)}`, file]]);
-    count++;
+    await commit(signed.record.from, signed.record.date, formatCommit(text), [
+      [`${shard}/${recordFileName(signed)}`, file],
+    ]);
+    const archiving =
+      ++count % 100 === 0 &&
+      archiveCommit(
+        [...filled].map(([directory, files]) => ({ directory, files })),
+        Date.parse(signed.record.date),
+      );
+    if (!archiving) continue;
+    await commit(archiving.author.name, signed.record.date, archiving.message, [], archiving.removed);
+    for (const shard of filled.keys())
+      if (archiving.removed?.some((day) => shard.startsWith(day))) filled.delete(shard);
   }
   git.stdin.end();
   const [code] = await once(git, 'close');
