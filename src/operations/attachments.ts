@@ -4,7 +4,7 @@ import { MailboxError } from '../mail/errors.ts';
 import { LIMITS } from '../mail/limits.ts';
 import { sha256 } from '../mail/signatures.ts';
 import { oneLine } from '../mail/text.ts';
-import { readFiles } from '../store/history.ts';
+import { readFiles } from '../store/blobs.ts';
 import type { StoredMessage } from '../store/read-messages.ts';
 import type { Store } from '../store/store.ts';
 

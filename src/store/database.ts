@@ -24,7 +24,7 @@ export class Database {
 
   constructor(path: string, { readOnly = false, timeout = 15_000 } = {}) {
     this.path = path;
-    this.connection = new DatabaseSync(path, { readOnly, timeout });
+    this.connection = new DatabaseSync(path, { readOnly, timeout, defensive: false });
     this.inode = inodeOf(path);
   }
 
@@ -103,7 +103,7 @@ export function openDatabase(path: string, schema: Schema, readOnly = false): Da
   try {
     if (readOnly) return database;
     database.exec(`PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -48000`);
+      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000`);
     if (!isNew()) return database;
     database.transaction(() => isNew() && database.exec(`${schema.sql}; PRAGMA user_version = ${schema.version}`));
     return database;

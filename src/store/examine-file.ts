@@ -11,7 +11,8 @@ import { buildRoster, labelOf, type Roster, type Seat } from '../mail/roster.ts'
 import { shortHash } from '../mail/signatures.ts';
 import { decodeUtf8, isoTime } from '../mail/text.ts';
 import { askGit } from '../system/git.ts';
-import { type Commit, type FileChange, isRegularFile, readFiles } from './history.ts';
+import { readFiles } from './blobs.ts';
+import { type Commit, type FileChange, isRegularFile } from './history.ts';
 import type { Store } from './store.ts';
 
 export interface ChangedFile extends FileChange {

@@ -18,8 +18,7 @@ export interface Commit {
   changes: FileChange[];
 }
 
-const COMMITS_AT_ONCE = 2000;
-const BYTES_AT_ONCE = 16 * 1024 * 1024;
+const COMMITS_AT_ONCE = 1000;
 
 /** Reads one line of git's raw diff. A merge has a colon, a mode, a blob and a letter for each parent. */
 function parseChange(raw: string, path: string): FileChange {
@@ -37,11 +36,14 @@ function markMoves({ changes }: Commit): void {
   for (const change of changes) if (change.how === 'added' && removed.has(change.blob)) change.how = 'moved';
 }
 
-function readCommits(store: Store, oids: Buffer): Commit[] {
-  const options = ['--stdin', '-r', '-c', '--root', '--always', '--raw', '--no-renames', '--no-abbrev', '-z'];
-  const fields = git(store.git, ['diff-tree', ...options, '--format=%H%x00%an%x00%ae%x00%at%x00%B'], oids)
-    .toString()
-    .split('\0');
+export const DESCRIBE_COMMITS = [
+  ...['diff-tree', '--stdin', '-r', '-c', '--root', '--always', '--raw', '--no-renames', '--no-abbrev', '-z'],
+  '--format=%H%x00%an%x00%ae%x00%at%x00%B',
+];
+
+/** Reads what DESCRIBE_COMMITS prints. */
+export function parseCommits(output: Buffer): Commit[] {
+  const fields = output.toString().split('\0');
   const commits: Commit[] = [];
   for (let at = 0; at < fields.length; at++) {
     const field = fields[at]?.trimStart() ?? '';
@@ -61,26 +63,20 @@ function readCommits(store: Store, oids: Buffer): Commit[] {
 
 type Revisions = (string | undefined)[];
 
-/** The commits that `tips` reach and `except` do not, parents first, in batches that bound the memory used. */
-export function* commitBatches(
-  store: Store,
-  tips: Revisions,
-  except: Revisions,
-): Generator<{ commits: Commit[]; done: number; total: number }> {
+/** The ids of the commits that `tips` reach and `except` do not, parents first, in batches that bound the memory used. */
+export function listCommits(store: Store, tips: Revisions, except: Revisions): Buffer[] {
   const wanted = tips.filter((tip): tip is string => tip !== undefined && !except.includes(tip));
-  if (wanted.length === 0) return;
+  if (wanted.length === 0) return [];
   const unwanted = except.flatMap((tip) => (tip ? `^${tip}` : []));
   const oids = git(store.git, ['rev-list', '--reverse', '--topo-order', ...wanted, ...unwanted]);
-  const lineBytes = oids.indexOf('\n') + 1;
-  const total = lineBytes && oids.length / lineBytes;
-  for (let done = 0; done < total; done += COMMITS_AT_ONCE) {
-    const commits = readCommits(store, oids.subarray(done * lineBytes, (done + COMMITS_AT_ONCE) * lineBytes));
-    yield { commits, done, total };
-  }
+  const size = (oids.indexOf('\n') + 1) * COMMITS_AT_ONCE;
+  return Array.from({ length: size && Math.ceil(oids.length / size) }, (_, at) =>
+    oids.subarray(at * size, (at + 1) * size),
+  );
 }
 
 export function commitsBetween(store: Store, tips: Revisions, except: Revisions): Commit[] {
-  return [...commitBatches(store, tips, except)].flatMap(({ commits }) => commits);
+  return listCommits(store, tips, except).flatMap((oids) => parseCommits(git(store.git, DESCRIBE_COMMITS, oids)));
 }
 
 export function isRegularFile({ mode }: { mode: string }): boolean {
@@ -90,41 +86,4 @@ export function isRegularFile({ mode }: { mode: string }): boolean {
 /** Tells one addition from every other, across rebases. */
 export function fileKey({ path, blob }: FileChange): string {
   return `${blob} ${path}`;
-}
-
-function catFile(store: Store, mode: string, blobs: string[]): Buffer {
-  return git(store.git, ['cat-file', mode, '--buffer'], `${blobs.join('\n')}\n`);
-}
-
-function readWhole<File extends { blob: string }>(store: Store, files: [File, number][]): [File, Buffer | undefined][] {
-  const blobs = files.filter(([, size]) => size >= 0).map(([{ blob }]) => blob);
-  const output = blobs.length > 0 ? catFile(store, '--batch', blobs) : Buffer.alloc(0);
-  let end = -1;
-  return files.map(([file, size]) => {
-    if (size < 0) return [file, undefined];
-    const start = output.indexOf('\n', end + 1) + 1;
-    end = start + size;
-    return [file, output.subarray(start, end)];
-  });
-}
-
-/** Each file with its bytes, a bounded amount at a time. A file over its limit is never read, and comes with none. */
-export function* readFiles<File extends { blob: string }>(
-  store: Store,
-  files: File[],
-  mostBytes: (file: File) => number,
-): Generator<[File, Buffer | undefined][]> {
-  if (files.length === 0) return;
-  const blobs = files.filter((file) => mostBytes(file) >= 0).map(({ blob }) => blob);
-  const sizes = catFile(store, '--batch-check=%(objectsize)', blobs).toString().split('\n').map(Number).values();
-  let group: [File, number][] = [];
-  let bytes = 0;
-  for (const [position, file] of files.entries()) {
-    const size = mostBytes(file) >= 0 ? Number(sizes.next().value) : 0;
-    group.push([file, size <= mostBytes(file) ? size : -1]);
-    bytes += size || 0;
-    if (bytes < BYTES_AT_ONCE && position < files.length - 1) continue;
-    yield readWhole(store, group);
-    [group, bytes] = [[], 0];
-  }
 }

@@ -1,17 +1,18 @@
 import { FORMAT_FILE, folderOf } from '../mail/layout.ts';
 import type { Signed } from '../mail/records.ts';
-import { askGit } from '../system/git.ts';
+import { askGit, git, gitInBackground } from '../system/git.ts';
 import { isArchiving, noteArchived } from './archive.ts';
+import { blobsToRead, groupBySize, READ_BLOBS, type Sized, splitBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
 import { type ChangedFile, examineFile, mostBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
 import { readFormat } from './format.ts';
-import { commitBatches, isRegularFile, readFiles } from './history.ts';
+import { DESCRIBE_COMMITS, isRegularFile, listCommits, parseCommits } from './history.ts';
 import { addMessage, settle, type Unsettled } from './index-messages.ts';
 import { addToOutbox, indexAttachment, indexRecord, type Standing } from './index-records.ts';
 import { indexedTips, setMeta } from './meta.ts';
 import { revokedKeys } from './read-roster.ts';
 import { readTips, type Tips } from './refs.ts';
-import { discardIndex, type Store } from './store.ts';
+import { buildIndexAside, discardIndex, type Store } from './store.ts';
 
 type Place = 'remote' | 'queued' | 'lost';
 
@@ -25,6 +26,7 @@ interface Pass {
   pastRosters: PastRosters;
   /** A record was met whose worth depends on a revocation that this pass began without. */
   mustRestart: boolean;
+  formatChanged: boolean;
 }
 
 function reportProblem(index: Database, path: string, kind: 'set aside' | 'changed', cause: string): void {
@@ -94,40 +96,61 @@ function moveKnownFile(index: Database, place: Place, { path, blob }: ChangedFil
   return index.run('UPDATE outbox SET lost = ? WHERE (path, blob) = (?, ?)', +(place === 'lost'), path, blob) > 0;
 }
 
-/** Returns whether the format file changed. */
+/** Starts the work on each item before it gives out the result for the last, so that the two overlap. */
+async function* oneAhead<Item, Result>(
+  items: AsyncIterable<Item> | Item[],
+  work: (item: Item) => Promise<Result>,
+): AsyncGenerator<Result> {
+  let last: Promise<Result> | undefined;
+  for await (const item of items) {
+    const next = work(item);
+    // Its failure is met when its turn comes.
+    next.catch(() => {});
+    if (last) yield await last;
+    last = next;
+  }
+  if (last) yield await last;
+}
+
+/** While one batch is written, git reads the next ones and other threads check their signatures. */
 async function indexRange(
   pass: Pass,
   place: Place,
   tip: string | undefined,
   except: Tips[keyof Tips][],
-): Promise<boolean> {
+): Promise<void> {
   const { store } = pass;
   const { index } = store;
-  let formatChanged = false;
-  // While one group is written, the signatures of the next are checked on other threads.
-  let writePrevious = async (): Promise<void> => {};
-  for (const { commits, done, total } of commitBatches(store, [tip], except)) {
-    if (total > commits.length) store.progress?.(`Indexing mail: ${Math.floor((100 * done) / total)}%`);
-    const changed = commits.flatMap((commit) => commit.changes.map((change) => ({ ...change, commit })));
-    formatChanged ||= changed.some(({ path }) => path === FORMAT_FILE);
-    const files = index.transaction(() =>
-      changed.filter((file) => folderOf(file.path) && !(file.how === 'added' && moveKnownFile(index, place, file))),
-    );
-    for (const group of readFiles(store, files, mostBytesOf)) {
-      const verdicts = Promise.all(group.map(([file, bytes]) => examineFile(store, file, bytes, pass.pastRosters)));
-      await Promise.all([writePrevious(), verdicts]);
-      writePrevious = async () => {
-        const known = await verdicts;
-        index.transaction(() => {
-          const unsettled: Unsettled = new Map();
-          for (const [at, [file]] of group.entries()) takeFile(pass, unsettled, place, file, known[at] ?? {});
-          settle(index, unsettled);
-        });
-      };
+  const batches = listCommits(store, [tip], except);
+  const run = async (args: string[], input: Buffer | string): Promise<Buffer> =>
+    (batches.length > 1 ? gitInBackground : git)(store.git, args, input);
+
+  async function* newFiles(): AsyncGenerator<Sized<ChangedFile>[]> {
+    let done = 0;
+    for await (const output of oneAhead(batches, (oids) => run(DESCRIBE_COMMITS, oids))) {
+      if (batches.length > 1) store.progress?.(`Indexing mail: ${Math.floor((100 * done++) / batches.length)}%`);
+      const changed = parseCommits(output).flatMap((commit) => commit.changes.map((change) => ({ ...change, commit })));
+      pass.formatChanged ||= changed.some(({ path }) => path === FORMAT_FILE);
+      const hasOutbox = index.value('SELECT 1 FROM outbox LIMIT 1');
+      const isKnown = (file: ChangedFile): boolean =>
+        Boolean(hasOutbox) && file.how === 'added' && moveKnownFile(index, place, file);
+      const files = index.transaction(() => changed.filter((file) => folderOf(file.path) && !isKnown(file)));
+      yield* groupBySize(store, files, mostBytesOf);
     }
   }
-  await writePrevious();
-  return formatChanged;
+  const read = oneAhead(newFiles(), async (group) => splitBlobs(group, await run(READ_BLOBS, blobsToRead(group))));
+  const examined = oneAhead(read, (group) =>
+    Promise.all(
+      group.map(async ([file, bytes]) => [file, await examineFile(store, file, bytes, pass.pastRosters)] as const),
+    ),
+  );
+  for await (const group of examined) {
+    index.transaction(() => {
+      const unsettled: Unsettled = new Map();
+      for (const [file, verdict] of group) takeFile(pass, unsettled, place, file, verdict);
+      settle(index, unsettled);
+    });
+  }
 }
 
 function allExist(store: Store, tips: Tips): boolean {
@@ -135,30 +158,39 @@ function allExist(store: Store, tips: Tips): boolean {
   return oids.length === 0 || askGit(store.git, ['rev-list', '--no-walk', ...oids]) !== undefined;
 }
 
+async function runPass(store: Store, now: Tips, revocations: Revocations): Promise<boolean> {
+  const revokedBefore = new Set(revokedKeys(store.index));
+  const old = indexedTips(store.index);
+  const pass: Pass = {
+    store,
+    revocations,
+    revokedBefore,
+    pastRosters: new Map(),
+    mustRestart: false,
+    formatChanged: old.lost !== now.lost,
+  };
+  try {
+    await indexRange(pass, 'remote', now.base, [old.base]);
+    await indexRange(pass, 'queued', now.tip, [now.base, old.tip]);
+    await indexRange(pass, 'lost', now.lost, [now.base, old.lost]);
+  } catch (error) {
+    // The index may name commits that have since been erased.
+    if (allExist(store, old)) throw error;
+    return false;
+  } finally {
+    store.progress?.();
+  }
+  if (pass.mustRestart) return false;
+  if (pass.formatChanged) setMeta(store.index, 'format', String(readFormat(store, now.tip)));
+  setMeta(store.index, 'tips', JSON.stringify(now));
+  return true;
+}
+
 /** Reads what is new on the branch. Taking a file twice changes nothing, so a run that is killed is simply repeated. */
 export async function indexBranch(store: Store): Promise<void> {
   const now = readTips(store);
   const revocations: Revocations = new Map();
-  for (;;) {
-    const revokedBefore = new Set(revokedKeys(store.index));
-    const pass: Pass = { store, revocations, revokedBefore, pastRosters: new Map(), mustRestart: false };
-    const old = indexedTips(store.index);
-    try {
-      const formatChanged = [
-        await indexRange(pass, 'remote', now.base, [old.base]),
-        await indexRange(pass, 'queued', now.tip, [now.base, old.tip]),
-        await indexRange(pass, 'lost', now.lost, [now.base, old.lost]),
-      ];
-      if (formatChanged.includes(true) || old.lost !== now.lost)
-        setMeta(store.index, 'format', String(readFormat(store, now.tip)));
-    } catch (error) {
-      // The index may name commits that have since been erased.
-      if (allExist(store, old)) throw error;
-      pass.mustRestart = true;
-    } finally {
-      store.progress?.();
-    }
-    if (!pass.mustRestart) return setMeta(store.index, 'tips', JSON.stringify(now));
-    discardIndex(store);
-  }
+  const pass = (): Promise<boolean> => runPass(store, now, revocations);
+  const isFirst = (): boolean => store.writable && indexedTips(store.index).tip === undefined;
+  while (!(await (isFirst() ? buildIndexAside(store, pass) : pass()))) discardIndex(store);
 }

@@ -1,8 +1,8 @@
-import { accessSync, constants, existsSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MailboxError } from '../mail/errors.ts';
 import { fingerprintOf, type MachineKey } from '../mail/machine-key.ts';
-import { readIfPresent, replaceFile } from '../system/files.ts';
+import { flush, readIfPresent, replaceFile } from '../system/files.ts';
 import type { GitPlace } from '../system/git.ts';
 import { findKey } from '../system/keys.ts';
 import type { Repository } from '../system/repository.ts';
@@ -130,6 +130,27 @@ export function discardIndex(store: Store): void {
   store.index.close();
   if (store.writable) deleteDatabase(store.index.path);
   store.index = openDatabase(store.writable ? store.index.path : ':memory:', INDEX_SCHEMA);
+}
+
+/** A first index is built beside its place with no journal, which halves the writing, and moved there whole. */
+export async function buildIndexAside<T>(store: Store, build: () => Promise<T>): Promise<T> {
+  const path = join(store.directory, INDEX_FILE);
+  const draft = `${path}.new`;
+  store.index.close();
+  deleteDatabase(draft);
+  try {
+    store.index = openDatabase(draft, INDEX_SCHEMA);
+    store.index.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF');
+    const result = await build();
+    flush(draft);
+    rmSync(`${path}-journal`, { force: true });
+    renameSync(draft, path);
+    return result;
+  } finally {
+    store.index.close();
+    deleteDatabase(draft);
+    store.index = openOrRestart(path, INDEX_SCHEMA, true);
+  }
 }
 
 export function closeStore(store: Store): void {

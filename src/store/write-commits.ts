@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { flushDirectory } from '../system/files.ts';
+import { flush } from '../system/files.ts';
 import { git } from '../system/git.ts';
 import type { Commit } from './history.ts';
 import { getMeta } from './meta.ts';
@@ -67,6 +67,7 @@ export function writeCommits(
   const oid = git(store.git, ['fast-import', ...options], input)
     .toString()
     .trim();
-  for (const directory of ['objects/pack', join(REFS[ref], '..')]) flushDirectory(join(store.git.cwd, directory));
+  // Git flushes the files that it writes, but not the directory entries that name them.
+  for (const directory of ['objects/pack', join(REFS[ref], '..')]) flush(join(store.git.cwd, directory));
   return { oid, date };
 }

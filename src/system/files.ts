@@ -18,8 +18,8 @@ export function replaceFile(path: string, content: string, mode?: number): void 
   renameSync(draft, path);
 }
 
-/** Git flushes the files that it writes, but not the directory entries that name them. */
-export function flushDirectory(path: string): void {
+/** Forces a file, or the names in a directory, to disk. */
+export function flush(path: string): void {
   const descriptor = openSync(path, 'r');
   try {
     fsyncSync(descriptor);

@@ -1,4 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { MailboxError } from '../mail/errors.ts';
 import { errnoOf } from './files.ts';
 
@@ -29,6 +32,29 @@ export function git(place: GitPlace, args: string[], input?: Buffer | string): B
   const { output, complaint } = runGit(place, args, input);
   if (!output) throw new MailboxError('storage', `git ${args[0]} failed: ${complaint}`);
   return output;
+}
+
+/**
+ * As `git`, but it runs on while this process is busy. A pipe would fill and stall it, so it reads and writes files,
+ * which have no name from the start.
+ */
+export async function gitInBackground(place: GitPlace, args: string[], input: Buffer | string): Promise<Buffer> {
+  const folder = mkdtempSync(join(tmpdir(), 'git-mailbox-'));
+  writeFileSync(join(folder, 'in'), input);
+  const [stdin, stdout, written] = [
+    openSync(join(folder, 'in'), 'r'),
+    openSync(join(folder, 'out'), 'w'),
+    openSync(join(folder, 'out'), 'r'),
+  ];
+  rmSync(folder, { recursive: true });
+  try {
+    const child = spawn('git', args, { ...place, stdio: [stdin, stdout, 'ignore'] });
+    const status = await new Promise((resolve) => child.on('exit', resolve).on('error', resolve));
+    // Running it again in the foreground says why it failed.
+    return status === 0 ? readFileSync(written) : git(place, args, input);
+  } finally {
+    for (const descriptor of [stdin, stdout, written]) closeSync(descriptor);
+  }
 }
 
 /** For questions where failure is an answer: the output without its final newline, or undefined. */

@@ -2,7 +2,7 @@ import { linkSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fingerprintOf, formatKey, type MachineKey, parseKey } from '../mail/machine-key.ts';
-import { errnoOf, flushDirectory, readIfPresent, replaceFile } from './files.ts';
+import { errnoOf, flush, readIfPresent, replaceFile } from './files.ts';
 
 const OWNER_ONLY = 0o600;
 
@@ -32,7 +32,7 @@ export function createKeyFile(env: NodeJS.ProcessEnv, key: MachineKey): MachineK
   } finally {
     rmSync(draft);
   }
-  flushDirectory(dirname(path));
+  flush(dirname(path));
   return readKeyFile(env) ?? key;
 }
 
