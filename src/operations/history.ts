@@ -6,6 +6,7 @@ import { parseTime } from '../mail/times.ts';
 import { listHistory, type MessageFilter, MOST_MATCHES_COUNTED, searchMessages } from '../store/list-messages.ts';
 import { readBody } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
+import { trackParty } from '../store/search-words.ts';
 import { requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
 import { freshen } from './freshen.ts';
@@ -49,11 +50,14 @@ export async function prepareFilter(
   const track = options.onTrack ?? (options.all ? context.track : undefined);
   const filter = {
     ...resolveNarrowing(store, options),
-    parties: [caller?.seat.id ?? [], other ?? []].flat(),
+    parties: [
+      track === undefined ? [] : trackParty(parseName('a track', track)),
+      caller?.seat.id ?? [],
+      other ?? [],
+    ].flat(),
     anyOf: role
       ? activeSeats(readRoster(store.index)).flatMap((seat) => (seat.role === role ? seat.id : []))
       : undefined,
-    track: track === undefined ? undefined : parseName('a track', track),
     codeBranch: options.codeBranch,
     since,
     until,

@@ -4,7 +4,7 @@ import { type SeatId, splitReader } from '../mail/names.ts';
 import type { Database } from './database.ts';
 import { readBody } from './read-messages.ts';
 import { EVERY_MESSAGE } from './schemas.ts';
-import { partyWord, searchableText } from './search-words.ts';
+import { partyWord, searchableText, trackParty } from './search-words.ts';
 
 export type MarkKind = 'seen' | 'acked' | 'deleted' | 'retracted';
 
@@ -69,6 +69,8 @@ function changeWords(index: Database, changes: WordsChange[]): void {
 /** Adds a message to history or takes it out, and returns the same change for search. */
 function setVisible(index: Database, row: Row, header: MessageHeader, visible: boolean): WordsChange {
   const seats = new Set([header.sender ?? [], header.recipients.map((reader) => splitReader(reader).seat)].flat());
+  for (const track of [header.track, ...header.recipients.map((reader) => splitReader(reader).track)])
+    if (track) seats.add(trackParty(track));
   const text = searchableText(`${header.subject}\n${header.summary ?? ''}\n${readBody(index, row)}`);
   for (const seat of seats) {
     if (visible)

@@ -6,13 +6,12 @@ import { EVERY_MESSAGE } from './schemas.ts';
 import { searchQuery } from './search-words.ts';
 
 export interface MessageFilter {
-  /** Seats that must each have sent or received the message. */
+  /** Seats and tracks that must each have sent or received the message. */
   parties?: SeatId[];
   /** At least one of these must have. */
   anyOf?: SeatId[];
   from?: SeatId;
   thread?: string;
-  track?: string;
   codeBranch?: string;
   since?: number;
   until?: number;
@@ -27,25 +26,24 @@ export interface Page {
 /** Counting every match of a common word would cost what the mailbox holds. */
 export const MOST_MATCHES_COUNTED = 1000;
 
-type Condition = [sql: string, ...values: SqlValue[]];
+export type Condition = [sql: string, ...values: SqlValue[]];
 
 const TOOK_PART = 'EXISTS (SELECT 1 FROM parties WHERE sort = m.sort AND id = m.id AND seat';
 
-function conditionsOf(filter: MessageFilter, sort = 'm.sort'): Condition[] {
+export function conditionsOf(filter: MessageFilter, sort = 'm.sort'): Condition[] {
   const given = (sql: string, value: SqlValue | undefined): Condition[] => (value === undefined ? [] : [[sql, value]]);
   return [
     ...(filter.parties ?? []).flatMap((seat) => given(`${TOOK_PART} = ?)`, seat)),
     ...given(`${TOOK_PART} IN (SELECT value FROM json_each(?)))`, filter.anyOf && JSON.stringify(filter.anyOf)),
     ...given('m.sender = ?', filter.from),
     ...given('m.thread = ?', filter.thread),
-    ...given('? IN (SELECT m.track UNION ALL SELECT track FROM deliveries WHERE id = m.id)', filter.track),
     ...given('m.branch = ?', filter.codeBranch),
     ...given(`${sort} >= ?`, filter.since),
     ...given(`${sort} < ?`, filter.until),
   ];
 }
 
-function clause(tables: string, conditions: Condition[]): { sql: string; values: SqlValue[] } {
+export function clause(tables: string, conditions: Condition[]): { sql: string; values: SqlValue[] } {
   const sql = `${tables} WHERE ${conditions.map(([test]) => test).join(' AND ')}`;
   return { sql, values: conditions.flatMap(([, ...values]) => values) };
 }
@@ -118,7 +116,7 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
   ];
   const tables = 'parties p CROSS JOIN messages m ON m.id = p.id';
   // Parties has a sort and an id too, which is all that most filters ask of a message.
-  const needsMessage = filter.track !== undefined || filter.codeBranch !== undefined;
+  const needsMessage = filter.codeBranch !== undefined;
   const forCount = conditions.map(([sql, ...values]): Condition => [sql.replace(/\bp\./g, 'm.'), ...values]);
   const total = needsMessage ? countRows(index, tables, conditions) : countRows(index, 'parties m', forCount);
   return { messages: selectRows(index, tables, conditions, newestFirst('p'), limit), total };
@@ -127,8 +125,9 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
 /** The latest arrivals that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
 export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
   const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
-  const rest = conditionsOf({ ...filter, parties: [] });
-  const conditions: Condition[] = [['words MATCH ?', searchQuery(words, seats)], ...rest];
+  const groups = [...seats.map((seat) => [seat]), ...(filter.anyOf ? [filter.anyOf] : [])];
+  const rest = conditionsOf({ ...filter, parties: [], anyOf: undefined });
+  const conditions: Condition[] = [['words MATCH ?', searchQuery(words, groups)], ...rest];
   const tables = 'words CROSS JOIN messages m ON m.n = words.rowid';
   const messages = selectRows(index, tables, conditions, 'words.rowid DESC', limit);
   if (limit === 0 || messages.length < limit) return { messages, total: messages.length };
