@@ -6,12 +6,16 @@ const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\
 const HARNESS_TAG =
   /<(?=\s{0,9}\/?\s{0,9}(?:system|hook[-_]|function[-_]|tool[-_]|user[-_]|task-notification|environment_context|antml:))/gi;
 
-/** Makes text safe to show in a terminal or to a model. Lines and tabs stay; nothing is dropped unseen. */
-export function printable(text: string): string {
+/** Spells out what could not be seen. Lines and tabs stay. */
+export function visible(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
-    .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
-    .replace(HARNESS_TAG, '&lt;');
+    .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+/** Makes text safe to show in a terminal or to a model. Nothing is dropped unseen. */
+export function printable(text: string): string {
+  return visible(text).replace(HARNESS_TAG, '&lt;');
 }
 
 export function oneLine(text: string, maxCharacters = Number.POSITIVE_INFINITY): string {
