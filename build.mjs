@@ -62,6 +62,12 @@ const lazyBuiltins = {
   },
 };
 
+// Only `ui` reads the page's server, which has its own copy of the operations.
+const lazyWeb = {
+  name: 'lazy-web',
+  setup: (plugin) => virtual(plugin, 'web', /\/web\/main\.ts$/, () => "module.exports = require('./web.cjs');"),
+};
+
 // secretlint's profiler keeps every mark for ever, which a long-lived server cannot afford.
 const noProfiler = {
   name: 'no-profiler',
@@ -82,7 +88,7 @@ async function bundle(options) {
     metafile: true,
     logLevel: 'warning',
     define: { 'import.meta.dirname': '__dirname' },
-    external: ['@photostructure/sqlite', './vendor-*'],
+    external: ['@photostructure/sqlite', './vendor-*', './web.cjs'],
     ...options,
   });
   bundledFiles.push(...Object.keys(metafile.inputs));
@@ -137,11 +143,21 @@ await bundle({
 await bundle({
   entryPoints: ['src/surfaces/cli/main.ts'],
   outfile: 'dist/lib/cli.cjs',
-  plugins: [lazyVendors, lazyBuiltins],
+  plugins: [lazyVendors, lazyBuiltins, lazyWeb],
   banner: { js: '(function (module, require, __dirname) {' },
   footer: { js: '})' },
 });
 await bundle({ entryPoints: ['src/surfaces/library.ts'], outfile: 'dist/lib/library.cjs', plugins: [lazyVendors] });
+await bundle({ entryPoints: ['src/surfaces/web/main.ts'], outfile: 'dist/lib/web.cjs', plugins: [lazyVendors] });
+await bundle({
+  entryPoints: ['src/surfaces/web/page/main.tsx', 'src/surfaces/web/page/styles/main.css'],
+  outdir: 'dist/lib',
+  entryNames: 'page',
+  platform: 'browser',
+  target: 'es2023',
+  format: 'iife',
+  minify: true,
+});
 for (const [file, specifiers] of vendored) {
   const contents = [...specifiers]
     .map((specifier) => `exports['${specifier}'] = () => require('${specifier}');`)

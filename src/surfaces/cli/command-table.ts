@@ -35,6 +35,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   wake: () => import('./commands/wake.ts'),
   hook: () => import('./commands/hook.ts'),
   mcp: () => import('./commands/mcp.ts'),
+  ui: () => import('./commands/ui.ts'),
   courier: () => import('./commands/courier.ts'),
   completion: () => import('./commands/completion.ts'),
 };

@@ -1,0 +1,54 @@
+// What the `ui` command calls. Everything that this file reaches is bundled apart from the other commands.
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { MailboxError, messageOf } from '../../mail/errors.ts';
+import { isoTime } from '../../mail/text.ts';
+import type { Call, Context, Place } from '../../operations/context.ts';
+import { extract } from '../../operations/extract.ts';
+import type { HistoryOptions } from '../../operations/history.ts';
+import { openMailboxStore } from '../../operations/open.ts';
+import { revisionOf } from '../../operations/overview.ts';
+import { perform } from '../../operations/perform.ts';
+import { ticks } from '../../operations/waiting.ts';
+import { exportedDocument } from './document.ts';
+import { Revisions } from './revisions.ts';
+import { listen } from './server.ts';
+
+async function openContext(place: Place, call: Call): Promise<Context> {
+  return Object.assign(call, { store: await openMailboxStore(place, call) });
+}
+
+/** Serves until the call's signal aborts. */
+export async function servePage(place: Place, call: Call, port: number, ready: (url: string) => void): Promise<void> {
+  const context = await openContext(place, call);
+  const revisions = new Revisions();
+  const note = (): void => revisions.note(revisionOf(context.store));
+  await perform(context, note);
+  const server = await listen(context, revisions, port);
+  try {
+    ready(server.url);
+    await perform(context, async () => {
+      for await (const _ of ticks(context)) note();
+    });
+  } catch (error) {
+    if (!call.signal?.aborted) throw error;
+  } finally {
+    await server.close();
+  }
+}
+
+export async function exportPage(
+  place: Place,
+  call: Call,
+  file: string,
+  options: HistoryOptions,
+): Promise<{ file: string; messages: number }> {
+  return perform(await openContext(place, call), async (context) => {
+    const mail = await extract(context, options);
+    await writeFile(resolve(place.cwd, file), exportedDocument(mail, isoTime(Date.now()))).catch((error) => {
+      if (error.syscall !== 'open') throw error;
+      throw new MailboxError('usage', `The page cannot be written there. ${messageOf(error)}. Choose another file.`);
+    });
+    return { file, messages: mail.messages.length };
+  });
+}

@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import type { RecentEvent } from '../../../operations/overview.ts';
+import { Icon, type IconName } from './icons.tsx';
+import { Empty, Problem, Seat, Time } from './parts.tsx';
+import { linkTo } from './route.ts';
+import { useRead } from './session.ts';
+
+function describe({ type, detail, about }: RecentEvent): [IconName, string] {
+  if (type === 'wake') return ['bell', `ring ${detail}`];
+  if (type === 'message') return ['mail', `wrote ${detail.slice(0, detail.indexOf(': '))}`];
+  return detail === 'seen' && about ? ['seen', 'saw'] : ['check', detail];
+}
+
+export function Events(): VNode {
+  const { value, error } = useRead('events');
+  if (!value) return <Problem text={error} />;
+  if (value.length === 0) {
+    return (
+      <Empty icon="mail" title="Nothing has happened yet">
+        Every message, receipt and ring will be listed here as it happens.
+      </Empty>
+    );
+  }
+  return (
+    <ol class="items events">
+      {value.map((event) => {
+        const { type, at, seat, id, detail, about } = event;
+        const [icon, deed] = describe(event);
+        return (
+          <li key={`${type} ${seat} ${id} ${detail} ${at}`} class={type === 'message' ? '' : 'minor'}>
+            <Icon name={icon} />
+            <span class="what">
+              <Seat name={seat} /> <span class="faint">{deed}</span>{' '}
+              {about && (
+                <a href={linkTo({ thread: about.thread, at: id })}>
+                  <bdi>{about.subject}</bdi>
+                </a>
+              )}
+            </span>
+            <Time at={at} />
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Overview } from '../../../operations/overview.ts';
+import { Icon } from './icons.tsx';
+import { currentRoute, FILTERS, go, linkTo, type Route } from './route.ts';
+import { useSession } from './session.ts';
+
+function setField(name: keyof Route, event: Event, replace = false): void {
+  go({ ...currentRoute(), [name]: (event.target as HTMLInputElement).value }, { replace });
+}
+
+export function Filters({ overview }: { overview: Overview }): VNode {
+  const { route } = useSession();
+  const search = useRef<HTMLInputElement>(null);
+  // The route that is drawn trails the keys, so it must not be written over what has been typed since.
+  useLayoutEffect(() => {
+    const words = currentRoute().q ?? '';
+    if (search.current && search.current.value !== words) search.current.value = words;
+  }, [route.q]);
+  const choice = (name: 'seat' | 'role' | 'track', options: string[]): VNode => (
+    <select
+      aria-label={name}
+      class={route[name] && 'set'}
+      value={route[name] ?? ''}
+      onChange={(event) => setField(name, event)}
+    >
+      <option value="">Any {name}</option>
+      {[...new Set([...options, route[name] ?? []].flat())].map((option) => (
+        <option key={option}>{option}</option>
+      ))}
+    </select>
+  );
+  const day = (name: 'since' | 'until', label: string): VNode => (
+    <label class={`day ${route[name] ? 'set' : ''}`}>
+      {label}
+      <input type="date" value={route[name] ?? ''} onChange={(event) => setField(name, event, Boolean(route[name]))} />
+    </label>
+  );
+  return (
+    <search class="filters">
+      <label class="search">
+        <Icon name="search" />
+        <input
+          ref={search}
+          type="search"
+          aria-label="Search"
+          placeholder="Search all mail"
+          onInput={(event) => setField('q', event, Boolean(route.q))}
+        />
+        {FILTERS.some((name) => route[name]) ? (
+          <a href={linkTo({ q: route.q, thread: route.thread })}>Clear filters</a>
+        ) : (
+          <kbd>/</kbd>
+        )}
+      </label>
+      {choice('seat', overview.seats)}
+      {choice('role', overview.roles)}
+      {choice('track', overview.tracks)}
+      {day('since', 'From')}
+      {day('until', 'To')}
+    </search>
+  );
+}

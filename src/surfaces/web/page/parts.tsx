@@ -1,0 +1,125 @@
+// Small pieces that several views share.
+import type { ComponentChildren, VNode } from 'preact';
+import { relativeTime } from '../../../mail/times.ts';
+import type { MessageSummary } from '../../../operations/views.ts';
+import { Icon, type IconName } from './icons.tsx';
+import { useClock, useSession } from './session.ts';
+
+const HUES = [250, 160, 40, 320, 205, 85, 10, 285];
+const MOST_NAMED = 3;
+const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export const fullTime = (iso: string): string => FULL_TIME.format(new Date(iso));
+
+/** `3h`, from one time to another. */
+export function duration(from: string, to: number): string {
+  const minutes = Math.max(to - Date.parse(from), 0) / 60_000;
+  if (minutes < 1) return `${Math.floor(minutes * 60)}s`;
+  if (minutes < 60) return `${Math.floor(minutes)}m`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+}
+
+/** An export is read long after it is made, so it gives dates where the live page gives ages. */
+export function Time({ at }: { at: string }): VNode {
+  const now = useClock();
+  return (
+    <time dateTime={at} title={fullTime(at)}>
+      {useSession().source.exported ? fullTime(at) : relativeTime(at, now)}
+    </time>
+  );
+}
+
+export function Avatar({ seat, verified = true }: { seat: string; verified?: boolean }): VNode {
+  const hash = [...seat].reduce((sum, character) => (sum * 31 + character.charCodeAt(0)) % 65_521, 7);
+  return (
+    <span
+      class={`avatar ${verified ? '' : 'unknown'}`}
+      style={{ '--hue': HUES[hash % HUES.length] }}
+      aria-hidden="true"
+    >
+      {verified ? seat[seat.indexOf('/') + 1] : '?'}
+    </span>
+  );
+}
+
+/** The machine is always shown: anyone can take the same identity on another. */
+export function Seat({ name }: { name: string }): VNode {
+  const split = name.indexOf('/') + 1;
+  return (
+    <bdi class="seat">
+      <span class="machine">{name.slice(0, split)}</span>
+      {name.slice(split)}
+    </bdi>
+  );
+}
+
+export function Parties({ from, to }: Pick<MessageSummary, 'from' | 'to'>): VNode {
+  return (
+    <span class="parties" title={`${from} to ${to.join(', ')}`}>
+      <Seat name={from} /> <span class="faint">→</span>{' '}
+      {to.slice(0, MOST_NAMED).map((name, at) => [at > 0 && ', ', <Seat key={name} name={name} />])}
+      {to.length > MOST_NAMED && ` +${to.length - MOST_NAMED}`}
+    </span>
+  );
+}
+
+export function Tag({ tone = '', children }: { tone?: string; children: ComponentChildren }): VNode {
+  return <span class={`tag ${tone}`}>{children}</span>;
+}
+
+export function Marks({ verified, salience }: Pick<MessageSummary, 'verified' | 'salience'>): VNode {
+  return (
+    <>
+      {!verified && <Tag tone="red">unverified</Tag>}
+      {salience === 'high' && <Tag tone="red">urgent</Tag>}
+    </>
+  );
+}
+
+/** Our own words, in which backticks mark a command. */
+export function Prose({ text }: { text: string }): VNode {
+  return <>{text.split('`').map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}</>;
+}
+
+export function Problem({ text }: { text?: string }): VNode | null {
+  if (!text) return null;
+  return (
+    <p class="problem" role="alert">
+      <Icon name="warning" />
+      <span>
+        <Prose text={text} />
+      </span>
+    </p>
+  );
+}
+
+export function Empty(props: { icon: IconName; title: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="empty">
+      <Icon name={props.icon} />
+      <h2>{props.title}</h2>
+      <p>{props.children}</p>
+    </div>
+  );
+}
+
+export function More({ onClick }: { onClick(): void }): VNode {
+  return (
+    <button type="button" class="more" onClick={onClick}>
+      Show more
+    </button>
+  );
+}
+
+/** Links that choose between ways to see one thing. */
+export function Switch({ choices }: { choices: [label: string, href: string, isChosen: boolean][] }): VNode {
+  return (
+    <div class="switch">
+      {choices.map(([label, href, isChosen]) => (
+        <a key={label} href={href} aria-current={isChosen}>
+          {label}
+        </a>
+      ))}
+    </div>
+  );
+}

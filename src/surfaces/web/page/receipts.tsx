@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import type { RecipientState } from '../../../operations/recipient-state.ts';
+import type { ThreadMessage } from '../../../operations/threads.ts';
+import { Icon } from './icons.tsx';
+import { duration, fullTime } from './parts.tsx';
+
+export function isOwed({ reply }: ThreadMessage, { resolution }: RecipientState): boolean {
+  return reply === 'required' && (resolution ?? 'partial') === 'partial';
+}
+
+function furthest(message: ThreadMessage, { seen, acked, answered, resolution, reason }: RecipientState): string {
+  const after = (at: string): string => `in ${duration(message.date, Date.parse(at))}`;
+  if (answered)
+    return `${{ done: 'answered', partial: 'partly answered', refused: 'refused' }[resolution ?? 'done']} ${after(answered)}`;
+  if (reason) return reason;
+  if (acked) return `acked ${after(acked)}`;
+  return seen ? `seen ${after(seen)}` : 'not seen';
+}
+
+/** How far one recipient has got: seen, acked, answered. */
+export function Receipt({ message, state }: { message: ThreadMessage; state: RecipientState }): VNode {
+  const steps = [
+    ['seen', 'Seen', state.seen],
+    ['check', `Acked${state.by ? ` by ${state.by}` : ''}`, state.acked],
+    ['answer', 'Answered', state.answered],
+  ] as const;
+  const tone = state.resolution === 'refused' ? 'red' : isOwed(message, state) ? 'amber' : '';
+  return (
+    <span
+      class={`receipt ${tone}`}
+      title={steps.map(([, what, at]) => `${what}: ${at ? fullTime(at) : 'no'}`).join('\n')}
+    >
+      {steps.map(([icon, , at]) => (
+        <Icon key={icon} name={icon} class={at ? 'reached' : ''} />
+      ))}
+      <span>{furthest(message, state)}</span>
+    </span>
+  );
+}

@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import type { Overview } from '../../../operations/overview.ts';
+import type { PaneScreen } from '../../../operations/panes.ts';
+import type { SeatView } from '../../../operations/seats.ts';
+import { Avatar, Problem, Seat, Tag, Time } from './parts.tsx';
+import { linkTo } from './route.ts';
+import { useRead } from './session.ts';
+
+const LOOK_EVERY_MS = 1000;
+const TONES: Partial<Record<string, string>> = { idle: 'green', working: 'accent', blocked: 'red', draft: 'amber' };
+
+function Screen({ screen: { pane, track, rows } }: { screen: PaneScreen }): VNode {
+  return (
+    <figure class="screen">
+      <figcaption>{`Pane ${pane}${track ? ` · track ${track}` : ''} · read-only`}</figcaption>
+      <pre>
+        {rows.map((runs) => [
+          ...runs.map(({ text, style }) => (style ? <span class={style}>{text}</span> : text)),
+          '\n',
+        ])}
+      </pre>
+    </figure>
+  );
+}
+
+function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNode {
+  const { seat, type, role, tracks, status, goneBy, ephemeral, lastActive, codeBranch, paneState } = view;
+  const facts = Object.entries({
+    Role: role,
+    Tracks: tracks.join(', '),
+    Branch: codeBranch,
+    Active: lastActive && <Time at={lastActive} />,
+    'Marked by': goneBy,
+  });
+  return (
+    <div class="record">
+      <header>
+        <Avatar seat={seat} />
+        <Seat name={seat} />
+        {type !== 'agent' && <Tag>{type}</Tag>}
+        {ephemeral && <Tag>ephemeral</Tag>}
+        {status !== 'active' && <Tag tone="red">{status}</Tag>}
+        {paneState && <Tag tone={TONES[paneState]}>{paneState}</Tag>}
+      </header>
+      <dl>{facts.map(([name, value]) => value && [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
+      <footer>
+        <a href={linkTo({ seat })}>Its mail</a>
+        {canWrite && status === 'active' && <a href={linkTo({ view: 'write', to: seat })}>Write to it</a>}
+      </footer>
+    </div>
+  );
+}
+
+export function Seats({ overview }: { overview: Overview }): VNode {
+  const { value, error } = useRead('seats', {}, LOOK_EVERY_MS);
+  const screens = Map.groupBy(value?.screens ?? [], ({ seat }) => seat);
+  const rank = ({ seat, type }: SeatView): number => (screens.has(seat) ? 0 : type === 'agent' ? 1 : 2);
+  return (
+    <main class="scroller">
+      <div class="column wide">
+        <header class="heading">
+          <h1>Seats</h1>
+        </header>
+        {!value && <Problem text={error} />}
+        <ul class="seats">
+          {value?.seats
+            .toSorted((a, b) => rank(a) - rank(b))
+            .map((view) => (
+              <li key={view.seat} class={screens.has(view.seat) ? 'with-pane' : ''}>
+                <Record view={view} canWrite={overview.writer !== null} />
+                {screens.get(view.seat)?.map((screen) => (
+                  <Screen key={screen.pane} screen={screen} />
+                ))}
+              </li>
+            ))}
+        </ul>
+        {value && screens.size === 0 && (
+          <p class="faint">
+            When an agent runs <code>mailbox register</code> in a tmux or Herdr pane of this clone, its screen is shown
+            here.
+          </p>
+        )}
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,75 @@
+// What the page may ask. Every parameter arrives as text, and the page takes its types from this file.
+import { MailboxError } from '../../mail/errors.ts';
+import { ADMIN } from '../../mail/names.ts';
+import type { ReplyPolicy, Resolution, Salience } from '../../mail/records.ts';
+import { ack } from '../../operations/ack.ts';
+import { readAttachment } from '../../operations/attachments.ts';
+import type { Context } from '../../operations/context.ts';
+import { type HistoryOptions, search } from '../../operations/history.ts';
+import { requireMessage } from '../../operations/lookup.ts';
+import { alerts, needs, overview, recentEvents } from '../../operations/overview.ts';
+import { paneScreens } from '../../operations/panes.ts';
+import { reply } from '../../operations/reply.ts';
+import { seats } from '../../operations/seats.ts';
+import { send } from '../../operations/send.ts';
+import { listThreads, type Rows, readThread, wholeMessage } from '../../operations/threads.ts';
+import { DEFAULT_LIMIT } from '../../operations/views.ts';
+
+export type Params = Partial<Record<string, string>>;
+type Handler = (context: Context, params: Params) => unknown;
+
+function numberOf(typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  if (/^\d{1,9}$/.test(typed)) return Number(typed);
+  throw new MailboxError('usage', 'This link has a position or a limit that is not a number.');
+}
+
+const limitOf = ({ limit }: Params): number => numberOf(limit) || DEFAULT_LIMIT;
+
+function filterOf(params: Params): HistoryOptions {
+  const { seat, role, track, since, until } = params;
+  return { all: true, with: seat, role, onTrack: track, since, until, limit: limitOf(params) };
+}
+
+/** These never fetch or write. The server fetches all the time that it runs. */
+export const READS = {
+  overview,
+  alerts,
+  events: recentEvents,
+  needs: (context, params) => needs(context, limitOf(params)),
+  threads: (context, params) => listThreads(context, filterOf(params)),
+  async search(context, params): Promise<Rows> {
+    const { messages, total, more } = await search(context, params.words ?? '', filterOf(params));
+    return { rows: messages, more: more || total > messages.length };
+  },
+  thread: (context, { thread = '', start, at }) => readThread(context, thread, { start: numberOf(start), at }),
+  message: (context, { id = '' }) => wholeMessage(context, id),
+  attachment: async (context, { id = '', position }) =>
+    readAttachment(context.store, await requireMessage(context, id), numberOf(position) ?? 0),
+  seats: async (context) => ({ seats: (await seats(context)).seats, screens: paneScreens(context) }),
+} satisfies Record<string, Handler>;
+
+const asPerson = (context: Context, owner?: string): Context => ({ ...context, as: ADMIN, owner });
+
+function contentOf({ body = '', reply, salience }: Params): { body: string; reply?: ReplyPolicy; salience?: Salience } {
+  return { body, reply: reply as ReplyPolicy | undefined, salience: salience as Salience | undefined };
+}
+
+export const WRITES = {
+  send(context, params) {
+    const { to, subject, replyTo } = params;
+    return send(asPerson(context), { ...contentOf(params), to, subject, replyTo, summary: params.summary });
+  },
+  reply(context, params) {
+    const resolution = params.resolution as Resolution | undefined;
+    return reply(asPerson(context, params.owner), params.id ?? '', { ...contentOf(params), resolution });
+  },
+  ack: (context, { id = '', owner }) => ack(asPerson(context, owner), [id]),
+} satisfies Record<string, Handler>;
+
+type Results<Handlers extends Record<string, Handler>> = {
+  [Name in keyof Handlers]: Awaited<ReturnType<Handlers[Name]>>;
+};
+
+export type Reads = Omit<Results<typeof READS>, 'attachment'>;
+export type Writes = { [Name in keyof typeof WRITES]: Results<typeof WRITES>[Name] & { warnings: string[] } };

@@ -1,0 +1,115 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { MailboxError, messageOf } from '../../mail/errors.ts';
+import { bodyTooLarge, LIMITS } from '../../mail/limits.ts';
+import { sha256 } from '../../mail/signatures.ts';
+import type { Context } from '../../operations/context.ts';
+import { perform } from '../../operations/perform.ts';
+import { withoutCredentials } from '../../sync/urls.ts';
+import { servedDocument } from './document.ts';
+import { type Params, READS, WRITES } from './requests.ts';
+import type { Revisions } from './revisions.ts';
+
+const LOOPBACK = '127.0.0.1';
+/** A form spends up to three bytes on one. */
+const MOST_REQUEST_BYTES = 4 * LIMITS.bodyBytes;
+
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+function respond(response: ServerResponse, status: number, value: unknown): void {
+  const isBytes = Buffer.isBuffer(value);
+  response.writeHead(status, { ...HEADERS, 'content-type': `application/${isBytes ? 'octet-stream' : 'json'}` });
+  response.end(isBytes ? value : JSON.stringify(value));
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  respond(response, status, { error: withoutCredentials(message) });
+}
+
+/** Another site can point its own name at loopback, or post to it. Neither can forge these two headers. */
+function comesFromOurPage({ headers: { host, origin }, socket }: IncomingMessage): boolean {
+  const own = [LOOPBACK, 'localhost'].map((name) => new URL(`http://${name}:${socket.localPort}`));
+  return own.some((url) => host === url.host && (origin === undefined || origin === url.origin));
+}
+
+function hasToken({ headers }: IncomingMessage, token: string): boolean {
+  const digest = (text: string): Buffer => Buffer.from(sha256(Buffer.from(text)));
+  return timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`));
+}
+
+async function readParams(request: IncomingMessage): Promise<Params> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= MOST_REQUEST_BYTES) chunks.push(chunk);
+  }
+  if (bytes > MOST_REQUEST_BYTES) throw bodyTooLarge();
+  return Object.fromEntries(new URLSearchParams(Buffer.concat(chunks).toString()));
+}
+
+async function call(context: Context, name: string, params: Params): Promise<unknown> {
+  const warnings: string[] = [];
+  const own: Context = { ...context, atTerminal: false, warn: (text) => warnings.push(withoutCredentials(text)) };
+  if (Object.hasOwn(READS, name))
+    return perform<unknown>({ ...own, offline: true }, (reading) => READS[name as keyof typeof READS](reading, params));
+  if (!Object.hasOwn(WRITES, name)) throw new MailboxError('not_found', 'The server has no such request.');
+  return {
+    ...(await perform<object>(own, (writing) => WRITES[name as keyof typeof WRITES](writing, params))),
+    warnings,
+  };
+}
+
+export async function listen(
+  context: Context,
+  revisions: Revisions,
+  port: number,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const token = randomBytes(24).toString('base64url');
+  const { html, policy } = servedDocument();
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!comesFromOurPage(request)) return refuse(response, 403, 'Use the link that `mailbox ui` printed.');
+    const { method, url = '' } = request;
+    if (method === 'GET' && url.split('?')[0] === '/') {
+      const headers = { ...HEADERS, 'content-security-policy': policy, 'content-type': 'text/html; charset=utf-8' };
+      return void response.writeHead(200, headers).end(html);
+    }
+    if (!hasToken(request, token)) return refuse(response, 401, 'Open the link that `mailbox ui` printed.');
+    if (method !== 'POST') return refuse(response, 405, 'Requests are posted.');
+    const gone = new AbortController();
+    response.on('close', () => gone.abort());
+    const params = await readParams(request);
+    const name = url.replace(/^\/api\//, '');
+    const result = name === 'revision' ? revisions.after(params.after, gone.signal) : call(context, name, params);
+    respond(response, 200, await result);
+  }
+
+  const running = new Set<Promise<unknown>>();
+  const server = createServer((request, response) => {
+    const work: Promise<unknown> = handle(request, response)
+      .catch((error) => refuse(response, error instanceof MailboxError ? 400 : 500, messageOf(error)))
+      .finally(() => running.delete(work));
+    running.add(work);
+  });
+  await once(server.listen(port, LOOPBACK), 'listening').catch((error) => {
+    const cause = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${error.code})`;
+    throw new MailboxError('usage', `Port ${port} ${cause}. Choose another, or leave --port out to get a free one.`);
+  });
+  return {
+    // A browser never sends the fragment, so the token is in no request line and no log.
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/#token=${token}`,
+    async close() {
+      server.close().closeAllConnections();
+      await Promise.all(running);
+    },
+  };
+}
