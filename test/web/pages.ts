@@ -1,0 +1,29 @@
+import type { Browser, BrowserContextOptions } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { launchBrowser } from './browser.ts';
+
+/** One browser for a file of tests. A test fails if its page throws, breaks its policy or asks another host for anything. */
+export function usePages() {
+  let browser: Promise<Browser> | undefined;
+  afterAll(async () => (await browser)?.close());
+  return async (url: string, options?: BrowserContextOptions) => {
+    browser ??= launchBrowser();
+    const context = await (await browser).newContext(options);
+    const faults: string[] = [];
+    const isOwn = (address: string) =>
+      address === url || /^(blob|data):/.test(address) || address.startsWith(url.split('#')[0] as string);
+    context.on('weberror', (error) => faults.push(error.error().message));
+    context.on('request', (request) => isOwn(request.url()) || faults.push(request.url()));
+    context.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  };
+}
+
+/** For `await eventually(() => …).toBe(…)`. */
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
