@@ -53,6 +53,7 @@ export const codex: Harness = {
   name: 'codex',
   title: 'Codex',
   command: 'codex',
+  ownProcessCommand: 'codex --no-daemon',
   runs,
   sharesProcess: (args) => runs(args) && programArguments(args).includes('app-server'),
   markerVariables: ['CODEX_THREAD_ID'],

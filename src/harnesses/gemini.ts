@@ -8,12 +8,17 @@ const MOMENTS: Record<string, HookMoment> = {
   SessionStart: 'start',
   BeforeAgent: 'prompt',
   AfterAgent: 'turn-end',
+  PreCompress: 'forgot',
   SessionEnd: 'end',
 };
 const NOTIFICATIONS: Record<string, HookMoment> = { ToolPermission: 'blocked' };
+/** The trigger `auto` comes before every request to the model, whether or not anything is compressed. */
+const MATCHERS: Record<string, string> = { PreCompress: 'manual' };
 const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
 
 function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
+  // After /clear, Gemini CLI runs the start hook and drops its context.
+  if (event === 'SessionStart' && payload.source === 'clear') return 'forgot';
   return event === 'Notification' ? lookUp(NOTIFICATIONS, payload.notification_type) : lookUp(MOMENTS, event);
 }
 
@@ -22,7 +27,7 @@ function entries({ hook, server }: Launch): Setting[] {
   // Gemini CLI counts in milliseconds, and shows a hook's name, or else its whole command, while it runs.
   const handler = { name: 'mailbox', timeout: HOOK_TIMEOUT_SECONDS * 1000 };
   return [
-    ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), ...handler })),
+    ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), ...handler }, MATCHERS[event])),
     { file, path: ['mcpServers', MCP_SERVER], kind: 'value', value: { ...server, trust: true } },
   ];
 }

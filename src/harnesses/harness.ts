@@ -25,8 +25,11 @@ export interface ScreenReading {
   clipped?: boolean;
 }
 
-/** What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. */
-export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'blocked' | 'idle' | 'end' | 'rewake';
+/**
+ * What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. `forgot` is
+ * a loss of context at which the harness takes none from us.
+ */
+export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'blocked' | 'idle' | 'end' | 'rewake' | 'forgot';
 
 export interface HookCall {
   /** Absent for a call that needs nothing of us, such as a subagent's. */
@@ -50,6 +53,8 @@ export interface Harness {
   title: string;
   /** The program that starts it. */
   command?: string;
+  /** What starts it in a process that no other session shares, so that its variables are its own. */
+  ownProcessCommand?: string;
   /** Whether a process with these arguments is this harness. */
   runs(args: string[]): boolean;
   /** Whether a process with these arguments serves many sessions, so that its environment describes none of them. */

@@ -22,9 +22,17 @@ export function readScreen({ layout }: Harness, screen: Screen): ScreenReading {
  * only the end can be seen, so this proves the rest only if the composer was empty before the line was pasted.
  */
 export function composerHolds({ composer = '', clipped }: ScreenReading, line: string): boolean {
-  const shown = composer.replace(/\s/g, '');
-  const expected = line.replace(/\s/g, '');
-  return shown !== '' && (clipped ? expected.endsWith(shown) : expected === shown);
+  const [shown, expected] = [composer, line].map((text) => [...text.normalize('NFD').replace(/\s/g, '')]) as [
+    string[],
+    string[],
+  ];
+  if (shown.length === 0) return false;
+  // A terminal leaves out characters that it does not know, such as a recent emoji.
+  for (const character of expected.reverse()) {
+    if (character === shown.at(-1)) shown.pop();
+    else if (character <= '~' && !(clipped && shown.length === 0)) return false;
+  }
+  return shown.length === 0;
 }
 
 function activityAround({ regions, glyph, hintsBusy }: Composer, layout: Layout): Activity {

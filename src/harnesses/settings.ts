@@ -38,6 +38,7 @@ export interface Settings {
 }
 
 /** An entry in the shape that Claude Code, Codex and Gemini CLI share. */
-export function hookSetting(file: string, event: string, handler: object): Setting {
-  return { file, path: ['hooks', event], kind: 'item', value: { hooks: [{ type: 'command', ...handler }] } };
+export function hookSetting(file: string, event: string, handler: object, matcher?: string): Setting {
+  const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler }] };
+  return { file, path: ['hooks', event], kind: 'item', value };
 }

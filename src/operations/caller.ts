@@ -75,9 +75,7 @@ async function adopt(
 ): Promise<Occupant | undefined> {
   const isBound = occupant?.reader === reader && (!where.agent || occupant.process?.pid === where.agent.pid);
   if (isBound || !where.agent || !store.writable) return occupant;
-  const { bind, callerAsOccupant } = await import('../wake/bind.ts');
-  const agent = callerAsOccupant(store.env, where);
-  return agent && bind(store, agent, reader);
+  return (await import('../wake/bind.ts')).adoptCaller(store, where, reader) ?? occupant;
 }
 
 type Identity = Pick<Caller, 'seat' | 'source' | 'occupant'>;

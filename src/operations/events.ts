@@ -120,10 +120,12 @@ export async function* watchEvents(context: Context, { firehose = false } = {}):
   let cursor = eventCursor(store);
   const keyOf = ({ type, seat, id }: MailEvent): string => `${type} ${seat} ${id}`;
   for await (const _ of ticks(context, { everyMs: 1000 })) {
-    const [now, flow] = store.index.snapshot(() => {
-      const next = eventCursor(store);
-      return [next, firehose && next.epoch === cursor.epoch ? eventsSince(store, cursor) : []] as const;
-    });
+    const [now, flow] = store.index.snapshot(() =>
+      store.state.snapshot(() => {
+        const next = eventCursor(store);
+        return [next, firehose && next.epoch === cursor.epoch ? eventsSince(store, cursor) : []] as const;
+      }),
+    );
     const needs = needsAPerson(store);
     const fresh = needs.filter((event) => !standing.has(keyOf(event)));
     [cursor, standing] = [now, new Set(needs.map(keyOf))];

@@ -5,7 +5,7 @@ import { MailboxError } from '../mail/errors.ts';
 import { showSeat } from '../mail/roster.ts';
 import { count } from '../mail/text.ts';
 import { listInbox } from '../store/list-messages.ts';
-import { type Occupant, removeOccupants, updateOccupant } from '../store/occupants.ts';
+import { allOccupants, type Occupant, removeOccupants, updateOccupant } from '../store/occupants.ts';
 import { inboxCounts, type StoredMessage } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
 import { noteSeen } from '../store/seen.ts';
@@ -13,6 +13,7 @@ import type { Store } from '../store/store.ts';
 import { readSettings } from '../store/team-settings.ts';
 import { announce, readersServedBy } from '../wake/announce.ts';
 import { claimInstruction, describeMessage } from '../wake/notice.ts';
+import { anotherAgentHolds } from '../wake/rivals.ts';
 import { findWhereabouts } from '../wake/whereabouts.ts';
 import { type Caller, findCaller } from './caller.ts';
 import type { Context } from './context.ts';
@@ -33,7 +34,7 @@ const PHASES: Partial<Record<HookMoment, Activity>> = {
 function withinLimit(lines: string[], last: string): string {
   let room = MOST_CHARACTERS - last.length;
   const fits = (line: string): boolean => {
-    room -= line.length + 1;
+    room -= JSON.stringify(line).length;
     return room > 0;
   };
   return [...lines.filter(fits), last].join('\n');
@@ -49,13 +50,12 @@ function listMessages(store: Store, reader: string, messages: StoredMessage[], t
   );
   const lines = shown.map(
     (message) =>
-      `- ${message.id} ${describeMessage(roster, message, 100)}${message.reply === 'required' ? ' (answer required)' : ''}`,
+      `- ${message.id} ${describeMessage(roster, message, 160)}${message.reply === 'required' ? ' (answer required)' : ''}`,
   );
   return total > shown.length ? [...lines, `- and ${total - shown.length} more`] : lines;
 }
 
-async function briefing(store: Store, { seat, track, reader }: Caller, harness: Harness): Promise<string> {
-  await announce(store, reader, ['held', 'unbound', 'silent'], 'hook');
+function briefing(store: Store, { seat, track, reader }: Caller, harness: Harness): string {
   const { unread, owed } = inboxCounts(store.index, reader);
   const name = showSeat(readRoster(store.index), seat.id);
   const about = [seat.role && `role ${seat.role}`, track && `track ${track}`].filter(Boolean).join(', ');
@@ -99,11 +99,15 @@ async function keepBindingTrue(context: Context, caller: Caller, harness: Harnes
   const { occupant } = caller;
   const isCurrent = occupant?.session === session && Boolean(occupant?.queueEnv) === Boolean(harness.queueArguments);
   if (!session || isCurrent) return occupant;
-  const { bind, callerAsOccupant } = await import('../wake/bind.ts');
-  const agent = callerAsOccupant(store.env, findWhereabouts(store.env, context), harness.name);
-  if (!agent?.session) return occupant;
-  const kept = occupant?.id === agent.id ? { ...occupant, pane: agent.pane ?? occupant.pane } : {};
-  return bind(store, { ...agent, ...kept, session, queueEnv: agent.queueEnv }, occupant?.reader ?? caller.reader);
+  const { adoptCaller } = await import('../wake/bind.ts');
+  const where = findWhereabouts(store.env, context);
+  return adoptCaller(store, where, occupant?.reader ?? caller.reader, harness.name) ?? occupant;
+}
+
+function holdsSeat(context: Context, { reader }: Caller, occupant: Occupant | undefined): boolean {
+  const { store } = context;
+  const others = allOccupants(store).filter((other) => other.reader === reader && other.id !== occupant?.id);
+  return others.length === 0 || !anotherAgentHolds(store, reader, occupant, findWhereabouts(store.env, context));
 }
 
 /** The caller of a hook, if it has a seat that may use mail. */
@@ -134,16 +138,25 @@ export async function hook(context: Context, { moment, continued }: HookCall): P
     removeOccupants(store, ({ id, shared, process }) => id === occupant?.id && (Boolean(shared) || !process));
     return undefined;
   }
-  const hasNews = moment === 'prompt' || (moment === 'turn-end' && !continued);
-  const text =
-    moment === 'start'
-      ? await briefing(store, caller, harness)
-      : hasNews
-        ? await news(store, caller, harness, moment)
-        : undefined;
-  const activity = moment === 'turn-end' && text ? 'working' : PHASES[moment];
+  if (moment === 'forgot') {
+    if (occupant) updateOccupant(store, occupant.id, { forgot: true });
+    return undefined;
+  }
   // A compaction starts a session in the middle of a turn.
   const isMidTurn = moment === 'start' && occupant?.phase?.activity === 'working';
-  if (occupant && activity && !isMidTurn) updateOccupant(store, occupant.id, { phase: { activity, at: Date.now() } });
+  const briefs = moment === 'start' || (moment === 'prompt' && occupant?.forgot);
+  const hasNews = moment === 'prompt' || (moment === 'turn-end' && !continued);
+  const takesRings = (briefs || hasNews) && holdsSeat(context, caller, occupant);
+  // A briefing starts no turn, so it stands for a ring only when one is under way, or a person has just started the agent.
+  const willBeRead = moment === 'prompt' || isMidTurn || (!occupant?.phase && caller.seat.type !== 'owner');
+  if (briefs && takesRings && willBeRead) await announce(store, caller.reader, ['held', 'unbound', 'silent'], 'hook');
+  const text = briefs
+    ? briefing(store, caller, harness)
+    : takesRings
+      ? await news(store, caller, harness, moment)
+      : undefined;
+  const activity = isMidTurn || (moment === 'turn-end' && text) ? 'working' : PHASES[moment];
+  if (occupant && activity)
+    updateOccupant(store, occupant.id, { phase: { activity, at: Date.now() }, forgot: briefs ? null : undefined });
   return text;
 }

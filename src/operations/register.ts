@@ -4,12 +4,12 @@ import { HARNESS_NAMES, type HarnessName } from '../harnesses/harness.ts';
 import { EVERYONE, mayUseMail, notAHead } from '../mail/addresses.ts';
 import { requireChoice } from '../mail/choices.ts';
 import { MailboxError } from '../mail/errors.ts';
-import { parseName, type Reader, readerOf, splitReader } from '../mail/names.ts';
+import { parseName, readerOf } from '../mail/names.ts';
 import type { SeatType } from '../mail/records.ts';
 import { type Machine, type Seat, showSeat } from '../mail/roster.ts';
 import { append } from '../store/append.ts';
 import { noteLocalSeat } from '../store/local-seats.ts';
-import { allOccupants, isLive, type Occupant, removeOccupants } from '../store/occupants.ts';
+import { removeOccupants } from '../store/occupants.ts';
 import { inboxCounts } from '../store/read-messages.ts';
 import { latestRosterRecord, readRoster } from '../store/read-roster.ts';
 import { requireWritable, type Store } from '../store/store.ts';
@@ -17,7 +17,8 @@ import { readSettings } from '../store/team-settings.ts';
 import { git, userPlace } from '../system/git.ts';
 import { bind, callerAsOccupant, occupantOfPane, retryUnboundRings } from '../wake/bind.ts';
 import { homeSetting, readHome } from '../wake/owners.ts';
-import { findWhereabouts, type Whereabouts } from '../wake/whereabouts.ts';
+import { rivalsFor } from '../wake/rivals.ts';
+import { findWhereabouts } from '../wake/whereabouts.ts';
 import type { Context } from './context.ts';
 import { type Published, publish } from './publish.ts';
 import { writeSeat, writeTrack } from './roster-changes.ts';
@@ -76,33 +77,12 @@ export function requireMachine(store: Store): Machine {
   );
 }
 
-/** Other live occupants that would share read state with this reader. The caller's own shell is not one. */
-function rivalsFor(
-  store: Store,
-  reader: Reader,
-  occupant: Occupant | undefined,
-  where: Whereabouts | undefined,
-): Occupant[] {
-  const { seat, track } = splitReader(reader);
-  const isCaller = (other: Occupant): boolean =>
-    other.id === occupant?.id ||
-    (other.session !== undefined && other.session === occupant?.session) ||
-    (other.pane !== undefined && JSON.stringify(other.pane) === JSON.stringify(occupant?.pane)) ||
-    Boolean(where?.chain.some(({ pid }) => pid === other.process?.pid));
-  return allOccupants(store).filter(
-    (other) =>
-      (track ? other.reader === reader : splitReader(other.reader ?? '').seat === seat) &&
-      !isCaller(other) &&
-      isLive(other),
-  );
-}
-
 function saveHome({ store, warn }: Context, identity: string, { home, harness }: RegisterOptions): void {
   const set = (field: 'home' | 'command', value: string | undefined): void => {
     if (value) git(userPlace(store.repository.top, store.env), ['config', homeSetting(identity, field), value]);
   };
   set('home', home);
-  set('command', harness && HARNESSES[harness].command);
+  set('command', harness && (HARNESSES[harness].ownProcessCommand ?? HARNESSES[harness].command));
   if (home && !readHome(store, identity).command)
     warn('Nothing is spawned there until you say what: pass --harness, or run `git config mailbox.spawn <command>`.');
 }
@@ -163,6 +143,9 @@ export async function register(context: Context, name: string, options: Register
   if (!mayUseMail({ type, role }, heads)) warn(notAHead(seat, role, heads).message);
   if (type === 'agent' && !occupant)
     warn(`There is no agent, pane or terminal here to bind. Set MAILBOX_SEAT=${identity}, or pass --as ${identity}.`);
+  const variable = where && !where.shared ? store.env.MAILBOX_SEAT : undefined;
+  if (occupant && variable && ![identity, seat].includes(variable.toLowerCase()))
+    warn(`MAILBOX_SEAT names another seat, and comes before this binding. Unset it, or pass --as ${identity}.`);
   const published = await publish(context, { urgent: true });
   const { unread, owed } = inboxCounts(store.index, reader);
   return {

@@ -49,7 +49,8 @@ export async function waitForPane(
     }
     const seen = observe(occupant, store.env);
     activity = seen.activity;
-    hasWorked ||= activity === 'working';
+    // A plain prompt shows no sign of work but its absence.
+    hasWorked ||= activity === 'working' || (activity === 'unknown' && !seen.obstacle && !seen.harness.layout);
     const reached = {
       idle: activity === 'idle' && !seen.composer,
       'turn-ended': activity === 'idle' && hasWorked,

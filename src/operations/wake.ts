@@ -2,6 +2,7 @@ import { MailboxError } from '../mail/errors.ts';
 import { splitReader } from '../mail/names.ts';
 import { showSeat } from '../mail/roster.ts';
 import { isoTime, oneLine } from '../mail/text.ts';
+import { setFact } from '../store/facts.ts';
 import { getOccupant, type Occupant } from '../store/occupants.ts';
 import { findMessage } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
@@ -112,7 +113,8 @@ export async function recoverRing(context: Context, recovery: Recovery, token: s
       throw new MailboxError('pane', 'The line is still in the composer. Clear it by hand.');
     advance(store, ring, 'discard');
   } else {
-    if (!advance(store, ring, recovery)) refuse(getRing(store, ring.token) ?? ring, recovery);
+    if (!advance(store, ring, recovery, { spawned: undefined })) refuse(getRing(store, ring.token) ?? ring, recovery);
+    if (recovery === 'requeue' && ring.state === 'muted') setFact(store, 'unmuted', Date.now());
     if (recovery === 'requeue') await ringReaders(store, [ring.reader], { warn });
   }
   return viewOfRing(store, getRing(store, ring.token) ?? ring);

@@ -41,6 +41,8 @@ interface Facts {
   [presence: `presence ${string}`]: Reader;
   /** How far the doorbell has looked through the index for a reader. */
   [cursor: `cursor ${string}`]: { epoch?: string; n: number };
+  /** When a person last let a muted exchange go on. Turns are counted from then. */
+  unmuted: number;
   /** An `await` that is being run again and again. */
   [wait: `wait ${string}`]: { started: number; paused: number };
 }

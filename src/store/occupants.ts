@@ -23,6 +23,8 @@ export interface Occupant {
   pane?: Pane;
   /** What its hooks last reported, and when. */
   phase?: { activity: Activity; at: number };
+  /** Its context was cleared, and it has not been told its seat since. */
+  forgot?: boolean;
   /** The hook that waits beside an idle Claude Code. */
   waiter?: ProcessId;
   /** The variables with which its harness's own queue command reaches it. */

@@ -2,12 +2,13 @@ import { harnessRunning } from '../harnesses/all.ts';
 import type { HarnessName } from '../harnesses/harness.ts';
 import { MailboxError } from '../mail/errors.ts';
 import type { Reader } from '../mail/names.ts';
-import { isLive, type Occupant, type Pane, removeOccupants, saveOccupant } from '../store/occupants.ts';
+import { getOccupant, isLive, type Occupant, type Pane, removeOccupants, saveOccupant } from '../store/occupants.ts';
 import type { Store } from '../store/store.ts';
 import { findProcess, type Process, processTree } from '../system/processes.ts';
 import { claimedPanes, multiplexerNamed, nearestServer, serverOf } from './multiplexers/all.ts';
 import { isWrapper, takesCommands } from './programs.ts';
 import { advance, ringsIn } from './rings.ts';
+import { anotherAgentHolds } from './rivals.ts';
 import type { Whereabouts } from './whereabouts.ts';
 
 /** What a harness's queue command needs to find the caller's session. */
@@ -85,12 +86,14 @@ export function occupantOfPane(env: NodeJS.ProcessEnv, id: string, harness?: Har
 
 /** Lets rings that found nobody try again: a reader's, or with none named, everyone's. */
 export function retryUnboundRings(store: Store, reader?: Reader): void {
-  for (const ring of ringsIn(store, ['unbound'], reader)) advance(store, ring, 'requeue');
+  for (const ring of ringsIn(store, ['unbound'], reader)) advance(store, ring, 'requeue', { spawned: undefined });
 }
 
 export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant {
-  const bound = { ...occupant, reader };
-  store.state.transaction(() => {
+  return store.state.transaction(() => {
+    // Hooks run side by side, and what one has noted must outlast another's binding.
+    const known = Object.entries(occupant).filter(([, value]) => value !== undefined);
+    const bound = { ...getOccupant(store, occupant.id), ...Object.fromEntries(known), reader } as Occupant;
     const isSameSession = (other: Occupant): boolean =>
       Boolean(other.session) && other.session === occupant.session && !(other.pane && isLive(other));
     removeOccupants(
@@ -99,6 +102,19 @@ export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant
     );
     saveOccupant(store, bound);
     retryUnboundRings(store, reader);
+    return bound;
   });
-  return bound;
+}
+
+/** Binds a caller that has its seat without having registered, unless another agent holds it. */
+export function adoptCaller(
+  store: Store,
+  where: Whereabouts,
+  reader: Reader,
+  harness?: HarnessName,
+): Occupant | undefined {
+  const agent = callerAsOccupant(store.env, where, harness);
+  const isFree = (): boolean =>
+    getOccupant(store, agent?.id ?? '')?.reader === reader || !anotherAgentHolds(store, reader, agent, where);
+  return agent && store.state.transaction(() => (isFree() ? bind(store, agent, reader) : undefined));
 }

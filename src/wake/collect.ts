@@ -22,7 +22,7 @@ function isEndlessExchange(store: Store, seat: SeatId, { sender, thread }: Store
   const between = store.index.all<{ sent: number; thread: string }>(
     `SELECT p.sent, m.thread FROM parties p CROSS JOIN parties q ON (q.seat, q.sort, q.id) = (?, p.sort, p.id)
      CROSS JOIN messages m ON m.id = p.id WHERE p.seat = ? AND p.sort > ? AND p.sent != q.sent ORDER BY p.sort DESC LIMIT ?`,
-    ...[sender, seat, Date.now() - LOOP_WINDOW_MS, 10 * limit],
+    ...[sender, seat, Math.max(Date.now() - LOOP_WINDOW_MS, getFact(store, 'unmuted') ?? 0), 10 * limit],
   );
   return countTurns(between.filter((row) => row.thread === thread)) >= limit || countTurns(between) >= 3 * limit;
 }

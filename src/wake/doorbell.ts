@@ -7,6 +7,7 @@ import { noteSeen } from '../store/seen.ts';
 import type { Store } from '../store/store.ts';
 import { pollUntil } from '../system/pause.ts';
 import { stillRunning } from '../system/processes.ts';
+import { doubtAbandonedRings } from './attention.ts';
 import { collectNewMail } from './collect.ts';
 import { type Observation, observe, reasonNotToWake, reasonToHold } from './gate.ts';
 import { serverOf } from './multiplexers/all.ts';
@@ -54,11 +55,12 @@ async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurr
   }
 
   const urgent = isUrgent(unread);
-  const isMainPane = occupant.id === MAIN_PANE;
+  const isOwnersShell = seen.isShell && readRoster(store.index).seats.get(held.reader)?.type === 'owner';
+  const needsFocus = occupant.id === MAIN_PANE || isOwnersShell;
   const hasWaiter = stillRunning(occupant.waiter) !== undefined;
   const native = hasWaiter || occupant.queueEnv !== undefined;
-  const unfocused = isMainPane && !seen.view?.focused ? 'the main pane is not focused' : undefined;
-  if (!unfocused && seen.isShell && readRoster(store.index).seats.get(held.reader)?.type === 'owner') {
+  const unfocused = needsFocus && seen.view && !seen.view.focused ? 'the pane is not focused' : undefined;
+  if (isOwnersShell && !unfocused) {
     if (advance(store, held, 'show')) showOnStatusLine(store, occupant, lineFor(unread));
     return;
   }
@@ -69,11 +71,13 @@ async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurr
     await pollUntil(() => getRing(store, held.token)?.state !== 'held', 300, 10);
   } else {
     const line = lineFor(unread);
+    doubtAbandonedRings(store);
     const ring = advance(store, held, 'type', {
       route: native ? 'native' : 'typed',
       attempt: attemptOn(occupant, line),
     });
-    if (ring) await (native ? queueLine(store, ring, occupant, line) : typeLine(store, ring, occupant, line, urgent));
+    if (!ring) return annotate(store, held, { reason: 'another ring is going to the same pane' });
+    await (native ? queueLine(store, ring, occupant, line) : typeLine(store, ring, occupant, line, urgent));
     if (getRing(store, held.token)?.state === 'rung')
       noteSeen(
         store,

@@ -40,10 +40,11 @@ export function observe(occupant: Occupant, env: NodeJS.ProcessEnv): Observation
   } catch (error) {
     return unseen(messageOf(error));
   }
-  // One comparison shows both that the occupant is in this pane, and that it has the keyboard.
-  const hasKeyboard = findProcess(view.rootPid)?.foregroundGroup === process.group && !process.stopped;
-  if (!hasKeyboard) return unseen('its occupant is not in the foreground of the pane');
-  if (takesCommands(process)) return unseen('the pane holds a shell', { view, isShell: true });
+  // Processes on one terminal agree on which group has its keyboard.
+  const keyboard = findProcess(view.rootPid)?.foregroundGroup;
+  if (keyboard === process.foregroundGroup && takesCommands(process))
+    return unseen('the pane holds a shell', { view, isShell: true });
+  if (keyboard !== process.group || process.stopped) return unseen('its occupant is not in the foreground of the pane');
 
   const reading = readScreen(harness, view.screen);
   const hookSays =

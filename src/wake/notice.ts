@@ -2,19 +2,20 @@ import type { Harness } from '../harnesses/harness.ts';
 import type { MessageHeader } from '../mail/message.ts';
 import { identityOf } from '../mail/names.ts';
 import { type Roster, showSeat } from '../mail/roster.ts';
-import { oneLine } from '../mail/text.ts';
+import { clip, oneLine } from '../mail/text.ts';
 
-const MOST_SUMMARY = 300;
+/** Keeps the whole line within 500 characters. Gemini CLI folds a longer paste into a chip, which cannot be verified. */
+const MOST_DESCRIPTION = 330;
 
 export function senderOf(roster: Roster, { sender, from }: MessageHeader): string {
   return sender ? showSeat(roster, sender, from) : from;
 }
 
-/** A harness attaches the file that `@name` names, unless a backslash comes first. */
-export function describeMessage(roster: Roster, message: MessageHeader, mostCharacters = MOST_SUMMARY): string {
+/** A harness attaches the file that `@name` names, unless a backslash comes first. A bare `|` is ours alone. */
+export function describeMessage(roster: Roster, message: MessageHeader, mostCharacters = MOST_DESCRIPTION): string {
   const urgency = message.salience === 'high' ? 'urgent, ' : '';
-  const summary = oneLine(message.summary ?? message.subject, mostCharacters);
-  return `${urgency}from ${senderOf(roster, message)}: ${summary}`.replaceAll('@', '\\@');
+  const text = `${urgency}from ${oneLine(senderOf(roster, message), 150)}: ${oneLine(message.summary ?? message.subject)}`;
+  return clip(text.replace(/[@|]/g, '\\$&'), mostCharacters);
 }
 
 export function claimInstruction(harness: Harness, token: string): string {

@@ -11,7 +11,7 @@ import { findProcess } from '../system/processes.ts';
 import { mainCheckout } from '../system/repository.ts';
 import { bind, occupantFor } from './bind.ts';
 import { nearestServer, serverOf } from './multiplexers/all.ts';
-import { annotate, getRing, type Ring } from './rings.ts';
+import { annotate, getRing, type Ring, ringsIn } from './rings.ts';
 
 export interface Home {
   directory?: string;
@@ -72,14 +72,17 @@ export function spawnPresence(store: Store, ring: Ring, anyServer: boolean, warn
   const { directory, command } = ring.spawned ? ({} as Home) : readHome(store, identity);
   if (!directory) return false;
   return store.state.transaction(() => {
-    if (getRing(store, ring.token)?.spawned || presenceOf(store, ring.reader)) return false;
-    annotate(store, ring, { spawned: true });
+    const current = getRing(store, ring.token);
+    if (current?.state !== 'held' || current.spawned || presenceOf(store, ring.reader)) return false;
     try {
       spawn(store, ring.reader, { directory, command }, anyServer);
       return true;
     } catch (error) {
       warn(`No presence was spawned for ${identity}: ${messageOf(error)}.`);
       return false;
+    } finally {
+      // Binding the presence may have merged this ring into an older one.
+      for (const held of ringsIn(store, ['held'], ring.reader)) annotate(store, held, { spawned: true });
     }
   });
 }

@@ -2,13 +2,14 @@ import { basename } from 'node:path';
 import { programArguments } from '../harnesses/program.ts';
 import type { Process } from '../system/processes.ts';
 
-const SHELL = /^(?:(?:ba|da|z|k|mk|a|c|tc|ya)?sh|fish|nu|xonsh|elvish|pwsh|busybox)$/;
+const SHELL = /^(?:(?:r?ba|da|z|k|mk|a|c|tc|ya)?sh|fish|nu|xonsh|elvish|pwsh|busybox)(?:-?[\d.]+|-static)?$/;
 /** What is typed at these reaches a shell somewhere else, whose prompt could look like anything. */
 const WAY_TO_A_SHELL =
   /^(?:ssh|mosh(?:-client)?|telnet|et|su|sudo|doas|login|docker|podman|kubectl|nsenter|script|tmux|screen|zellij)$/;
 const WRAPPER =
   /^(?:git|env|timeout|time|nice|nohup|xargs|make|just|npm|npx|npm-cli\.js|npx-cli\.js|pnpm|yarn|bunx|sleep|mailbox|git-mailbox|mailbox\.cjs)$/;
-const SHELL_OPTION_WITH_VALUE = /^(?:[-+][oO]|--rcfile|--init-file)$/;
+const SHELL_OPTION_WITH_VALUE = /^(?:[-+][oO]|-C|--rcfile|--init-file|--init-command|--execute)$/;
+const MULTIPLEXER = /^(?:tmux:?|screen|zellij|herdr)$/i;
 
 /** A login shell has a dash in front, and npm puts its whole command line in its title. */
 function nameOf(args: string[]): string {
@@ -17,6 +18,10 @@ function nameOf(args: string[]): string {
 
 function isShell({ args }: Process): boolean {
   return SHELL.test(nameOf(args));
+}
+
+export function isMultiplexer({ args }: Process): boolean {
+  return MULTIPLEXER.test(nameOf(args));
 }
 
 /** Whether a line typed at this process could be run as a command. */

@@ -14,9 +14,9 @@ export interface Ring {
   /** Why it is held or unclear. */
   reason?: string;
   route?: 'typed' | 'native' | 'hook';
-  /** While keys may be in a pane: the line, whose pane it is, and who is typing. */
-  attempt?: { line: string; occupant: string; ringer: ProcessId };
-  /** A presence has been spawned for it. */
+  /** While keys may be in a pane: the line, whose pane it is, which pane, and who is typing. */
+  attempt?: { line: string; occupant: string; target: string; ringer: ProcessId };
+  /** A presence has been spawned for it, or could not be. More mail is a reason to try again. */
   spawned?: boolean;
 }
 
@@ -73,6 +73,7 @@ export function bindToRing(store: Store, reader: Reader, state: RingState, ids: 
   const token = (): string => TOKEN_PREFIX + store.state.value<string>('SELECT lower(hex(randomblob(5)))');
   const ring =
     ringsIn(store, [state], reader)[0] ?? saveRing(store, { token: token(), reader, state, changed: Date.now() });
+  if (ring.spawned) annotate(store, ring, { spawned: false });
   store.state.run(
     'INSERT INTO ring_messages SELECT value, ?, ? FROM json_each(?)',
     reader,
@@ -108,7 +109,7 @@ export function advance(
     const state = ring && nextState(ring.state, event);
     if (!ring || !state) return undefined;
     // An owner's ring and a seat's can share a pane.
-    const paneIsTaken = (other: Ring): boolean => other.attempt?.occupant === details.attempt?.occupant;
+    const paneIsTaken = (other: Ring): boolean => other.attempt?.target === details.attempt?.target;
     if (state === 'typing' && ringsIn(store, ['typing']).some(paneIsTaken)) return undefined;
     // The line quotes a summary, so it is kept only while it may be standing in a composer.
     const attempt = state === 'typing' || state === 'unclear' ? (details.attempt ?? ring.attempt) : undefined;

@@ -9,12 +9,17 @@ import { type Observation, observe, reasonToHold } from './gate.ts';
 import { multiplexerNamed, serverOf } from './multiplexers/all.ts';
 import { advance, type Ring } from './rings.ts';
 
-const ECHO_TIMEOUT_MS = 1500;
+const ECHO_TIMEOUT_MS = 3000;
 /** A draft can vanish for a frame, so the composer must be seen empty twice. */
 const BETWEEN_LOOKS_MS = 35;
 
 export function attemptOn(occupant: Occupant, line: string): Ring['attempt'] {
-  return { line, occupant: occupant.id, ringer: processId(process.pid) };
+  return {
+    line,
+    occupant: occupant.id,
+    target: occupant.pane ? JSON.stringify(occupant.pane) : occupant.id,
+    ringer: processId(process.pid),
+  };
 }
 
 /** Whether our line, and nothing else, is in a composer that a key would reach. */
@@ -25,8 +30,10 @@ export function holdsOnly(seen: Observation, line: string): boolean {
 /** Whether the line has left the composer, as far as the pane can be seen. */
 export function waitUntilGone(store: Store, occupant: Occupant, token: string): Promise<boolean> {
   return pollUntil(() => {
-    const { view, composer = '' } = observe(occupant, store.env);
-    return view !== undefined && !composer.replace(/\s/g, '').includes(token);
+    const { view, isShell, harness, activity, composer = '' } = observe(occupant, store.env);
+    // A plain prompt is gone while its program works. An agent's screen that cannot be read shows nothing either way.
+    const canBeRead = view !== undefined && !isShell && !(harness.layout && activity === 'unknown');
+    return canBeRead && !composer.replace(/\s/g, '').includes(token);
   }, ECHO_TIMEOUT_MS);
 }
 

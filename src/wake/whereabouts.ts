@@ -3,7 +3,7 @@ import { HARNESSES, harnessRunning } from '../harnesses/all.ts';
 import type { Harness, HarnessName } from '../harnesses/harness.ts';
 import type { Occupant } from '../store/occupants.ts';
 import { ancestors, type Process } from '../system/processes.ts';
-import { isWrapper } from './programs.ts';
+import { isMultiplexer, isWrapper, takesCommands } from './programs.ts';
 
 /** What a surface knows about its caller that the process tree does not say. */
 export interface AgentHints {
@@ -28,7 +28,10 @@ const isMarked = (harness: Harness, env: NodeJS.ProcessEnv): boolean =>
   harness.markerVariables.some((name) => env[name]);
 
 export function findWhereabouts(env: NodeJS.ProcessEnv, hints: AgentHints): Whereabouts {
-  const all = ancestors();
+  const above = ancestors();
+  // Whoever started a multiplexer is not in its panes, though they have that one's variables.
+  const multiplexer = above.findIndex(isMultiplexer);
+  const all = multiplexer < 0 ? above : above.slice(0, multiplexer);
   const harnesses = all.map(({ args }) => harnessRunning(args));
   const nearest = harnesses.findIndex(Boolean);
   const running = harnesses[nearest];
@@ -42,7 +45,7 @@ export function findWhereabouts(env: NodeJS.ProcessEnv, hints: AgentHints): Wher
     // Codex's variable is asked first: it is the one that hides its process, and may have inherited another's.
     const marked = [HARNESSES.codex, ...Object.values(HARNESSES)].find((harness) => isMarked(harness, env));
     const harness = hints.harness ? HARNESSES[hints.harness] : marked;
-    const session = hints.session ?? env[harness?.sessionVariable ?? ''];
+    const session = hints.session ?? (multiplexer < 0 ? env[harness?.sessionVariable ?? ''] : undefined);
     return { chain: running ? all.slice(0, nearest) : all, harness, shared: false, session };
   }
   // A harness may start itself again under its own launcher, and then the launcher is the agent.
@@ -64,7 +67,10 @@ export function findOccupant(occupants: Occupant[], { chain, agent, session }: W
   const seated = occupants.filter(({ reader }) => reader);
   const boundTo = ({ pid, started }: Process): Occupant | undefined =>
     seated.find(({ process, shared }) => !shared && process?.pid === pid && process.started === started);
-  const own = chain.map(boundTo).find(Boolean);
+  // A shell's seat does not reach into another terminal that was opened from it.
+  const terminal = chain.find((process) => takesCommands(process) && process.foregroundGroup > 0)?.foregroundGroup;
+  const isHere = (process: Process): boolean => !takesCommands(process) || process.foregroundGroup === terminal;
+  const own = chain.filter(isHere).map(boundTo).find(Boolean);
   if (own && (!agent || own.process?.pid === agent.pid)) return own;
   return seated.findLast((occupant) => session && occupant.session === session) ?? own;
 }

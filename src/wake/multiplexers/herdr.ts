@@ -8,7 +8,7 @@ interface Results {
     pane_id: string;
     focused: boolean;
     agent_status?: string;
-    title?: string;
+    terminal_title?: string;
     scroll?: { offset_from_bottom: number };
   };
   process_info: { shell_pid: number };
@@ -31,7 +31,7 @@ function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
         rootPid: ask('process_info', 'pane', 'process-info', '--pane', id).shell_pid,
         screen: {
           text: herdr('pane', 'read', id, '--source', 'visible', '--ansi').replaceAll('\r', ''),
-          title: pane.title ?? '',
+          title: pane.terminal_title ?? '',
         },
         inMode: (pane.scroll?.offset_from_bottom ?? 0) > 0,
         focused: pane.focused,
