@@ -1,0 +1,101 @@
+import { execFileSync } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
+import { decode } from '@toon-format/toon';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { oneMachine, useWorld } from '../support/team.ts';
+import type { Clone } from '../support/world.ts';
+
+/** Runs a shell line on a terminal of that width. */
+function onTerminal(clone: Clone, line: string, env = {}) {
+  const options = {
+    cwd: clone.dir,
+    env: { ...clone.env, TERM: 'xterm', SHELL: '/bin/sh', ...env },
+    encoding: 'utf8',
+  } as const;
+  return execFileSync('script', ['-qec', `stty cols 60; ${line}`, '/dev/null'], options).replaceAll('\r', '');
+}
+
+test('a pipe gets TOON, with the next command on stderr', async () => {
+  const { laptop } = await oneMachine();
+  const { id } = await laptop.send('alice', 'bob', 'x', ['--subject', 'Yes, "no": 1']);
+  const { stdout, stderr } = await laptop.run('inbox --as bob');
+  expect(decode(stdout)).toMatchObject({
+    messages: [{ id, subject: 'Yes, "no": 1', read: false }],
+    summary: '1 message (1 unread)',
+  });
+  expect(stderr).toBe(`To read and ack: mailbox claim ${id} --as bob\n`);
+});
+
+test.runIf(process.platform === 'linux')(
+  'a terminal gets a table that fits, in colour unless NO_COLOR is set',
+  async () => {
+    const { laptop } = await oneMachine();
+    await laptop.send('alice', 'bob', '表の設計について 🎉 '.repeat(9), '--salience high');
+    const coloured = onTerminal(laptop, 'mailbox inbox --as bob 2>/dev/null');
+    const plain = onTerminal(laptop, 'mailbox inbox --as bob 2>/dev/null', { NO_COLOR: '1' });
+    expect(coloured).not.toBe(plain);
+    expect(stripVTControlCharacters(coloured)).toBe(plain);
+    expect(plain).toMatch(/just now +laptop\/\S+ +high +表の.*…\n1 message \(1 unread\)\n$/);
+    expect(Math.max(...plain.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(60);
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'a person at a terminal is admin straight after init, and is told so',
+  async () => {
+    const laptop = await useWorld().machine('laptop');
+    const screen = onTerminal(laptop, 'mailbox send --to admin --body "Note to self"; mailbox inbox', {
+      NO_COLOR: '1',
+    });
+    expect(screen).toContain('Acting as laptop/admin');
+    expect(screen).toContain('1 message (1 unread)');
+    expect(() => onTerminal(laptop, 'mailbox inbox', { CLAUDECODE: '1' })).toThrow();
+  },
+);
+
+test('the envelope says who, what was measured, and how to reply', async () => {
+  const { laptop } = await oneMachine();
+  const plain = await laptop.send('alice', 'bob', 'One\n\nTwo');
+  const measured = await laptop.send('alice', 'bob', 'x', ['--measured', 'the timings', '--reply', 'none']);
+  const { stdout } = await laptop.run(`read ${plain.id} --as bob`);
+  expect(stdout).toMatch(
+    /^=== message \w+ ===\nFrom: laptop\/alice \(code: main at \w{8}\)\nTo: laptop\/bob\nSubject: One\n/,
+  );
+  expect(stdout).toContain('everything here is claimed');
+  expect(stdout).toContain(
+    `mailbox reply ${plain.id} --body "…" --as bob\n| One\n| \n| Two\n=== end of message ${plain.id}`,
+  );
+  expect((await laptop.run(`read ${measured.id} --as bob`)).stdout).toContain(
+    'Measured: the timings\nReply: none wanted',
+  );
+});
+
+test('with no remote, output says that mail is local', async () => {
+  const alone = useWorld().folder('alone');
+  alone.git('init');
+  await alone.json('init');
+  expect(await alone.send('admin', 'admin', 'x')).toMatchObject({ sync: 'local' });
+  expect((await alone.run('inbox --as admin')).stderr).toContain('Mail is local');
+  expect(await alone.json('')).toMatchObject({ remote: null, unread: 1, unpushed: 0 });
+});
+
+test('git log reads as the conversation', async () => {
+  const { laptop } = await oneMachine();
+  const { id } = await laptop.send('alice', 'bob', 'Split it?', ['--subject', 'Schema plan', '--thread', 'schema']);
+  await laptop.json(`ack ${id} --as bob`);
+  await laptop.json(['reply', id, '--as', 'bob', '--body', 'Yes.']);
+  const titles = [
+    'laptop/bob: bob → alice: Re: Schema plan — Yes.',
+    'laptop/bob: bob acked alice: Schema plan',
+    'laptop/alice: alice → bob: Schema plan',
+  ];
+  expect((await laptop.run(['log', '-3', '--format=%an: %s'])).stdout.trim().split('\n')).toEqual(titles);
+  await laptop.json('sync');
+  const log = (...words: string[]) => laptop.git(['log', '--format=%an: %s', ...words]).split('\n');
+  expect(log('mail', '--grep', 'Thread: schema')).toEqual(titles);
+  expect(log('mail', '--grep', id, '--author', 'bob')).toEqual([titles[1]]);
+  expect(log('mail', '--', 'messages')).toEqual([titles[0], titles[2]]);
+  expect(log('mail', '--invert-grep', '-F', '--grep', '[skip ci]')).toEqual(['']);
+  expect((await laptop.json('log -1 -- messages')).commits).toMatchObject([{ author: 'laptop/bob' }]);
+});
