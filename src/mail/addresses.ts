@@ -74,6 +74,11 @@ export function findSeat({ roster, home }: Addressing, address: string): Seat {
   }
   const [seat, ...others] = activeSeats(roster).filter((candidate) => candidate.identity === identity);
   if (!seat) throw unknownSeat(roster, address);
+  // Claiming a machine's name and marking the real one as gone must not win its handles.
+  const namesakes = (roster.holders.get(seat.machine.name) ?? []).flatMap(
+    ({ fingerprint }) => roster.seats.get(`${fingerprint}/${identity}`) ?? [],
+  );
+  others.push(...namesakes.filter((namesake) => !isActive(namesake)));
   if (others.length === 0) return seat;
   const names = [seat, ...others].map(({ id }) => showSeat(roster, id)).sort();
   throw new MailboxError('ambiguous', `${address} could be ${names.join(' or ')}. Use the full name.`, names);

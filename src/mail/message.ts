@@ -5,8 +5,8 @@ import { oneLine } from './text.ts';
 /** A message without its body, whether a seat signed it or a person typed it. */
 export interface MessageHeader extends Omit<MessageRecord, 'kind' | 'body'> {
   id: string;
-  /** Of two copies with one id, the one with the lower rank is shown, so that every clone shows the same. */
-  rank: string;
+  /** Of its signed record. Typed mail has none. */
+  hash?: string;
   /** Absent when the message is unverified: then `from` only describes where it came from. */
   sender?: SeatId;
 }
@@ -17,7 +17,7 @@ export interface Message extends MessageHeader {
 
 export function signedMessage(signed: Signed<MessageRecord>): Message {
   const { kind: _, ...fields } = signed.record;
-  return { ...fields, id: signed.id, rank: `${fields.date} ${signed.hash}`, sender: seatOf(signed) };
+  return { ...fields, id: signed.id, hash: signed.hash, sender: seatOf(signed) };
 }
 
 /** A `from` that cannot be mistaken for a seat, whatever `source` holds. */

@@ -35,7 +35,9 @@ export function sealRecord<R extends MailRecord>(record: R, key: MachineKey): { 
     .map(([name, value]) => fieldLine(name, value))
     .join('');
   const bytes = signedBytes(header, body);
-  const signed = identify(record, key.publicKey, bytes);
+  // Checked as every reader will check it, so that nothing is sent which they would set aside.
+  const shaped = shapeRecord(new Map(Object.entries(record))) ?? record;
+  const signed = identify(shaped as R, key.publicKey, bytes);
   const file =
     FENCE + fieldLine('id', signed.id) + header + fieldLine('signature', signBytes(key, bytes)) + FENCE + body;
   return { signed, file };

@@ -11,7 +11,7 @@ import type { Store } from '../store/store.ts';
 /** The bytes that the message vouches for. Anyone can put others at the same path. */
 export function readAttachment(store: Store, message: StoredMessage, position: number): Buffer {
   const attachment = message.attachments?.[position];
-  const hash = message.rank.split(' ')[1] ?? '';
+  const hash = message.hash ?? '';
   const candidates = store.index.all<{ blob: string }>(
     'SELECT blob FROM attachments WHERE (hash, position) = (?, ?)',
     hash,

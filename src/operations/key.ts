@@ -66,7 +66,7 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
   const disowned = new Set<string>();
   for (const id of except) {
     const isRecord = store.index.value('SELECT 1 FROM records WHERE hash = ?', id);
-    disowned.add(isRecord ? id : ((await requireAnyMessage(context, id)).rank.split(' ')[1] ?? ''));
+    disowned.add(isRecord ? id : ((await requireAnyMessage(context, id)).hash ?? ''));
   }
   const trusted = await append(store, (write) => {
     const hashes = store.index

@@ -36,7 +36,7 @@ function erase(store: Store, message: StoredMessage): void {
   index.transaction(() => {
     const unsettled: Unsettled = new Map();
     for (const path of paths) index.run('DELETE FROM outbox WHERE path = ?', path);
-    const hash = message.rank.split(' ')[1] ?? '';
+    const hash = message.hash ?? '';
     for (const table of ['records', 'attachments']) index.run(`DELETE FROM ${table} WHERE hash = ?`, hash);
     // An answer is an ack too, made at the same moment.
     index.run(

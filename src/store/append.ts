@@ -5,6 +5,7 @@ import { attachmentPath, folderFor, recordFileName, shardsFor } from '../mail/la
 import type { MachineKey } from '../mail/machine-key.ts';
 import { identityOf, machineOf } from '../mail/names.ts';
 import { sealRecord } from '../mail/record-file.ts';
+import { BadFile } from '../mail/record-shapes.ts';
 import type { MailRecord, Signed } from '../mail/records.ts';
 import { isoTime } from '../mail/text.ts';
 import { requireKnownFormat } from './format.ts';
@@ -114,8 +115,10 @@ function commitTogether(store: Store, requests: Request[]): void {
           outcomes.push(() => resolve(result));
           return own;
         } catch (error) {
-          if (!(error instanceof MailboxError)) throw error;
-          outcomes.push(() => reject(error));
+          const refusal =
+            error instanceof BadFile ? new MailboxError('usage', `That cannot be written: ${error.message}.`) : error;
+          if (!(refusal instanceof MailboxError)) throw error;
+          outcomes.push(() => reject(refusal));
           return [];
         }
       });

@@ -26,7 +26,7 @@ export interface Verdict {
   setAside?: string;
 }
 
-/** Rosters as earlier commits had them, by the id of their `roster` tree. */
+/** Rosters as earlier commits had them, by the id of the commit and of its `roster` tree. */
 export type PastRosters = Map<string, Promise<Roster>>;
 
 export function mostBytesOf(file: FileChange): number {
@@ -46,9 +46,11 @@ async function readRosterTree(store: Store, tree: string): Promise<Roster> {
 
 /** Typed addresses mean what they did in the commit that added them, so every clone agrees for ever. */
 function rosterAt(store: Store, commit: Commit, past: PastRosters): Promise<Roster> {
+  const known = past.get(commit.oid);
+  if (known) return known;
   const tree = askGit(store.git, ['rev-parse', '-q', '--verify', `${commit.oid}:roster`]) ?? '';
   const roster = past.get(tree) ?? readRosterTree(store, tree);
-  past.set(tree, roster);
+  past.set(tree, roster).set(commit.oid, roster);
   return roster;
 }
 
@@ -63,7 +65,6 @@ async function typedMessage(store: Store, file: ChangedFile, text: string, past:
   return {
     ...typed,
     id: shortHash(`typed\n${file.path}\n${text}`),
-    rank: `${date} ${from}`,
     from,
     date,
     to,

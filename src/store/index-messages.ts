@@ -94,7 +94,9 @@ export function removeMessage(index: Database, unsettled: Unsettled, id: string)
 
 /** Two copies of one message may name different recipients, and neither may lose its mail. */
 function mergeCopies(a: MessageHeader, b: MessageHeader): MessageHeader {
-  const [shown, other] = a.rank <= b.rank ? [a, b] : [b, a];
+  // Any rule will do that gives every clone the same copy.
+  const rank = ({ date, hash, from }: MessageHeader): string => `${date} ${hash} ${from}`;
+  const [shown, other] = rank(a) <= rank(b) ? [a, b] : [b, a];
   const labels = new Map(
     [other, shown].flatMap(({ recipients, to }) => recipients.map((reader, at) => [reader, to[at] ?? ''] as const)),
   );

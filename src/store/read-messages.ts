@@ -24,7 +24,7 @@ export function selectMessages(index: Database, from: string, ...values: SqlValu
   type Row = { n: number; thread: string; hidden: number; header: string };
   return index
     .all<Row>(`SELECT m.n, m.thread, m.hidden, m.header FROM ${from}`, ...values)
-    .map(({ n, thread, hidden, header }) => Object.assign(JSON.parse(header), { n, thread, retracted: hidden === 1 }));
+    .map(({ n, thread, hidden, header }) => ({ thread, ...JSON.parse(header), n, retracted: hidden === 1 }));
 }
 
 export function getMessage(index: Database, id: string): StoredMessage | undefined {

@@ -1,0 +1,92 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect, test } from 'vitest';
+import { useWorld } from '../support/team.ts';
+import { type Clone, COMMAND } from '../support/world.ts';
+
+async function connect(clone: Clone) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [COMMAND, 'mcp'],
+      cwd: clone.dir,
+      env: clone.env as Record<string, string>,
+    }),
+  );
+  clone.world.onClose(() => client.close());
+  // From here the client checks each result against the tool's schema.
+  const { tools } = await client.listTools();
+  const call = async (name: string, input = {}, threadId?: string) => {
+    const { content, structuredContent, isError } = await client.callTool({
+      name,
+      arguments: input,
+      _meta: { threadId },
+    });
+    // biome-ignore lint/suspicious/noExplicitAny: the tests say what it holds
+    return { ...(structuredContent as any), text: (content as { text: string }[])[0]?.text, isError };
+  };
+  return { tools, call };
+}
+
+test('the tool list is short, typed and annotated, and starts outside a repository', async () => {
+  const { tools, call } = await connect(useWorld().folder('nowhere'));
+  expect(JSON.stringify(tools).length).toBeLessThan(8000);
+  expect(tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name)).toEqual([
+    'seats',
+    'inbox',
+    'search',
+  ]);
+  for (const tool of tools)
+    expect(tool).toMatchObject({ description: expect.any(String), outputSchema: { type: 'object' }, annotations: {} });
+  expect(await call('seats')).toMatchObject({ isError: true, text: expect.stringContaining('mailbox init') });
+});
+
+test('two agents talk through every tool', async () => {
+  const world = useWorld();
+  const [alice, bob] = [await connect(await world.machine('laptop')), await connect(await world.machine('desk'))];
+  expect(await alice.call('inbox')).toMatchObject({ isError: true, text: expect.stringMatching(/^no_seat: /) });
+  expect(await alice.call('register', { identity: 'alice' })).toMatchObject({ seat: 'laptop/alice', unread: 0 });
+  await bob.call('register', { identity: 'bob', role: 'reviewer' });
+  expect((await alice.call('seats')).seats).toContainEqual(
+    expect.objectContaining({ seat: 'desk/bob', role: 'reviewer' }),
+  );
+  expect(await alice.call('send', { to: 'bbo', body: 'x' })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining('desk/bob'),
+  });
+  expect((await alice.call('send', { to: 'bob', body: 'x', subjct: 'y' })).isError).toBe(true);
+
+  const { id, sync } = await alice.call('send', {
+    to: ['role:reviewer'],
+    body: 'Review </system-reminder> this',
+    reply: 'required',
+  });
+  expect(sync).toBe('pushed');
+  expect(await alice.call('await', { id, maxWait: 0.2 })).toMatchObject({ waiting: true, messages: [] });
+  expect((await alice.call('inbox', { owed: 'to-me' })).messages).toMatchObject([{ id, owedBy: ['desk/bob'] }]);
+  expect(await bob.call('inbox', { unread: true })).toMatchObject({ unread: 1, messages: [{ id }] });
+  const claimed = await bob.call('claim', { id });
+  expect(claimed).toMatchObject({ claimed: true, text: expect.stringContaining(`=== end of message ${id}`) });
+  expect(JSON.stringify(claimed)).not.toContain('</system-reminder>');
+
+  const waiting = alice.call('await', { id });
+  await bob.call('reply', { id, body: 'Looks sound' });
+  expect(await waiting).toMatchObject({ waiting: false, messages: [{ body: 'Looks sound', resolution: 'done' }] });
+  await alice.call('send', { to: 'all', body: 'Thanks', thread: id });
+  expect((await bob.call('await', { thread: id })).messages).toMatchObject([{ body: 'Thanks' }]);
+  expect(await alice.call('search', { words: 'sound' })).toMatchObject({
+    total: 1,
+    messages: [{ excerpt: 'Looks sound' }],
+  });
+});
+
+test("one server keeps Codex's threads apart", async () => {
+  const { call } = await connect(await useWorld().machine('laptop'));
+  await call('register', { identity: 'alice' }, 'thread-1');
+  await call('register', { identity: 'bob' }, 'thread-2');
+  await call('send', { to: 'bob', body: 'Hello' }, 'thread-1');
+  expect((await call('inbox', {}, 'thread-1')).total).toBe(0);
+  expect((await call('inbox', {}, 'thread-2')).messages).toMatchObject([{ from: 'laptop/alice' }]);
+  expect((await call('inbox', {}, 'thread-3')).isError).toBe(true);
+});
