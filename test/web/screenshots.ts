@@ -17,12 +17,9 @@ try {
   await laptop.json('ui --export review.html');
   await laptop.send('planner', 'backend', 'Leave the coupon change out of the notes.');
   const { url, origin } = await startUi(laptop);
-  const empty = await startUi(
-    await world
-      .clone('empty')
-      .json('init --branch quiet')
-      .then(() => world.folder('empty')),
-  );
+  const quiet = world.clone('empty');
+  await quiet.json('init --branch quiet');
+  const empty = await startUi(quiet);
   const views = {
     threads: `${origin}/#`,
     thread: `${origin}/#thread=${totals}`,
@@ -34,7 +31,7 @@ try {
     events: `${origin}/#view=needs&events=1`,
     seats: `${origin}/#view=seats`,
     write: `${origin}/#view=write`,
-    keys: `${origin}/#q=nothing`,
+    keys: `${origin}/#q=zebra`,
     export: `file://${laptop.dir}/review.html#thread=${totals}&diagram=1`,
     locked: empty.origin,
     empty: empty.url,
@@ -53,8 +50,6 @@ try {
       await page.screenshot({ path: join(folder, `${name}-${look}.png`) });
     }
   }
-  console.log(laptop.git('log --graph mail --format=%ad%x20%an%x20|%x20%s --date=format:%a_%H:%M'));
-  console.log(laptop.git('log -8 --stat mail'));
 } finally {
   await browser.close();
   await world.close();

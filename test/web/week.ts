@@ -153,7 +153,8 @@ async function story(world: World, pass: (hours: number) => void) {
     attachments: [{ name: 'round-tax.patch', content: Buffer.from(PATCH) }],
   });
   await ack(0.1, 'reviewer', fixed);
-  await reply(0.2, 'reviewer', totals, 'Approved.');
+  const approval = await reply(0.2, 'reviewer', totals, 'Approved.');
+  await ack(0.05, 'backend', approval);
   const decision = await send(
     19,
     'planner',

@@ -5,7 +5,7 @@ import type { Overview } from '../../../operations/overview.ts';
 import { Composer } from './composer.tsx';
 import { KeyList, onKey } from './keys.tsx';
 import { Needs } from './needs.tsx';
-import { Empty, Problem, Prose } from './parts.tsx';
+import { Empty, KnownSeats, Problem, Prose } from './parts.tsx';
 import { go, linkTo, useRoute } from './route.ts';
 import { Seats } from './seats.tsx';
 import { SessionContext, useRead, useSession } from './session.ts';
@@ -74,7 +74,7 @@ function Views({ connection }: { connection: Connection }): VNode {
   const problems =
     connection === 'lost' ? ['`mailbox ui` has stopped, so this is the mail as it last was.'] : overview.problems;
   return (
-    <>
+    <KnownSeats.Provider value={overview.seats}>
       <TopBar overview={overview} waiting={waiting} />
       {problems.map((text) => (
         <Problem key={text} text={text} />
@@ -88,7 +88,7 @@ function Views({ connection }: { connection: Connection }): VNode {
       ) : (
         <Threads overview={overview} waiting={waiting} />
       )}
-    </>
+    </KnownSeats.Provider>
   );
 }
 

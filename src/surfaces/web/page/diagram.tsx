@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { ThreadMessage } from '../../../operations/threads.ts';
 import { Icon } from './icons.tsx';
-import { Avatar, Marks, Seat, Time } from './parts.tsx';
+import { Avatar, Marks, Outcome, Seat, Time } from './parts.tsx';
 import { Receipt } from './receipts.tsx';
 import { linkTo, withThread } from './route.ts';
 import { useSession } from './session.ts';
@@ -24,6 +24,7 @@ function Step({ message, lanes }: { message: ThreadMessage; lanes: string[] }): 
         <Time at={message.date} />
         <span class="label" title={message.summary}>
           <Marks {...message} />
+          {message.resolution && message.resolution !== 'done' && <Outcome resolution={message.resolution} />}
           <bdi>{message.summary}</bdi>
         </span>
         <span class="line" />

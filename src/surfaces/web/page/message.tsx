@@ -7,7 +7,7 @@ import { AttachmentView } from './attachment.tsx';
 import { Composer, hasDraft } from './composer.tsx';
 import { Icon } from './icons.tsx';
 import { renderMarkdown } from './markdown.ts';
-import { Avatar, Marks, Parties, Problem, Seat, Tag, Time } from './parts.tsx';
+import { Avatar, Marks, Outcome, Parties, Problem, Seat, Tag, Time } from './parts.tsx';
 import { isOwed, Receipt } from './receipts.tsx';
 import { linkTo, withThread } from './route.ts';
 import { useRead, useSession } from './session.ts';
@@ -90,7 +90,7 @@ function Card({ message, subject, overview, onAnswer, showAll }: Props & { showA
         <Avatar seat={message.from} verified={message.verified} />
         <Parties {...message} />
         <Marks {...message} />
-        {resolution && <Tag tone={{ done: 'green', partial: 'amber', refused: 'red' }[resolution]}>{resolution}</Tag>}
+        {resolution && <Outcome resolution={resolution} />}
         {recipients.some((state) => isOwed(message, state)) && <Tag tone="amber">answer owed</Tag>}
         {message.unpushed && <Tag>not pushed</Tag>}
         <span class="aside">

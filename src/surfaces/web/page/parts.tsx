@@ -1,13 +1,23 @@
 // Small pieces that several views share.
-import type { ComponentChildren, VNode } from 'preact';
+import { type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Resolution } from '../../../mail/records.ts';
 import { relativeTime } from '../../../mail/times.ts';
 import type { MessageSummary } from '../../../operations/views.ts';
 import { Icon, type IconName } from './icons.tsx';
 import { useClock, useSession } from './session.ts';
 
-const HUES = [250, 160, 40, 320, 205, 85, 10, 285];
 const MOST_NAMED = 3;
 const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const SHORT_TIME = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+});
+
+export const KnownSeats = createContext<string[]>([]);
 
 export const fullTime = (iso: string): string => FULL_TIME.format(new Date(iso));
 
@@ -24,17 +34,18 @@ export function Time({ at }: { at: string }): VNode {
   const now = useClock();
   return (
     <time dateTime={at} title={fullTime(at)}>
-      {useSession().source.exported ? fullTime(at) : relativeTime(at, now)}
+      {useSession().source.exported ? SHORT_TIME.format(new Date(at)) : relativeTime(at, now)}
     </time>
   );
 }
 
 export function Avatar({ seat, verified = true }: { seat: string; verified?: boolean }): VNode {
-  const hash = [...seat].reduce((sum, character) => (sum * 31 + character.charCodeAt(0)) % 65_521, 7);
+  // Steps of the golden angle keep a few seats far apart in colour. One that has left has none.
+  const position = useContext(KnownSeats).indexOf(seat);
   return (
     <span
-      class={`avatar ${verified ? '' : 'unknown'}`}
-      style={{ '--hue': HUES[hash % HUES.length] }}
+      class={`avatar ${verified ? (position < 0 ? 'past' : '') : 'unknown'}`}
+      style={{ '--hue': 250 + position * 137.5 }}
       aria-hidden="true"
     >
       {verified ? seat[seat.indexOf('/') + 1] : '?'}
@@ -74,6 +85,10 @@ export function Marks({ verified, salience }: Pick<MessageSummary, 'verified' | 
       {salience === 'high' && <Tag tone="red">urgent</Tag>}
     </>
   );
+}
+
+export function Outcome({ resolution }: { resolution: Resolution }): VNode {
+  return <Tag tone={{ done: 'green', partial: 'amber', refused: 'red' }[resolution]}>{resolution}</Tag>;
 }
 
 /** Our own words, in which backticks mark a command. */

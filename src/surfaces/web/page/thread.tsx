@@ -66,7 +66,12 @@ export function Thread({ overview }: { overview: Overview }): VNode {
         </a>
         <div class="title">
           <h1 dir="auto">{page?.subject}</h1>
-          <span class="faint">{page && `${count(page.total, 'message')} · thread ${visible(page.thread)}`}</span>
+          {page && (
+            <span class="faint">
+              {count(page.total, 'message')}
+              <span class="id"> · thread {visible(page.thread)}</span>
+            </span>
+          )}
         </div>
         <Switch
           choices={[

@@ -1,0 +1,72 @@
+// For the benchmark: how long a person waits, in a real browser, until the frame that shows the result is drawn.
+import type { Page } from 'playwright-core';
+import type { Clone } from '../support/world.ts';
+import { launchBrowser, startUi } from './browser.ts';
+
+export interface PageTimes {
+  /** From starting `mailbox ui` until it prints its link. */
+  serverMs: number;
+  /** From opening the link until the threads are listed. */
+  usableMs: number;
+  threadMs: number;
+  searchMs: number;
+  /** From the date on a new message, which is taken before it is committed, until it is listed. */
+  newMailMs: number;
+}
+
+/** Runs in the page. It is text because tsx adds helpers of its own to a function. */
+const WHEN_DRAWN = `window.whenDrawn = (selector, text = '') => new Promise((resolve) => {
+  const look = () => document.querySelector(selector)?.textContent.includes(text)
+    ? setTimeout(() => resolve(Date.now()))
+    : requestAnimationFrame(look);
+  requestAnimationFrame(look);
+})`;
+
+function timeRoute(page: Page, route: Record<string, string>, selector: string): Promise<number> {
+  return page.evaluate(`{
+    const started = Date.now();
+    location.hash = ${JSON.stringify(String(new URLSearchParams(route)))};
+    whenDrawn(${JSON.stringify(selector)}).then((drawn) => drawn - started);
+  }`);
+}
+
+/**
+ * Each figure is a first use, in a new server and a new browser. The thread, by default the latest, and the words must
+ * have mail. It sends one message, from `admin` to `admin`.
+ */
+export async function timePage(
+  clone: Clone,
+  { words, thread }: { words: string; thread?: string },
+): Promise<PageTimes> {
+  const browser = await launchBrowser();
+  // A wrong thread or word would otherwise be waited on for ever.
+  const giveUp = setTimeout(() => browser.close(), 120_000);
+  let ui: Awaited<ReturnType<typeof startUi>> | undefined;
+  try {
+    const page = await browser.newPage();
+    await page.addInitScript(`${WHEN_DRAWN}; window.listed = whenDrawn('.row')`);
+    const started = Date.now();
+    ui = await startUi(clone);
+    const serverMs = Date.now() - started;
+    await page.goto(ui.url, { waitUntil: 'commit' });
+    const usableMs = await page.evaluate<number>('listed.then((drawn) => Math.round(drawn - performance.timeOrigin))');
+
+    const latest = new URLSearchParams((await page.locator('.row').first().getAttribute('href'))?.slice(1));
+    const threadMs = await timeRoute(page, { thread: thread ?? latest.get('thread') ?? '' }, '.message');
+    const searchMs = await timeRoute(page, { q: words }, '[aria-label="Search results"][aria-busy=false] .row');
+    await timeRoute(page, {}, '[aria-label=Threads][aria-busy=false] .row');
+
+    const subject = `Timed at ${Date.now()}`;
+    const [drawn, { id }] = await Promise.all([
+      page.evaluate<number>(`whenDrawn('.list', '${subject}')`),
+      clone.send('admin', 'admin', subject, '--no-nudge'),
+    ]);
+    const { date } = await clone.json(`show ${id} --offline`);
+    return { serverMs, usableMs, threadMs, searchMs, newMailMs: drawn - Date.parse(date) };
+  } finally {
+    clearTimeout(giveUp);
+    await browser.close();
+    ui?.child.kill('SIGINT');
+    await ui?.done;
+  }
+}
