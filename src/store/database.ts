@@ -3,11 +3,18 @@ import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } f
 
 export type SqlValue = string | number | Uint8Array | null;
 
-const SQLITE = { busy: 5, readOnly: 8, corrupt: 11, full: 13, notADatabase: 26 };
+/** The binding gives an error no number when it comes while rows are being read, so SQLite's words count too. */
+const SQLITE = {
+  busy: [5, 'database is locked'],
+  readOnly: [8, 'attempt to write a readonly database'],
+  corrupt: [11, 'database disk image is malformed'],
+  full: [13, 'database or disk is full'],
+  notADatabase: [26, 'file is not a database'],
+};
 
 export function isSqliteError(error: unknown, ...kinds: (keyof typeof SQLITE)[]): boolean {
-  const code = ((error as { errcode?: number } | undefined)?.errcode ?? 0) & 0xff;
-  return kinds.some((kind) => SQLITE[kind] === code);
+  const { errcode = 0, message = '' } = (error ?? {}) as { errcode?: number; message?: string };
+  return kinds.some((kind) => SQLITE[kind].includes(errcode & 0xff || message));
 }
 
 export function inodeOf(path: string): number | undefined {
