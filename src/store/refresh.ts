@@ -2,7 +2,7 @@ import { pollUntil } from '../system/pause.ts';
 import { withLock } from './lock.ts';
 import { indexedTips, sameTips } from './meta.ts';
 import { readTips } from './refs.ts';
-import { discardIndex, reopenReplaced, requireWritable, type Store } from './store.ts';
+import { discardIndex, reopenReplaced, requireIntact, requireWritable, type Store } from './store.ts';
 
 export function indexIsCurrent(store: Store): boolean {
   reopenReplaced(store);
@@ -11,12 +11,14 @@ export function indexIsCurrent(store: Store): boolean {
 
 /** Needs the write lock. The indexer is loaded only when there is something to index. */
 export async function catchUp(store: Store): Promise<void> {
-  if (!indexIsCurrent(store)) await (await import('./index-branch.ts')).indexBranch(store);
+  if (indexIsCurrent(store)) return;
+  await (await import('./index-branch.ts')).indexBranch(store);
 }
 
 /** Brings the index up to the branch. */
 export async function refresh(store: Store): Promise<void> {
   if (indexIsCurrent(store)) return;
+  requireIntact(store);
   if (store.writable) return withLock(store.directory, 'write', () => catchUp(store));
   // A writer is usually a moment from finishing. If none is, the index is built in memory.
   if (store.index.path !== ':memory:' && !(await pollUntil(() => indexIsCurrent(store), 1000))) discardIndex(store);

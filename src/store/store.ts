@@ -5,6 +5,7 @@ import { fingerprintOf, type MachineKey } from '../mail/machine-key.ts';
 import { flush, readIfPresent, replaceFile } from '../system/files.ts';
 import type { GitPlace } from '../system/git.ts';
 import { findKey } from '../system/keys.ts';
+import { block } from '../system/pause.ts';
 import type { Repository } from '../system/repository.ts';
 import { type Database, inodeOf, isSqliteError, openDatabase, type Schema } from './database.ts';
 import { INDEX_SCHEMA, STATE_SCHEMA } from './schemas.ts';
@@ -40,6 +41,7 @@ export interface Store {
 
 export const INDEX_FILE = `index-${INDEX_SCHEMA.version}.db`;
 export const STATE_FILE = 'state.db';
+const TIME_TO_DELETE_A_CLONE_MS = 300;
 
 export function storeDirectory(repository: Repository): string {
   return join(repository.commonDir, 'mailbox');
@@ -112,6 +114,15 @@ export function openStore(repository: Repository, env: NodeJS.ProcessEnv, config
   };
 }
 
+export function isIntact(store: Store): boolean {
+  return existsSync(configPath(store.repository)) && existsSync(join(store.git.cwd, 'HEAD'));
+}
+
+export function requireIntact(store: Store): void {
+  if (isIntact(store)) return;
+  throw new MailboxError('not_initialised', `Part of ${store.directory} has been deleted. Run \`mailbox init\`.`);
+}
+
 /** Follows a database that another process, or the user, has deleted or rebuilt. */
 export function reopenReplaced(store: Store): void {
   for (const [name, schema] of [
@@ -120,6 +131,9 @@ export function reopenReplaced(store: Store): void {
   ] as const) {
     const { path, inode } = store[name];
     if (inodeOf(path) === inode) continue;
+    // The whole clone may be on its way out, and a new file in it would make that `rm -r` fail.
+    if (!existsSync(path)) block(TIME_TO_DELETE_A_CLONE_MS);
+    requireIntact(store);
     store[name].close();
     store[name] = openOrRestart(path, schema, store.writable);
   }

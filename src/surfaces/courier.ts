@@ -5,6 +5,7 @@ import { isoTime, oneLine } from '../mail/text.ts';
 import type { Place } from '../operations/context.ts';
 import { runCourier } from '../operations/courier.ts';
 import { openExistingStore } from '../operations/open.ts';
+import { isIntact } from '../store/store.ts';
 import { COURIER_LOG } from '../store/upkeep.ts';
 import { withoutCredentials } from '../sync/urls.ts';
 
@@ -23,7 +24,9 @@ function logTo(path: string, text: string): void {
 export async function serveAsCourier(place: Place, signal: AbortSignal | undefined): Promise<void> {
   const store = openExistingStore({ ...place, progress: undefined });
   if (!store) return;
-  const warn = (text: string): void => logTo(join(store.directory, COURIER_LOG), text);
+  const warn = (text: string): void => {
+    if (isIntact(store)) logTo(join(store.directory, COURIER_LOG), text);
+  };
   warn(`Started as process ${process.pid}.`);
   await runCourier({ store, signal, warn }).catch((error) => warn(`Failed: ${messageOf(error)}`));
   warn('Stopped.');
