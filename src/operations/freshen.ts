@@ -16,7 +16,8 @@ const JUST_FETCHED_MS = 1200;
 export function lossNotice(store: Store): string | undefined {
   if (!readRef(store, 'lost')) return undefined;
   const { records, messages } = outboxCounts(store.index, true);
-  return `The remote has lost ${count(records, 'record')} (${count(messages, 'message')}) that this clone still holds. If that was an accident, \`mailbox sync --heal\` puts them back. If it was a purge, \`mailbox sync --accept-remote\` erases them here.`;
+  const what = records > 0 ? `${count(records, 'record')} (${count(messages, 'message')})` : 'attachments';
+  return `The remote has lost ${what} that this clone still holds. If that was an accident, \`mailbox sync --heal\` puts them back. If it was a purge, \`mailbox sync --accept-remote\` erases them here.`;
 }
 
 async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | undefined> {

@@ -2,6 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../system/files.ts';
 import { askGit, git } from '../system/git.ts';
+import { block } from '../system/pause.ts';
 import type { Store } from './store.ts';
 
 export const REFS = {
@@ -51,7 +52,8 @@ export function clearStaleRefLocks(store: Store, names: RefName[]): void {
     const path = join(store.git.cwd, `${file}.lock`);
     const lock = statSync(path, { throwIfNoEntry: false });
     if (!lock) continue;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.abs(Date.now() - lock.mtimeMs) < 1000 ? 1000 : 0);
+    // A wrong clock, which sees the lock as old, must not take it from a git that lives.
+    block(Math.abs(Date.now() - lock.mtimeMs) < 1000 ? 1000 : 200);
     if (statSync(path, { throwIfNoEntry: false })?.mtimeMs === lock.mtimeMs) rmSync(path, { force: true });
   }
 }

@@ -6,11 +6,11 @@ import { getMeta } from './meta.ts';
 import { clearStaleRefLocks, REFS } from './refs.ts';
 import type { Store } from './store.ts';
 
-export type NewFile = { path: string } & ({ content: Buffer } | { blob: string } | { removed: true });
+export type NewFile = { path: string } & ({ content: Buffer } | { blob: string });
 
 export interface NewCommit extends Pick<Commit, 'author' | 'message'> {
   files: NewFile[];
-  /** Directories to take out of the tree. */
+  /** Files and directories to take out of the tree. */
   removed?: string[];
 }
 
@@ -32,9 +32,12 @@ function data(content: Buffer): (Buffer | string)[] {
   return [`data ${content.length}\n`, content, '\n'];
 }
 
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
 function fileCommand(file: NewFile): (Buffer | string)[] {
-  const path = `"${file.path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-  if ('removed' in file) return [`D ${path}\n`];
+  const path = quoted(file.path);
   return 'blob' in file ? [`M 100644 ${file.blob} ${path}\n`] : [`M 100644 inline ${path}\n`, ...data(file.content)];
 }
 
@@ -55,7 +58,7 @@ export function writeCommits(
       `commit ${REFS[ref]}\nmark :1\nauthor ${who} ${author.seconds} +0000\ncommitter ${who} ${date} +0000\n`,
       ...data(Buffer.from(message)),
       position === 0 && parent ? `from ${parent}\n` : '',
-      ...removed.map((directory) => `D ${directory}\n`),
+      ...removed.map((path) => `D ${quoted(path)}\n`),
       ...files.flatMap(fileCommand),
       '\n',
     ];

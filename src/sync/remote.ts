@@ -41,6 +41,13 @@ function transportSettings(config: ConfigEntry[]): [string, string][] {
   ];
 }
 
+/** A CI checkout's token is for its own repository, and git would let it override the one in a separate remote's URL. */
+function withoutCheckoutToken(config: ConfigEntry[]): ConfigEntry[] {
+  return config.filter(
+    ({ scope, key, value }) => !(scope === 'local' && key.endsWith('.extraheader') && /^authorization:/i.test(value)),
+  );
+}
+
 function rewritten(config: ConfigEntry[], setting: 'insteadof' | 'pushinsteadof', url: string): string | undefined {
   const [rule] = config
     .filter(({ key, value }) => key.startsWith('url.') && key.endsWith(`.${setting}`) && url.startsWith(value))
@@ -79,7 +86,7 @@ export function findRemote({ repository, env, config: { remote = '', branch } }:
     cwd,
     directory: /^[^/]*:/.test(path) ? undefined : resolve(cwd, path),
     settings: [
-      ...transportSettings(config),
+      ...transportSettings(/^https?:\/\/[^/]*:[^/]*@/i.test(remote) ? withoutCheckoutToken(config) : config),
       ...remoteSettings.flatMap(([name, value]): [string, string][] =>
         value ? [[`remote.${REMOTE_NAME}.${name}`, value]] : [],
       ),

@@ -78,7 +78,7 @@ function withRoomMade(store: Store, onto: string | undefined, commits: NewCommit
     const inTheWay = pathsOf(commit).filter((path) => taken.has(path) || !taken.add(path));
     if (inTheWay.length === 0) return commit;
     const message = formatCommit({ title: 'Make room for mail of the same name' });
-    return [{ author: commit.author, message, files: inTheWay.map((path) => ({ path, removed: true })) }, commit];
+    return [{ author: commit.author, message, files: [], removed: inTheWay }, commit];
   });
 }
 

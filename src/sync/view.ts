@@ -52,7 +52,10 @@ export function updateView(store: Store): void {
   ];
   // Otherwise git would offer the whole history of the code as what it already has.
   const known = ['--negotiation-tip=refs/remotes/mail/*', `--negotiation-tip=refs/remotes/*/${branch}`];
-  inUserRepository(store, ['fetch', ...options, ...known, store.git.cwd, `+${REFS[shown]}:${VIEW_REF}`]);
+  const copy = (how: string[]): string | undefined =>
+    inUserRepository(store, ['fetch', ...options, ...how, store.git.cwd, `+${REFS[shown]}:${VIEW_REF}`]);
+  // A partial clone can have commits of the mail without their trees. It is given everything, once.
+  if (copy(known) === undefined) copy(['--refetch']);
   setFact(store, 'view', commit);
 }
 

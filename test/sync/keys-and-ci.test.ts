@@ -48,6 +48,7 @@ test('MAILBOX_REMOTE names a separate remote, may change its token, and moves no
   const laptop = world.clone('laptop');
   await laptop.json(`init --machine laptop --remote ${newRemote(world, 'private.git')}`);
   const job = world.clone('job', { env: { CI: 'true', MAILBOX_KEY: (await laptop.json('key new')).key } });
+  job.git(['config', 'http.extraHeader', `Authorization: Basic ${btoa('job:for-the-code-alone')}`]);
   const send = (MAILBOX_REMOTE: string) =>
     attempt(job, 'send --to laptop/admin --body Built', { env: { MAILBOX_REMOTE } });
   expect(await send(server.urlOf('private.git', 'dana:expired'))).toMatchObject({ code: 1 });
