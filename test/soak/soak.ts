@@ -1,0 +1,21 @@
+// npm run soak -- [--clones 20] [--seconds 300] [--seed 1]
+import { parseArgs } from 'node:util';
+import { World } from '../support/world.ts';
+import { soak } from './run-soak.ts';
+
+const { values } = parseArgs({
+  options: {
+    clones: { type: 'string', default: '20' },
+    seconds: { type: 'string', default: '300' },
+    seed: { type: 'string', default: String(Date.now() % 1_000_000) },
+  },
+});
+const options = { clones: Number(values.clones), seconds: Number(values.seconds), seed: Number(values.seed) };
+const world = new World();
+console.log(`${options.clones} clones for ${options.seconds} s, with seed ${options.seed}, in ${world.root}`);
+const { faults, ...figures } = await soak(world, options);
+console.table(figures);
+console.log(faults.join('\n') || 'Every accepted message and ack is in every clone, once, and fsck is clean.');
+// After a fault, the clones are kept to be looked at.
+if (faults.length > 0) process.exit(1);
+await world.close();

@@ -1,0 +1,45 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { twoMachines } from '../support/team.ts';
+import { inMailRepository } from './tools.ts';
+
+const PAGE = 4096;
+const DAMAGE = {
+  deleted: (path: string) => rmSync(path),
+  overwritten: (path: string) => writeFileSync(path, 'Not a database. '.repeat(500)),
+  'cut short': (path: string) => writeFileSync(path, readFileSync(path).subarray(0, 3 * PAGE)),
+  'scrambled past its first page': (path: string) => writeFileSync(path, readFileSync(path).fill(0xab, PAGE)),
+};
+
+test.each(['index-1.db', 'state.db'])('%s is rebuilt, however it is damaged, and no mail is lost', async (file) => {
+  const { laptop, desk } = await twoMachines();
+  for (const [how, damage] of Object.entries(DAMAGE)) {
+    await laptop.send('alice', 'admin', `Queued, then ${how}`);
+    damage(join(laptop.store, file));
+    expect(await laptop.send('alice', 'bob', how), how).toMatchObject({ sync: 'pushed' });
+  }
+  expect(await desk.subjects('history --all')).toEqual(
+    Object.keys(DAMAGE).flatMap((how) => [`Queued, then ${how}`, how]),
+  );
+  expect(await laptop.json('doctor')).toMatchObject({ ok: true });
+});
+
+test('locks that a killed git left on refs are cleared', async () => {
+  const { laptop, desk } = await twoMachines();
+  await desk.send('bob', 'alice', 'Theirs');
+  for (const ref of ['refs/heads/mail', 'refs/mailbox/base', 'refs/mailbox/incoming', 'refs/mailbox/scratch'])
+    writeFileSync(join(laptop.store, 'mail.git', `${ref}.lock`), '');
+  expect(await laptop.send('alice', 'bob', 'Ours', '--require-sync')).toMatchObject({ sync: 'pushed' });
+  inMailRepository(laptop, 'fsck --strict');
+});
+
+test("when the mailbox's repository is deleted, commands say so, and init fetches the mail again", async () => {
+  const { laptop, desk } = await twoMachines();
+  await desk.send('bob', 'alice', 'Theirs');
+  await laptop.json('sync');
+  rmSync(join(laptop.store, 'mail.git'), { recursive: true });
+  expect((await laptop.refusal('inbox --as alice')).message).toContain('mailbox init');
+  await laptop.json('init');
+  expect(await laptop.subjects('inbox --as alice')).toEqual(['Theirs']);
+});
