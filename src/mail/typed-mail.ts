@@ -85,7 +85,7 @@ export function parseTypedMail(file: string): TypedMail {
   if (file.includes('\0')) throw new BadFile('it is binary, or not saved as UTF-8');
   const { frontMatter, body } = splitFrontMatter(file);
   if (frontMatter.length > MOST_FRONT_MATTER) throw new BadFile('its front matter is too long');
-  const fields = splitFields(frontMatter);
+  const fields = splitFields(frontMatter.replaceAll('\u00a0', ' '));
   const addresses = addressesOf(fields);
   if (addresses.length === 0) throw new BadFile(MISSING_TO);
   if (!body.trim()) throw new BadFile('it has no body. Write the message after the second `---`');

@@ -49,7 +49,8 @@ export async function init(place: Place, call: Call, options: InitOptions = {}):
   try {
     return await perform(context, async () => {
       const published = await publish(context, { urgent: true });
-      updateView(store);
+      // Copying a long history into the view is left to `sync`. Taking it out when mail has moved cannot wait.
+      if (store.config.remote !== 'origin') updateView(store);
       const { remote, branch } = store.config;
       if (options.remote && remote && remote !== 'origin' && isRemoteName(remote)) {
         call.warn(

@@ -1,3 +1,4 @@
+import { withOldMailArchived } from '../store/archive.ts';
 import { getFact, type SyncFailure, setFact } from '../store/facts.ts';
 import { requireKnownFormat } from '../store/format.ts';
 import { waitForLock, withLock } from '../store/lock.ts';
@@ -81,17 +82,19 @@ async function pushQueue(store: Store, connection: Connection): Promise<void> {
     await (await import('./strangers.ts')).requirePrivate(connection);
     setFact(store, 'checkedRemote', connection.remote.address);
   }
-  const { tip, base, newlyOffered } = await withBranch(store, async () => {
+  const { tip, base, pushed, newlyOffered } = await withBranch(store, async () => {
     requireKnownFormat(store);
     if (readRef(store, 'lost')) (await import('./lost.ts')).restoreOwnRoster(store);
     // An index that queues what the branch does not would have this push nothing, again and again.
     if (readRef(store, 'tip') === readRef(store, 'base')) discardIndex(store);
     // From here a message may be on the remote, whatever git goes on to say, so `retract` cannot call it erased.
-    return { ...readTips(store), newlyOffered: offerQueue(store) };
+    const tips = readTips(store);
+    const newlyOffered = offerQueue(store);
+    return { ...tips, newlyOffered, pushed: tips.tip && withOldMailArchived(store, tips.tip) };
   });
-  if (!tip || tip === base) return refresh(store);
+  if (!pushed || tip === base) return refresh(store);
   try {
-    await (await loadTransport()).pushBranch(connection, tip, base);
+    await (await loadTransport()).pushBranch(connection, pushed, base);
   } catch (error) {
     if (!(error instanceof RemoteError) || error.outcome === 'unknown') throw error;
     // A remote that was at our base and said no holds none of the queue. A lost race clears only this attempt.
@@ -99,7 +102,8 @@ async function pushQueue(store: Store, connection: Connection): Promise<void> {
     throw error;
   }
   await withBranch(store, async () => {
-    moveRefs(store, { base }, { base: tip, incoming: tip });
+    if (pushed === tip) moveRefs(store, { base }, { base: tip, incoming: tip });
+    else (await import('./rebase.ts')).rebaseOnto(store, pushed);
     await catchUp(store);
     store.state.transaction(() => {
       withdrawOffers(store);

@@ -48,7 +48,12 @@ const FIELDS: Record<string, Field> = {
 
 export function parseSettings(text: string): Settings {
   const lineCounter = new LineCounter();
-  const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  // Text that is copied from a web page brings no-break spaces, and sometimes its Markdown fence.
+  const source = text
+    .replace(/^\ufeff/, '')
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^```.*/gm, '');
   const document = parseDocument(source, { lineCounter, schema: 'failsafe', prettyErrors: false });
   const refuse = (offset: number, cause: string): never => {
     throw new MailboxError('bad_settings', `.mailbox line ${lineCounter.linePos(offset).line}: ${cause}`);

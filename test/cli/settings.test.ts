@@ -9,6 +9,7 @@ test.each([
   'branch: post\nheads: [master, scribe]\n',
   '\ufeffbranch: post\r\nheads: [master, scribe]\r\n',
   '\n\n# The team\nBranch:  "post"  \n\nHEADS:\n  - Master\n  - scribe',
+  '```yaml\nbranch:\u00a0post\nheads: [master,\u00a0scribe]\n```\n',
   '---\nbranch: post # ours\nheads: master, scribe\n',
 ])('.mailbox means the same however it is saved: %j', (text) => {
   expect(parseSettings(text)).toEqual({ branch: 'post', heads: ['master', 'scribe'] });

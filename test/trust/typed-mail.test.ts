@@ -15,6 +15,7 @@ describe('spellings', () => {
     '-----\nto:bob\nsubject:Red build\n-----\nThe tests are red.\n\n\n',
     note('# A comment\nto: "@bob" # only him\nsubject: "Red build"\nfrom: me\ndate: today'),
     note("  to:\n    - bob\n  subject: 'Red build'"),
+    note('to:\u00a0bob\nsubject: Red\u00a0build'),
     note('to: [bob]\nsubject: >\n  Red\n  build'),
     note('to: Bob <bob@example.com>\ntitle: Red\n  build'),
   ])('%j is the same message', (file) => {

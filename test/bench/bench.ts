@@ -1,0 +1,70 @@
+// npm run bench [-- part…]. It prints Markdown tables. docs/performance.md has the method.
+import { World } from '../support/world.ts';
+import { timeAwait, timeRareCommands, timeReads, timeWrites } from './commands.ts';
+import { timeDoorbell } from './doorbell.ts';
+import type { Shape } from './history.ts';
+import { type Column, floorTime, inMs, median, printTable } from './measure.ts';
+import { timeDiskRemote, timeHttpRemote } from './network.ts';
+import { timeLibrary, timeMcp } from './servers.ts';
+import { joinHistory, writeCodeHistory } from './team.ts';
+
+async function measure(work: (world: World, column: Column) => Promise<unknown>) {
+  const [world, column] = [new World(), new Map()];
+  try {
+    column.set('F', inMs(median(Array.from({ length: 15 }, () => floorTime(world.folder('floor'))))));
+    await work(world, column);
+    return column;
+  } finally {
+    await world.close();
+  }
+}
+
+const everyday = (shape: Shape, codeCommits = 0) =>
+  measure(async (world, column) => {
+    if (codeCommits) writeCodeHistory(world, codeCommits);
+    const clone = await joinHistory(world, shape, column);
+    await timeReads(clone, column);
+    await timeWrites(clone, column);
+  });
+
+const everything = (messages: number) =>
+  measure(async (world, column) => {
+    const clone = await joinHistory(world, { messages }, column);
+    await timeReads(clone, column);
+    await timeWrites(clone, column);
+    column.set("From a send's commit until `await` prints", await timeAwait(clone, clone, 'agent5', 'agent0'));
+    await timeRareCommands(clone, column);
+    await timeMcp(clone, column);
+    await timeLibrary(clone, column);
+  });
+
+const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
+  sizes: async () => ({
+    10: await everything(10),
+    '10,000': await everything(10_000),
+    '100,000': await everything(100_000),
+  }),
+  shapes: async () => ({
+    '500 seats': await everyday({ messages: 10_000, seats: 500 }),
+    'A thread of 5,000': await everyday({ messages: 5000, oneThread: true }),
+    '1 MB bodies': await everyday({ messages: 100, seats: 10, bodyBytes: 1_000_000 }),
+    '100,000 unread': await everyday({ messages: 100_000, allUnread: true }),
+    '100,000 code commits': await everyday({ messages: 1000 }, 100_000),
+  }),
+  disk: async () => ({ Result: await measure(timeDiskRemote) }),
+  http: async () => ({ Result: await measure(timeHttpRemote) }),
+  doorbell: async () => ({ Result: await measure(timeDoorbell) }),
+};
+
+const BY_REQUEST: typeof PARTS = {
+  small: async () => ({ 10: await everything(10) }),
+  large: async () => ({ '100,000': await everything(100_000) }),
+  million: async () => ({ '1,000,000': await everyday({ messages: 1_000_000 }) }),
+};
+
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+  const part = PARTS[name] ?? BY_REQUEST[name];
+  if (!part) throw new Error(`The parts are ${Object.keys({ ...PARTS, ...BY_REQUEST }).join(', ')}.`);
+  printTable(name, await part());
+}

@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { type Clone, COMMAND } from '../support/world.ts';
+import { type Column, inMs, median, medianOf, timed } from './measure.ts';
+import { library } from './team.ts';
+
+const CALLS = 41;
+
+export function peakMemory(pid: number) {
+  return `${Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024)} MB`;
+}
+
+/** Each call as the SDK's client sees it, there and back. */
+export async function timeMcp(clone: Clone, column: Column) {
+  const client = new Client({ name: 'bench', version: '1' });
+  const env = clone.env as Record<string, string>;
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [COMMAND, 'mcp'],
+    cwd: clone.dir,
+    env,
+  });
+  await client.connect(transport);
+  const call = async (name: string, input = {}) => {
+    const result = await client.callTool({ name, arguments: input });
+    if (result.isError) throw new Error(JSON.stringify(result.content));
+  };
+  const time = async (name: string, input: object) =>
+    column.set(`MCP \`${name}\``, inMs(await medianOf(() => call(name, input), CALLS)));
+  await time('register', { identity: 'agent0' });
+  await time('seats', {});
+  await time('inbox', {});
+  await time('search', { words: 'schema' });
+  await time('send', { to: 'agent5', body: 'Hello' });
+
+  const other = await library.openMailbox({ cwd: clone.dir, env, as: 'agent5' });
+  for (const [name, inputFor] of Object.entries({
+    claim: (id: string) => ({ id }),
+    reply: (id: string) => ({ id, body: 'Yes' }),
+    await: (thread: string) => ({ thread }),
+  })) {
+    await other.sync();
+    const times: number[] = [];
+    for (let run = 0; run < 15; run++) {
+      const { id } = await other.send({ to: 'agent0', body: 'A question' });
+      times.push(await timed(() => call(name, inputFor(id))));
+    }
+    column.set(`MCP \`${name}\``, inMs(median(times)));
+  }
+  column.set('MCP server, peak memory', peakMemory(transport.pid as number));
+  await Promise.all([client.close(), other.close()]);
+}
+
+export async function timeLibrary(clone: Clone, column: Column) {
+  const mailbox = await library.openMailbox({ cwd: clone.dir, env: clone.env, as: 'agent0' });
+  await mailbox.sync();
+  column.set('Library `inbox`', inMs(await medianOf(() => mailbox.inbox(), CALLS)));
+  column.set('Library `search`', inMs(await medianOf(() => mailbox.search('schema'), CALLS)));
+  column.set(
+    'Library `send`, one at a time',
+    inMs(await medianOf(() => mailbox.send({ to: 'agent5', body: 'Hello' }), CALLS)),
+  );
+  const [senders, each] = [50, 20];
+  const sendAll = async () => {
+    for (let n = 0; n < each; n++) await mailbox.send({ to: 'agent5', body: `Message ${n}` });
+  };
+  const ms = await timed(() => Promise.all(Array.from({ length: senders }, sendAll)));
+  column.set(
+    `Library sends a second, ${senders} at once`,
+    Math.round((senders * each * 1000) / ms).toLocaleString('en'),
+  );
+  await mailbox.close();
+}

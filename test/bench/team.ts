@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { formatKey } from '../../src/mail/machine-key.ts';
+import { type Clone, filesUnder, PACKAGE_ROOT, type World } from '../support/world.ts';
+import { type Shape, writeHistory } from './history.ts';
+import { type Column, inMs, timeAndMemory } from './measure.ts';
+
+/** The library as users get it. */
+export const library: typeof import('../../src/surfaces/library.ts') = await import(
+  `${PACKAGE_ROOT}/dist/lib/library.cjs`
+);
+
+const bytesUnder = (folder: string) => filesUnder(folder).reduce((sum, path) => sum + statSync(path).size, 0);
+
+/** One commit after another on `main`, as an old project has. */
+export function writeCodeHistory(world: World, commits: number) {
+  const commit = (n: number) =>
+    `commit refs/heads/main\ncommitter Dana <dana@example.com> ${1e9 + n} +0000\ndata 4\nWork\n${n ? '' : 'from refs/heads/main^0\n'}M 100644 inline src/${n % 50}/${n % 2000}.txt\ndata ${String(n).length}\n${n}\n`;
+  const input = Array.from({ length: commits }, (_, n) => commit(n)).join('');
+  execFileSync('git', ['--git-dir', world.remote, 'fast-import', '--quiet'], { input, env: world.envFor('remote') });
+}
+
+/** Fills the remote, and joins it as machine `m0`, where `agent0` and `agent5` are. `agent1` is on another machine. */
+export async function joinHistory(world: World, shape: Shape, column: Column): Promise<Clone> {
+  const { keys } = await writeHistory(world.remote, shape);
+  const clone = world.clone('m0');
+  await clone.json('key import', { input: formatKey(keys[0] as (typeof keys)[0]) });
+  const join = timeAndMemory(clone, 'init');
+  column.set('`init`: first fetch and index', inMs(join.ms) + join.memory);
+
+  const index = filesUnder(clone.store).find((path) => /index-\d+\.db$/.test(path)) as string;
+  execFileSync('rm', [index]);
+  const rebuild = timeAndMemory(clone, 'status --offline');
+  column.set('First index alone', inMs(rebuild.ms) + rebuild.memory);
+  const perMessage = (bytes: number) => Math.round(bytes / shape.messages).toLocaleString('en');
+  column.set(
+    'Bytes a message: branch; index',
+    `${perMessage(bytesUnder(`${clone.store}/mail.git`))}; ${perMessage(statSync(index).size)}`,
+  );
+  for (const seat of ['agent0', 'agent5']) await clone.json(`register ${seat}`);
+  return clone;
+}
