@@ -50,7 +50,7 @@ function listMessages(store: Store, reader: string, messages: StoredMessage[], t
   );
   const lines = shown.map(
     (message) =>
-      `- ${message.id} ${describeMessage(roster, message, 160)}${message.reply === 'required' ? ' (answer required)' : ''}`,
+      `- ${message.id} ${describeMessage(roster, message, 130)}${message.reply === 'required' ? ' (answer required)' : ''}`,
   );
   return total > shown.length ? [...lines, `- and ${total - shown.length} more`] : lines;
 }
