@@ -93,6 +93,9 @@ const candidate = (part: object, finishReason?: string) => ({
   candidates: [{ content: { role: 'model', parts: [part] }, finishReason }],
 });
 
+/** Gemini CLI asks without streaming when it compresses a conversation. */
+export const GOOGLE_SUMMARY = candidate({ text: '<state_snapshot>Nothing yet.</state_snapshot>' }, 'STOP');
+
 const google: Dialect = {
   path: /:streamGenerateContent/,
   tools: (request) =>

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { DIALECTS, type Dialect } from './dialects.ts';
+import { DIALECTS, type Dialect, GOOGLE_SUMMARY } from './dialects.ts';
 
 export interface Turn {
   /** Every string added to the conversation since the model last spoke: prompts, hook context, tool results. */
@@ -39,6 +39,7 @@ export async function startMockModel(socketPath: string): Promise<MockModel> {
 }
 
 async function serve(model: MockModel, request: IncomingMessage, response: ServerResponse) {
+  if (request.url?.includes(':generateContent')) return void response.end(JSON.stringify(GOOGLE_SUMMARY));
   const dialect = DIALECTS.find(({ path }) => path.test(request.url ?? ''));
   if (!dialect || request.method !== 'POST') return void response.writeHead(404).end('{}');
   const body = await json(request);

@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { CLIS } from './clis.ts';
+import { openCrew } from './crew.ts';
+
+test('Claude Code receives, claims and replies outside tmux', async () => {
+  const { lab, desk, onRoster, ask, latestRing } = await openCrew('claude');
+  const command = `stty cols 120 rows 40; exec claude ${CLIS.claude.args.join(' ')} 'Take the seat bob'`;
+  const terminal = lab.inside(['script', '--quiet', '--command', command, '/dev/null']);
+  spawn(...terminal, { cwd: lab.project, env: lab.env, stdio: ['pipe', 'ignore', 'ignore'] });
+  await onRoster('bob');
+  await expect.poll(() => desk('whoami --as bob')).toMatchObject({ pane: null, paneState: 'idle' });
+  for (const _ of ['once', 'again']) expect(await ask('bob')).toEqual(['desk/bob: It is.']);
+  expect((await latestRing()).state).toBe('rung');
+});
+
+test('Gemini CLI receives, claims and replies in a worktree made after init', async () => {
+  const { lab, git, launch, onRoster, ask } = await openCrew('gemini');
+  git('worktree', 'add', '-q', join(lab.root, 'worktree'));
+  const pane = launch({ cwd: join(lab.root, 'worktree') });
+  await pane.submit('Take the seat bob');
+  await onRoster('bob');
+  await pane.idle();
+  expect(await ask('bob')).toEqual(['desk/bob: It is.']);
+});
+
+test('Codex receives, claims and replies, and in its sandbox the command reads and points to the tool', async () => {
+  const { lab, launch, onRoster, ask } = await openCrew('codex');
+  const pane = launch({ args: [...CLIS.codex.args, '--sandbox', 'workspace-write'] });
+  await pane.submit('Take the seat bob');
+  await onRoster('bob');
+  expect(await ask('bob')).toEqual(['desk/bob: It is.']);
+
+  await pane.idle();
+  // Codex runs commands in a login shell, which sets a PATH of its own.
+  const run = `PATH=${lab.env.PATH}; mailbox inbox; mailbox send --to alice --body Hello; echo "send exited $?"`;
+  lab.model.respond = ({ afterTool }) => (afterTool ? { say: 'ok' } : { run });
+  await pane.submit('Use the command');
+  await expect
+    .poll(() => lab.model.turns.at(-1)?.news)
+    .toMatch(/laptop\/alice.*Schema.*read-only.*mailbox MCP server.*send exited 1/s);
+});
+
+test('two Codex sessions under the shared daemon get their own mail', async () => {
+  const { launch, onRoster, ask, desk } = await openCrew('codex');
+  const first = launch({ args: [] });
+  await expect.poll(() => first.screen().text).toContain('Hooks need review');
+  await sleep(1000);
+  first.press('Down', 'Enter');
+  await first.submit('Take the seat bob');
+  await onRoster('bob');
+  const second = launch({ args: [] });
+  await second.submit('Take the seat carol');
+  await onRoster('carol');
+  await second.idle();
+  expect((await desk('whoami --as carol')).pane).toBeNull();
+
+  expect(await ask('carol')).toEqual(['desk/carol: It is.']);
+  expect([first, second].map((pane) => pane.screen().text.includes('[mail]'))).toEqual([false, true]);
+  expect(await ask('bob')).toEqual(['desk/bob: It is.']);
+});
+
+test.each([
+  ['claude', ['/compact', '/clear']],
+  ['codex', ['/compact', '/clear']],
+  ['gemini', ['/compress', '/clear']],
+] as const)('%s is told its seat again after %j', async (agent, commands) => {
+  const { lab, launch, onRoster } = await openCrew(agent);
+  const pane = launch();
+  await pane.submit('Take the seat bob');
+  await onRoster('bob');
+  lab.model.respond = () => ({ say: 'ok' });
+  for (const command of commands) {
+    await pane.submit(command);
+    await sleep(3000);
+    await pane.submit('Who are you?');
+    await expect.poll(() => lab.model.turns.at(-1)?.news).toMatch(/Who are you\?/);
+    expect(lab.model.turns.at(-1)?.request.includes('has the seat desk/bob'), command).toBe(true);
+    lab.model.turns.length = 0;
+  }
+});
