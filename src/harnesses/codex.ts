@@ -95,6 +95,7 @@ export const codex: Harness = {
     folderVariable: 'CODEX_HOME',
     skillsFolder: '.agents/skills',
     entries,
-    nextStep: 'Codex skips new hooks until you trust them: accept them when it next starts, or in /hooks.',
+    nextStep:
+      'Codex skips new hooks until you trust them: accept them when it next starts, or in /hooks. Start it with --no-daemon, and it keeps its seat through /clear.',
   },
 };

@@ -17,13 +17,13 @@ const QUESTION = 'Is the schema ready?';
 /** With `setUp`, by `init --agent` and nothing else. The agents trust the folder `worktree` too. */
 export async function openCrew(agent: AgentName, { setUp = true } = {}) {
   const lab = await openLab([agent], ['worktree']);
+  onTestFinished(() => lab.close());
   let lastSight = '';
   const panes: { screen(): { text: string } }[] = [];
   onTestFailed(() => console.log(lastSight));
   onTestFinished(() => {
     const news = lab.model.turns.map((turn) => turn.news.slice(-600));
     lastSight = [...news, ...panes.map((pane) => pane.screen().text.trimEnd())].join('\n----\n');
-    lab.close();
   });
   symlinkSync(COMMAND, join(lab.root, 'bin', 'mailbox'));
   const git = (...args: string[]) =>
