@@ -6,7 +6,7 @@ import type { Context } from './context.ts';
 /** Turns what the system says into an error that names the cause and the way out. */
 export function explain(error: unknown): unknown {
   const words = messageOf(error);
-  if (isSqliteError(error, 'full') || /No space left|ENOSPC|Disk quota|EDQUOT/i.test(words)) {
+  if (isSqliteError(error, 'full') || /No space left|Out of diskspace|ENOSPC|Disk quota|EDQUOT/i.test(words)) {
     return new MailboxError(
       'storage',
       'The disk is full. Free some space and try again: mail that was accepted is safe.',

@@ -4,7 +4,16 @@ import type { Settings } from '../system/settings.ts';
 import type { Store } from './store.ts';
 
 export type FailureKind =
-  'offline' | 'hung' | 'race' | 'overloaded' | 'credentials' | 'protected' | 'content' | 'public' | 'not_a_mailbox';
+  | 'offline'
+  | 'hung'
+  | 'race'
+  | 'overloaded'
+  | 'credentials'
+  | 'protected'
+  | 'content'
+  | 'public'
+  | 'storage'
+  | 'not_a_mailbox';
 
 export interface SyncFailure {
   kind: FailureKind;

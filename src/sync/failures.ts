@@ -48,6 +48,11 @@ const KINDS = {
     wayOut:
       'Make `git fetch` and `git push` work there without a prompt (a credential helper, or ssh-agent), then run `mailbox sync`.',
   },
+  storage: {
+    sign: /No space left|Out of diskspace|Disk quota/i,
+    cause: "A disk is full, here or on the remote's server",
+    wayOut: 'Mail is kept, and goes once there is room.',
+  },
   offline: { sign: /^/, cause: 'The remote cannot be reached', wayOut: 'Mail is kept, and goes when it is back.' },
 } satisfies Partial<Record<FailureKind, { sign: RegExp; cause: string; wayOut: string }>>;
 

@@ -53,7 +53,7 @@ export function retryTime(failure: StandingFailure | undefined): number {
   if (!failure || failure.at > Date.now()) return 0;
   const doubling = (first: number, most: number): number =>
     failure.at + Math.min(first * 2 ** (failure.attempts - 1), most);
-  if (['offline', 'hung', 'race'].includes(failure.kind)) return doubling(SECOND, QUIET_INTERVAL);
+  if (['offline', 'hung', 'race', 'storage'].includes(failure.kind)) return doubling(SECOND, QUIET_INTERVAL);
   return doubling(30 * SECOND, 10 * MINUTE);
 }
 

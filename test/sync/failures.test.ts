@@ -137,6 +137,7 @@ test.each([
   ],
   ['credentials', 'not sent', 'ERROR: The key has been marked as read only.\nCould not read from remote repository.'],
   ['overloaded', 'unknown', 'fatal: remote error: GitLab is currently unable to handle this request due to load'],
+  ['storage', 'unknown', 'fatal: write error: No space left on device\nfatal: fetch-pack: invalid index-pack output'],
   ['offline', 'unknown', rejected('Internal Server Error')],
   ['offline', 'unknown', 'error: RPC failed; HTTP 502 curl 22\nfatal: the remote end hung up unexpectedly'],
   ['offline', 'not sent', "fatal: unable to access 'x': Could not resolve host: example.com"],
