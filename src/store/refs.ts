@@ -48,7 +48,9 @@ export function isAncestor(store: Store, ancestor: string, descendant: string): 
 
 /** Git holds a ref's lock for a moment. One that has stood for a second was left by a git that was killed. */
 export function clearStaleRefLocks(store: Store, names: RefName[]): void {
-  for (const file of [...names.map((name) => REFS[name]), 'packed-refs']) {
+  // HEAD names the tip, so git locks it too.
+  const others = names.includes('tip') ? ['packed-refs', 'HEAD'] : ['packed-refs'];
+  for (const file of [...names.map((name) => REFS[name]), ...others]) {
     const path = join(store.git.cwd, `${file}.lock`);
     const lock = statSync(path, { throwIfNoEntry: false });
     if (!lock) continue;

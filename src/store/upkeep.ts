@@ -14,7 +14,7 @@ export function countPacks(store: Store): number {
 }
 
 /** What a killed git leaves behind. A `.keep` would stop its pack from ever being merged or erased. */
-function removeLeftovers(store: Store, minimumAgeMs: number): void {
+export function removeLeftovers(store: Store, minimumAgeMs: number): void {
   for (const directory of [store.git.cwd, join(store.git.cwd, 'objects/pack')]) {
     for (const name of readdirSync(directory).filter((file) =>
       /^(tmp_|\.tmp-|fast_import_crash_)|\.keep$/.test(file),

@@ -3,6 +3,7 @@ import { folderOf } from '../mail/layout.ts';
 import { identityOf } from '../mail/names.ts';
 import { type Commit, commitsBetween, type FileChange, fileKey, isRegularFile } from '../store/history.ts';
 import type { Store } from '../store/store.ts';
+import { removeLeftovers } from '../store/upkeep.ts';
 import { type NewCommit, writeCommits } from '../store/write-commits.ts';
 import { git } from '../system/git.ts';
 
@@ -82,7 +83,10 @@ function withRoomMade(store: Store, onto: string | undefined, commits: NewCommit
   });
 }
 
-/** Builds the commits on `onto`, and returns the last. No ref that matters moves. */
+/** Builds the commits on `onto`, and returns the last. No ref that matters moves. Needs both locks. */
 export function replay(store: Store, onto: string | undefined, commits: NewCommit[]): string | undefined {
-  return commits.length > 0 ? writeCommits(store, 'scratch', onto, withRoomMade(store, onto, commits)).oid : onto;
+  if (commits.length === 0) return onto;
+  // A replay that was killed may have left the `.keep` of this very pack, and git would refuse to make it again.
+  removeLeftovers(store, 0);
+  return writeCommits(store, 'scratch', onto, withRoomMade(store, onto, commits)).oid;
 }
