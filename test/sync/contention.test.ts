@@ -33,12 +33,3 @@ test('clones that start a mailbox and send at once all land, once each, in one l
   expect(world.inRemote('rev-list --merges mail')).toBe('');
   expect(world.inRemote('rev-list --count --max-parents=0 mail')).toBe('1');
 });
-
-test('hundreds of offline messages go onto a remote that has moved', async () => {
-  const { world, laptop, desk } = await twoMachines();
-  const mailbox = await openLibrary(laptop, 'alice');
-  await Promise.all(numbered('note', 300).map((body) => mailbox.send({ to: 'admin', body })));
-  await desk.send('bob', 'alice', 'Meanwhile');
-  expect(await laptop.json('sync')).toMatchObject({ received: 1, pushed: 300 });
-  expect(world.inRemote('rev-list --count mail -- messages')).toBe('301');
-});

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { twoMachines } from '../support/team.ts';
 import { type Clone, isRunning, until } from '../support/world.ts';
 import { hostedLaptop } from './hosted.ts';
-import { COURIER_ON, DAY, remoteHolds, setClock } from './tools.ts';
+import { COURIER_ON, DAY, setClock } from './tools.ts';
 
 const PATIENCE_MS = 60_000;
 const status = (clone: Clone) => clone.json('status --offline');
@@ -78,7 +78,7 @@ test('it pushes an ack that nothing else carries, and keeps its log short', asyn
   const { id } = await laptop.send('alice', 'bob', 'Hello');
   writeFileSync(join(desk.store, 'courier.log'), 'x'.repeat(200_000));
   await desk.json(`ack ${id} --as bob`, { env: COURIER_ON });
-  await until(() => remoteHolds(world, 'bob acked'), PATIENCE_MS);
+  await until(() => world.inRemote('log --oneline mail').includes('bob acked'), PATIENCE_MS);
   await hasLogged(desk, 'Stopped');
   expect(statSync(join(desk.store, 'courier.log')).size).toBeLessThan(1000);
 });

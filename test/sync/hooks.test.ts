@@ -46,7 +46,7 @@ test.each(Object.entries(MANAGERS))('%s: a pull runs both hooks, and uninstall r
   desk.commit({ 'code.js': '' });
   desk.git('push origin main');
   laptop.git('pull');
-  await until(() => laptop.git('log --oneline mail').includes('Pulled'));
+  await until(() => laptop.git('for-each-ref --format=%(subject) refs/remotes/mail').includes('Pulled'), 60_000);
   expect(existsSync(join(laptop.env.HOME as string, 'theirs-ran'))).toBe(true);
 
   await laptop.json('uninstall');

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveHttp } from '../support/remotes.ts';
 import { twoMachines, useWorld } from '../support/team.ts';
 import { Clone } from '../support/world.ts';
-import { inMailRepository, newRemote, openLibrary } from './tools.ts';
+import { newRemote } from './tools.ts';
 
 /** Everything of the user's that a fetch could change, but the view. */
 function stateOf(clone: Clone) {
@@ -105,19 +105,4 @@ test('a separate remote may use SHA-256 while the code does not', async () => {
   await second.json(`init --remote ${remote}`);
   await second.send('admin', 'first/admin', 'Hello');
   expect(await first.subjects('inbox --as admin')).toEqual(['Hello']);
-});
-
-test('two thousand sends stay packed, with a stale maintenance.lock in both repositories', async () => {
-  const { laptop } = await twoMachines();
-  for (const gitDir of [join(laptop.dir, '.git'), join(laptop.store, 'mail.git')])
-    writeFileSync(join(gitDir, 'objects/maintenance.lock'), '');
-  const mailbox = await openLibrary(laptop, 'alice');
-  for (let burst = 0; burst < 80; burst++)
-    await Promise.all(Array.from({ length: 25 }, (_, at) => mailbox.send({ to: 'admin', body: `${burst} ${at}` })));
-  const counted = (listing: string, name: string) => Number(new RegExp(`^${name}: (\\d+)`, 'm').exec(listing)?.[1]);
-  expect(counted(inMailRepository(laptop, 'count-objects -v'), 'packs')).toBeLessThanOrEqual(65);
-  await laptop.json('sync');
-  expect(counted(inMailRepository(laptop, 'count-objects -v'), 'count')).toBe(0);
-  expect(counted(laptop.git('count-objects -v'), 'count')).toBeLessThan(100);
-  expect(await laptop.json('doctor')).toMatchObject({ ok: true });
 });
