@@ -20,15 +20,19 @@ export interface ReplyOptions extends Content {
   resolution?: Resolution;
 }
 
+export function answerSubject(store: Store, original: StoredMessage): string {
+  // What the remote has lost may have been purged for its subject.
+  const subject = syncStateOf(store.index, original.id) === 'lost' ? original.id : original.subject;
+  return clip(/^re:/i.test(subject) ? subject : `Re: ${subject}`, LIMITS.headerCharacters);
+}
+
 export function draftAnswer(
   store: Store,
   caller: Caller,
   original: StoredMessage,
   options: ReplyOptions,
 ): MessageRecord {
-  const { id, sender, track } = original;
-  // What the remote has lost may have been purged for its subject.
-  const subject = syncStateOf(store.index, id) === 'lost' ? id : original.subject;
+  const { sender, track } = original;
   const seat = sender ? readRoster(store.index).seats.get(sender) : undefined;
   // Nobody lists the mail of a track that has been released.
   const recipients = sender ? [readerOf(sender, track && seat?.tracks.includes(track) ? track : undefined)] : [];
@@ -38,7 +42,7 @@ export function draftAnswer(
     {
       to: [seat ? labelOf(seat) : original.from],
       recipients,
-      subject: options.subject ?? clip(/^re:/i.test(subject) ? subject : `Re: ${subject}`, LIMITS.headerCharacters),
+      subject: options.subject ?? answerSubject(store, original),
       thread: original.thread,
       replyTo: original.id,
       resolution: options.resolution ?? 'done',

@@ -156,7 +156,7 @@ async function story(world: World, pass: (hours: number) => void) {
   const approval = await reply(0.2, 'reviewer', totals, 'Approved.');
   await ack(0.05, 'backend', approval);
   const decision = await send(
-    19,
+    18.8,
     'planner',
     'admin',
     'May we run the backfill tonight?',

@@ -5,6 +5,7 @@ import type { ReplyPolicy, Resolution, Salience } from '../../mail/records.ts';
 import { ack } from '../../operations/ack.ts';
 import { readAttachment } from '../../operations/attachments.ts';
 import type { Context } from '../../operations/context.ts';
+import { followUp } from '../../operations/follow-up.ts';
 import { type HistoryOptions, search } from '../../operations/history.ts';
 import { requireMessage } from '../../operations/lookup.ts';
 import { alerts, needs, overview, recentEvents } from '../../operations/overview.ts';
@@ -56,10 +57,8 @@ function contentOf({ body = '', reply, salience }: Params): { body: string; repl
 }
 
 export const WRITES = {
-  send(context, params) {
-    const { to, subject, replyTo } = params;
-    return send(asPerson(context), { ...contentOf(params), to, subject, replyTo, summary: params.summary });
-  },
+  send: (context, params) => send(asPerson(context), { ...contentOf(params), to: params.to, subject: params.subject }),
+  followUp: (context, params) => followUp(asPerson(context), params.id ?? '', { ...contentOf(params), to: params.to }),
   reply(context, params) {
     const resolution = params.resolution as Resolution | undefined;
     return reply(asPerson(context, params.owner), params.id ?? '', { ...contentOf(params), resolution });

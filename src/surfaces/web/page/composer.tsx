@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { firstLine } from '../../../mail/text.ts';
 import type { Overview } from '../../../operations/overview.ts';
 import type { Params, Writes } from '../requests.ts';
 import { Problem, Seat } from './parts.tsx';
@@ -19,7 +18,7 @@ const OUTCOMES = { pushed: 'Sent', local: 'Sent', queued: 'Sent, not pushed yet'
 
 interface Props {
   draft: string;
-  request: 'send' | 'reply';
+  request: Exclude<keyof Writes, 'ack'>;
   /** The request's fixed parameters, and what its fields start with. */
   given: Params;
   overview: Overview;
@@ -32,7 +31,7 @@ export function Composer({ draft, request, given, overview, onClose }: Props): V
   const [{ isSending, error }, setState] = useState<{ isSending?: boolean; error?: string }>({});
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
-    form.current?.querySelector<HTMLElement>(request === 'send' && !given.to ? 'input' : 'textarea')?.focus();
+    form.current?.querySelector<HTMLElement>(request !== 'reply' && !given.to ? 'input' : 'textarea')?.focus();
     form.current?.scrollIntoView({ block: 'nearest' });
   }, []);
 
@@ -65,8 +64,7 @@ export function Composer({ draft, request, given, overview, onClose }: Props): V
     if (isSending) return;
     setState({ isSending: true });
     try {
-      const summary = given.replyTo && firstLine(params.body ?? '');
-      const sent = await source.write(request, { ...params, summary: summary || undefined });
+      const sent = await source.write(request, params);
       notify([`${OUTCOMES[sent.sync]}: to ${sent.to.join(', ')}.`, ...sent.warnings].join(' '));
       close(sent);
     } catch (failure) {
@@ -90,7 +88,7 @@ export function Composer({ draft, request, given, overview, onClose }: Props): V
         if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) form.current?.requestSubmit();
       }}
     >
-      {request === 'send' && (
+      {request !== 'reply' && (
         <label class="field">
           <span>To</span>
           <input
@@ -107,7 +105,7 @@ export function Composer({ draft, request, given, overview, onClose }: Props): V
           </datalist>
         </label>
       )}
-      {request === 'send' && !given.replyTo && (
+      {request === 'send' && (
         <label class="field">
           <span>Subject</span>
           <input {...field('subject')} autocomplete="off" placeholder="The first line, if left empty" />

@@ -34,7 +34,7 @@ function Facts({ message }: { message: ThreadMessage }): VNode {
 
 /** An owner that received it answers it. Anyone else's mail is followed up in the same thread. */
 function Actions({ message, overview, onAnswer }: Omit<Props, 'subject'>): VNode {
-  const { id, owners, from, to, verified, subject } = message;
+  const { id, owners, from, to, verified } = message;
   const [answering, setAnswering] = useState(
     [...owners.map(({ identity }) => identity), ''].find((owner) => hasDraft(`${id} ${owner}`)),
   );
@@ -44,12 +44,11 @@ function Actions({ message, overview, onAnswer }: Omit<Props, 'subject'>): VNode
   };
   if (answering !== undefined) {
     const others = (verified ? [from, ...to] : to).filter((seat) => seat !== overview.writer).join(', ');
-    const followUp = { replyTo: id, to: others, subject: /^re:/i.test(subject) ? subject : `Re: ${subject}` };
     return (
       <Composer
         draft={`${id} ${answering}`}
-        request={answering ? 'reply' : 'send'}
-        given={answering ? { id, owner: answering } : followUp}
+        request={answering ? 'reply' : 'followUp'}
+        given={answering ? { id, owner: answering } : { id, to: others }}
         overview={overview}
         onClose={() => answerAs(undefined)}
       />
