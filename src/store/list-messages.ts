@@ -122,12 +122,25 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
   return { messages: selectRows(index, tables, conditions, newestFirst('p'), limit), total };
 }
 
+/** The arrivals between which a span of dates lies, so that a search skips the matches outside it unread. */
+function arrivalBounds(index: Database, { since, until }: MessageFilter): Condition[] {
+  if (since === undefined && until === undefined) return [];
+  const query = `SELECT min(n) AS first, max(n) AS last FROM messages INDEXED BY messages_sort
+    WHERE sort >= ? AND sort < ? AND NOT hidden`;
+  const span = index.get<Record<string, number | null>>(query, since ?? 0, until ?? Number.MAX_SAFE_INTEGER);
+  return [['words.rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)', span?.first ?? 0, span?.last ?? 0]];
+}
+
 /** The latest arrivals that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
 export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
   const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
   const groups = [...seats.map((seat) => [seat]), ...(filter.anyOf ? [filter.anyOf] : [])];
   const rest = conditionsOf({ ...filter, parties: [], anyOf: undefined });
-  const conditions: Condition[] = [['words MATCH ?', searchQuery(words, groups)], ...rest];
+  const conditions: Condition[] = [
+    ['words MATCH ?', searchQuery(words, groups)],
+    ...arrivalBounds(index, filter),
+    ...rest,
+  ];
   const tables = 'words CROSS JOIN messages m ON m.n = words.rowid';
   const messages = selectRows(index, tables, conditions, 'words.rowid DESC', limit);
   if (limit === 0 || messages.length < limit) return { messages, total: messages.length };
