@@ -14,6 +14,9 @@ export interface PageTimes {
   newMailMs: number;
 }
 
+/** Nobody clicks in the frame in which the last result appears. */
+const TIME_TO_LOOK_MS = 500;
+
 /** Runs in the page. It is text because tsx adds helpers of its own to a function. */
 const WHEN_DRAWN = `window.whenDrawn = (selector, text = '') => new Promise((resolve) => {
   const look = () => document.querySelector(selector)?.textContent.includes(text)
@@ -22,7 +25,8 @@ const WHEN_DRAWN = `window.whenDrawn = (selector, text = '') => new Promise((res
   requestAnimationFrame(look);
 })`;
 
-function timeRoute(page: Page, route: Record<string, string>, selector: string): Promise<number> {
+async function timeRoute(page: Page, route: Record<string, string>, selector: string): Promise<number> {
+  await page.waitForTimeout(TIME_TO_LOOK_MS);
   return page.evaluate(`{
     const started = Date.now();
     location.hash = ${JSON.stringify(String(new URLSearchParams(route)))};

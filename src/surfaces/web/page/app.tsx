@@ -94,7 +94,7 @@ function Views({ connection }: { connection: Connection }): VNode {
 
 export function App({ source }: { source: Source }): VNode {
   const route = useRoute();
-  const [{ revision, connection }, setLink] = useState({ revision: 0, connection: 'live' as Connection });
+  const [{ revision, connection }, setLink] = useState<{ revision: number; connection?: Connection }>({ revision: 0 });
   const [notice, setNotice] = useState<{ text: string }>();
   useLayoutEffect(() => {
     addEventListener('keydown', onKey);
@@ -113,7 +113,7 @@ export function App({ source }: { source: Source }): VNode {
           Open the link that <code>mailbox ui</code> printed, in any tab of this browser. Then this one carries on.
         </Empty>
       ) : (
-        <Views connection={connection} />
+        connection && <Views connection={connection} />
       )}
       <output class="notice">{notice && <Prose text={notice.text} />}</output>
       <KeyList />

@@ -79,7 +79,7 @@ export function fileSource(json: string): Source {
     exported: mail.date,
     read: async (name, params) => answers[name]?.(params) ?? missing(),
     write: async () => missing(),
-    follow: () => {},
+    follow: (changed) => changed('live'),
     async attachment(id, position) {
       const bytes = atob(JSON.parse(document.getElementById(`file-${id}-${position}`)?.textContent ?? missing()));
       return new Uint8Array(bytes.length).map((_, at) => bytes.charCodeAt(at));

@@ -68,3 +68,9 @@ for (const cell of ['th', 'td']) {
 export function renderMarkdown(text: string): string {
   return markdown.render(text);
 }
+
+/** Grammars and patterns are compiled at their first use, which would otherwise delay the first thread. */
+export function warmUp(): void {
+  const code = ['ts', 'diff', 'sh', 'json'].map((language) => `~~~${language}\nconst a = f(1, "b"); // c\n~~~`);
+  for (const _ of ['interpreted', 'compiled']) renderMarkdown(['- **a** `b` https://example.com', ...code].join('\n'));
+}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { firstLine } from '../../../mail/text.ts';
 import type { Overview } from '../../../operations/overview.ts';
 import type { ThreadMessage } from '../../../operations/threads.ts';
 import { AckButton } from './ack-button.tsx';
@@ -82,7 +83,8 @@ function Card({ message, subject, overview, onAnswer, showAll }: Props & { showA
   const { id, body, resolution, recipients } = message;
   const [asSource, setAsSource] = useState(false);
   const html = useMemo(() => renderMarkdown(body), [body]);
-  const isOwn = message.subject.replace(/^re: /i, '') !== subject.replace(/^re: /i, '');
+  const isNews =
+    message.subject.replace(/^re: /i, '') !== subject.replace(/^re: /i, '') && message.subject !== firstLine(body);
   return (
     <article id={`m-${id}`} class={`message ${message.verified ? '' : 'unverified'}`} aria-current={route.at === id}>
       <header>
@@ -110,7 +112,7 @@ function Card({ message, subject, overview, onAnswer, showAll }: Props & { showA
       {!message.verified && (
         <Problem text="No seat signed this. Anyone who can push to the branch could have written it." />
       )}
-      {isOwn && <h3 dir="auto">{message.subject}</h3>}
+      {isNews && <h3 dir="auto">{message.subject}</h3>}
       {asSource ? (
         <pre class="source">{`id: ${id}\nsubject: ${message.subject}\nsummary: ${message.summary}\n\n${body}`}</pre>
       ) : (

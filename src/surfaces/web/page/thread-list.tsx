@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../../../operations/overview.ts';
 import type { Row } from '../../../operations/threads.ts';
 import { Filters } from './filters.tsx';
+import { warmUp } from './markdown.ts';
 import { Avatar, Empty, Marks, More, Parties, Problem, Tag, Time } from './parts.tsx';
 import { FILTERS, linkTo, withThread } from './route.ts';
 import { useRead, useSession } from './session.ts';
 
 const ROWS_AT_FIRST = 40;
+const WARM_UP_AFTER_MS = 50;
 
 /** The midnight, in the reader's own zone, that starts a day or one that follows it. */
 function midnight(day: string | undefined, daysLater = 0): string | undefined {
@@ -70,6 +72,10 @@ export function ThreadList({ overview }: { overview: Overview }): VNode {
   const [grown, setGrown] = useState({ filter: '', limit: 0 });
   const limit = grown.filter === JSON.stringify(filter) ? grown.limit : ROWS_AT_FIRST;
   const { value, error, loading } = useRead(filter.words ? 'search' : 'threads', { ...filter, limit: String(limit) });
+  const isListed = value !== undefined;
+  useEffect(() => {
+    if (isListed) setTimeout(warmUp, WARM_UP_AFTER_MS);
+  }, [isListed]);
   return (
     <nav class="list" aria-label={filter.words ? 'Search results' : 'Threads'} aria-busy={loading}>
       <Filters overview={overview} />
