@@ -110,6 +110,10 @@ export function activeSeats(roster: Roster): Seat[] {
   return [...roster.seats.values()].filter(isActive);
 }
 
+export function ownersOn(roster: Roster, fingerprint: string | undefined): Seat[] {
+  return activeSeats(roster).filter(({ type, machine }) => type === 'owner' && machine.fingerprint === fingerprint);
+}
+
 /** The label that a record written now gives the seat. */
 export function labelOf(seat: Seat): string {
   return `${seat.machine.name}/${seat.identity}`;

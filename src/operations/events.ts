@@ -1,5 +1,5 @@
 import { splitReader } from '../mail/names.ts';
-import { activeSeats, showSeat } from '../mail/roster.ts';
+import { ownersOn, showSeat } from '../mail/roster.ts';
 import { isoTime } from '../mail/text.ts';
 import { listInbox } from '../store/list-messages.ts';
 import { getMeta } from '../store/meta.ts';
@@ -28,9 +28,7 @@ export interface MailEvent {
 /** What needs a person at this moment: unread mail of this machine's owners, blocked agents, and attention items. */
 export function needsAPerson(store: Store): MailEvent[] {
   const roster = readRoster(store.index);
-  const owners = activeSeats(roster).filter(
-    ({ type, machine }) => type === 'owner' && machine.fingerprint === store.machine,
-  );
+  const owners = ownersOn(roster, store.machine);
   const ownerMail = owners.flatMap((owner) =>
     listInbox(store.index, owner.id, 'unread', {}, DEFAULT_LIMIT)
       .messages.reverse()

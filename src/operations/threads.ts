@@ -1,6 +1,6 @@
 // Everyone's mail as threads, for a person to review. Nothing here writes, so looking marks no mail as seen.
 import { splitReader } from '../mail/names.ts';
-import { activeSeats, type Seat } from '../mail/roster.ts';
+import { ownersOn, type Seat } from '../mail/roster.ts';
 import { latestOfThreads, openEntries, positionInThread, threadLength, threadSlice } from '../store/list-threads.ts';
 import { getMessage, inboxEntry, type StoredMessage, syncStateOf } from '../store/read-messages.ts';
 import { readRoster } from '../store/read-roster.ts';
@@ -48,9 +48,7 @@ export interface ThreadPage {
 }
 
 export function localOwners(store: Store): Seat[] {
-  return activeSeats(readRoster(store.index)).filter(
-    (seat) => seat.type === 'owner' && seat.machine.fingerprint === store.machine,
-  );
+  return ownersOn(readRoster(store.index), store.machine);
 }
 
 export function rowOf(store: Store, message: StoredMessage): Row {

@@ -1,5 +1,5 @@
 import { type Reader, splitReader } from '../mail/names.ts';
-import { activeSeats } from '../mail/roster.ts';
+import { ownersOn } from '../mail/roster.ts';
 import { isLocalSeat } from '../store/local-seats.ts';
 import { allOccupants } from '../store/occupants.ts';
 import type { StoredMessage } from '../store/read-messages.ts';
@@ -10,9 +10,7 @@ import type { WakeState } from './states.ts';
 
 /** The readers that this clone rings: those with a binding or a held ring, and this machine's owners. */
 export function ringableReaders(store: Store): Reader[] {
-  const owners = activeSeats(readRoster(store.index)).filter(
-    ({ type, machine }) => type === 'owner' && machine.fingerprint === store.machine,
-  );
+  const owners = ownersOn(readRoster(store.index), store.machine);
   const bound = [...allOccupants(store), ...ringsIn(store, ['held'])].flatMap(({ reader }) => reader ?? []);
   return [...new Set([...bound, ...owners.map(({ id }) => id)])];
 }
