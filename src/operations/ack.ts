@@ -4,6 +4,7 @@ import { listInbox } from '../store/list-messages.ts';
 import type { StoredMessage } from '../store/read-messages.ts';
 import { type Caller, requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
+import { freshen } from './freshen.ts';
 import { entryFor, requireEntry, requireMessage } from './lookup.ts';
 import { type Published, publish } from './publish.ts';
 import { writeReceipt } from './receipts.ts';
@@ -24,12 +25,13 @@ export async function ackMessages(context: Context, caller: Caller, choose: () =
   return { acked, ...(await publish(context)) };
 }
 
-/** `all` covers what this clone has, with no fetch: mail that nobody here could have seen stays unread. */
 export async function ack(context: Context, ids: string[] | 'all'): Promise<Acked> {
   const { store } = context;
   const caller = await requireCaller(context);
-  if (ids === 'all')
+  if (ids === 'all') {
+    await freshen(context, { optional: true });
     return ackMessages(context, caller, () => listInbox(store.index, caller.reader, 'unread', {}, 0).messages);
+  }
   if (ids.length === 0) throw new MailboxError('usage', 'Say what to ack: one or more ids, or --all.');
   const messages = new Map<string, StoredMessage>();
   for (const id of ids) {

@@ -6,8 +6,7 @@ import { requireWritable } from '../store/store.ts';
 import { ackMessages } from './ack.ts';
 import { type Caller, requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
-import { findOrFetch } from './freshen.ts';
-import { refuseRetracted, requireMessage, resolveNarrowing } from './lookup.ts';
+import { fetchIfUnknown, refuseRetracted, requireMessage, resolveNarrowing } from './lookup.ts';
 import { canStillAnswer, decisiveAnswer, type RecipientState, recipientState } from './recipient-state.ts';
 import { type MessageView, viewOf } from './views.ts';
 import { ticks } from './waiting.ts';
@@ -69,14 +68,7 @@ export async function awaitThread(
 ): Promise<MessageView | undefined> {
   const { store } = context;
   const caller = await waitingCaller(context);
-  // Only to fetch, should the sender not be known here yet.
-  await findOrFetch(context, () => {
-    try {
-      return resolveNarrowing(store, options);
-    } catch {
-      return undefined;
-    }
-  });
+  await fetchIfUnknown(context, options);
   const firstUnread = (): StoredMessage[] =>
     listInbox(store.index, caller.reader, 'unread', resolveNarrowing(store, options), 0).messages.slice(-1);
   return waitAcrossRuns(context, `${caller.reader} ${options.thread} ${options.from}`, options, async () => {

@@ -49,11 +49,3 @@ export async function freshen(context: Context, { optional = false } = {}): Prom
   for (const notice of [upgradeNotice(store), lossNotice(store)]) if (notice) warn(notice);
   return Boolean(failure);
 }
-
-/** Looks again after a fetch for what is not here yet. */
-export async function findOrFetch<T>(context: Context, find: () => T | undefined): Promise<T | undefined> {
-  const found = find();
-  if (found !== undefined || !context.store.config.remote) return found;
-  await freshen(context, { optional: true });
-  return find();
-}

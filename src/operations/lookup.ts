@@ -8,7 +8,7 @@ import { latestRosterRecord, readRoster } from '../store/read-roster.ts';
 import type { Store } from '../store/store.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
-import { findOrFetch } from './freshen.ts';
+import { freshen } from './freshen.ts';
 
 /** Shorter labels would match some id by chance in a large mailbox. */
 const SHORTEST_THREAD_PREFIX = 6;
@@ -21,12 +21,24 @@ export function refuseRetracted(message: StoredMessage): StoredMessage {
 
 /** By its id or a unique start of it, a retracted one too. */
 export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
-  const message = await findOrFetch(context, () => findMessage(context.store.index, typed));
+  const find = (): StoredMessage | undefined => findMessage(context.store.index, typed);
+  const known = find();
+  const stale = !known && (await freshen(context, { optional: true }));
+  const message = known ?? find();
   if (message) return message;
-  throw new MailboxError(
-    'not_found',
-    `No message has an id that starts with ${JSON.stringify(oneLine(typed, 40))}. \`mailbox inbox\` and \`mailbox history\` list ids.`,
-  );
+  const missing = `No message ${stale ? 'here ' : ''}has an id that starts with ${JSON.stringify(oneLine(typed, 40))}.`;
+  if (stale)
+    throw new MailboxError('remote', `${missing} The remote may have it, so try again when that can be reached.`);
+  throw new MailboxError('not_found', `${missing} \`mailbox inbox\` and \`mailbox history\` list ids.`);
+}
+
+/** For options that name a seat, which may have joined since the last fetch. */
+export async function fetchIfUnknown(context: Context, options: Narrowing): Promise<void> {
+  try {
+    resolveNarrowing(context.store, options);
+  } catch {
+    await freshen(context, { optional: true });
+  }
 }
 
 export async function requireMessage(context: Context, typed: string): Promise<StoredMessage> {

@@ -6,7 +6,7 @@ import { arrivedSince, lastArrival, type StoredMessage } from '../store/read-mes
 import { noteSeen } from '../store/seen.ts';
 import { requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
-import { type Narrowing, resolveNarrowing } from './lookup.ts';
+import { fetchIfUnknown, type Narrowing, resolveNarrowing } from './lookup.ts';
 import { type MessageSummary, type MessageView, summarise, viewOf } from './views.ts';
 import { ticks } from './waiting.ts';
 
@@ -16,6 +16,7 @@ const OUT_OF_REACH_AFTER_MS = 60_000;
 export async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator<MessageView> {
   const { store } = context;
   const { reader } = await requireCaller(context);
+  await fetchIfUnknown(context, options);
   const { from, thread } = resolveNarrowing(store, options);
   const unread = (): StoredMessage[] =>
     listInbox(store.index, reader, 'unread', { from, thread }, 0).messages.reverse();
@@ -52,6 +53,7 @@ export async function watchOnce(
 ): Promise<{ unread: number; latest: MessageSummary }> {
   const { store } = context;
   const { reader } = await requireCaller(context);
+  await fetchIfUnknown(context, options);
   const narrowing = resolveNarrowing(store, options);
   const started = Date.now();
   for await (const _ of ticks(context, { everyMs: 2000 })) {

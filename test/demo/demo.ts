@@ -46,7 +46,13 @@ try {
   await mailbox(laptop, 'seats');
 
   say('Alice asks Bob a question.');
-  const id = await mailbox(laptop, 'send --as alice --to bob --reply required --subject', 'Schema plan', '--body', 'Shall we split the orders table?');
+  const id = await mailbox(
+    laptop,
+    'send --as alice --to bob --reply required --subject',
+    'Schema plan',
+    '--body',
+    'Shall we split the orders table?',
+  );
   say('The remote goes away. She can still send.');
   await world.offline(() => mailbox(laptop, 'send --as alice --to bob --body', 'Written on the train'));
   say('It is back.');

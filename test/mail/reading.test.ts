@@ -42,6 +42,18 @@ test('only a recipient can read, claim, ack, delete or reply', async () => {
   expect(laptop.tip()).toBe(before);
 });
 
+test('an id that is here needs no remote, and one that is not does', async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const here = await laptop.send('alice', 'bob', 'Fetched');
+  await desk.json('sync');
+  const away = await laptop.send('alice', 'bob', 'Not fetched');
+  await world.offline(async () => {
+    expect(await desk.run(`read ${here.id} --as bob`)).toMatchObject({ code: 0, stderr: '' });
+    expect(await desk.run(`read ${away.id} --as bob`)).toMatchObject({ code: 3, stdout: '' });
+  });
+  expect((await desk.json('ack --all --as bob')).acked).toHaveLength(2);
+});
+
 test('of callers that race to claim, exactly one does', async () => {
   const { laptop } = await oneMachine();
   const { id } = await laptop.send('alice', 'bob', 'Yours');

@@ -8,7 +8,7 @@ export const command: Command = {
   operands: '[id…]',
   describe: 'Mark mail as read.',
   flags: {
-    '--all': 'Everything that is unread in this clone, in one commit',
+    '--all': 'Everything that is unread, in one commit',
     ...READER_FLAGS,
     ...OFFLINE_FLAG,
     ...SYNC_FLAG,
