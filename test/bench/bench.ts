@@ -5,7 +5,7 @@ import { timeDoorbell } from './doorbell.ts';
 import type { Shape } from './history.ts';
 import { type Column, floorTime, inMs, median, printTable } from './measure.ts';
 import { timeDiskRemote, timeHttpRemote } from './network.ts';
-import { timeLibrary, timeMcp } from './servers.ts';
+import { timeLibrary, timeMcp, timeThePage } from './servers.ts';
 import { joinHistory, writeCodeHistory } from './team.ts';
 
 async function measure(work: (world: World, column: Column) => Promise<unknown>) {
@@ -24,6 +24,7 @@ const everyday = (shape: Shape, codeCommits = 0) =>
     if (codeCommits) writeCodeHistory(world, codeCommits);
     const clone = await joinHistory(world, shape, column);
     await timeReads(clone, column);
+    await timeThePage(clone, column);
     await timeWrites(clone, column);
   });
 
@@ -36,6 +37,7 @@ const everything = (messages: number) =>
     await timeRareCommands(clone, column);
     await timeMcp(clone, column);
     await timeLibrary(clone, column);
+    await timeThePage(clone, column);
   });
 
 const PARTS: Record<string, () => Promise<Record<string, Column>>> = {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { type Clone, COMMAND } from '../support/world.ts';
+import { timePage } from '../web/time-page.ts';
 import { type Column, inMs, median, medianOf, timed } from './measure.ts';
 import { library } from './team.ts';
 
@@ -71,4 +72,14 @@ export async function timeLibrary(clone: Clone, column: Column) {
     Math.round((senders * each * 1000) / ms).toLocaleString('en'),
   );
   await mailbox.close();
+}
+
+/** First uses, in a new server and a new browser each time. */
+export async function timeThePage(clone: Clone, column: Column) {
+  const [{ thread }] = (await clone.json('history --all --offline --limit 1 --code-branch feature-0')).messages;
+  const runs = [];
+  for (let run = 0; run < 3; run++) runs.push(await timePage(clone, { words: 'schema', thread }));
+  const names = { usableMs: 'usable', threadMs: 'a thread', searchMs: 'a search', newMailMs: 'new mail' } as const;
+  for (const [field, name] of Object.entries(names))
+    column.set(`Page: ${name}`, inMs(median(runs.map((run) => run[field as keyof typeof names]))));
 }

@@ -94,7 +94,7 @@ test('git log reads as the conversation', async () => {
   await laptop.json('sync');
   const log = (...words: string[]) => laptop.git(['log', '--format=%an: %s', ...words]).split('\n');
   expect(log('mail', '--grep', 'Thread: schema')).toEqual(titles);
-  expect(log('mail', '--grep', id, '--author', 'bob')).toEqual([titles[1]]);
+  expect(log('mail', '--grep', id, '--author', 'bob')).toEqual(titles.slice(0, 2));
   expect(log('mail', '--', 'messages')).toEqual([titles[0], titles[2]]);
   expect(log('mail', '--invert-grep', '-F', '--grep', '[skip ci]')).toEqual(['']);
   expect((await laptop.json('log -1 -- messages')).commits).toMatchObject([{ author: 'laptop/bob' }]);
