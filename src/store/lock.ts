@@ -32,7 +32,8 @@ export async function waitForLock(
   for (let attempt = 1; ; attempt++) {
     const unlock = tryLock(directory, name);
     if (unlock || giveUp()) return unlock;
-    await pause(1 + Math.random() * Math.min(attempt * 4, 80));
+    // Many processes that ask often would take the processor from the one that has the lock.
+    await pause(1 + Math.random() * Math.min(2 * 1.5 ** attempt, 400));
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MailboxError } from '../mail/errors.ts';
 import { fingerprintOf, type MachineKey } from '../mail/machine-key.ts';
 import { flush, readIfPresent, replaceFile } from '../system/files.ts';
-import type { GitPlace } from '../system/git.ts';
+import { type GitPlace, KEEP_HEAP } from '../system/git.ts';
 import { findKey } from '../system/keys.ts';
 import { block } from '../system/pause.ts';
 import type { Repository } from '../system/repository.ts';
@@ -67,7 +67,10 @@ export function writeConfig(repository: Repository, config: CloneConfig): void {
 export function storeGitPlace(repository: Repository, env: NodeJS.ProcessEnv): GitPlace {
   const GIT_DIR = join(storeDirectory(repository), 'mail.git');
   const isolated = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', LC_ALL: 'C' };
-  return { cwd: GIT_DIR, env: { PATH: env.PATH, GIT_EXEC_PATH: env.GIT_EXEC_PATH, GIT_DIR, ...isolated } };
+  return {
+    cwd: GIT_DIR,
+    env: { PATH: env.PATH, GIT_EXEC_PATH: env.GIT_EXEC_PATH, GIT_DIR, ...isolated, ...KEEP_HEAP },
+  };
 }
 
 function canWrite(directory: string): boolean {

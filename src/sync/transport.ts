@@ -1,6 +1,6 @@
 import { simpleGit } from 'simple-git';
 import { REFS } from '../store/refs.ts';
-import { withoutRepositoryVariables } from '../system/git.ts';
+import { KEEP_HEAP, withoutRepositoryVariables } from '../system/git.ts';
 import { configVariables } from '../system/git-config.ts';
 import { processTree } from '../system/processes.ts';
 import { classifyFailure, hungRemote } from './failures.ts';
@@ -34,6 +34,7 @@ function environment({ remote, env, gitDir, interactive }: Connection): NodeJS.P
     ...Object.fromEntries(inherited),
     ...(interactive ? {} : { GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', ...silentSsh }),
     ...configVariables([...remote.settings, ['color.ui', 'never'], ['color.remote', 'never']]),
+    ...KEEP_HEAP,
     GIT_DIR: gitDir,
     LC_ALL: 'C',
   };

@@ -10,6 +10,9 @@ export interface GitPlace {
   env: NodeJS.ProcessEnv;
 }
 
+/** glibc gives zlib's buffers back to the kernel after every object, which takes six sevenths of a long fast-import. */
+export const KEEP_HEAP = { MALLOC_TOP_PAD_: String(4 * 1024 * 1024) };
+
 /** What git sets for its hooks. Left in place, they would aim our commands at the user's index and objects. */
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|CONFIG|QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE|INTERNAL_SUPER_PREFIX)$/;
