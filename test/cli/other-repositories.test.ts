@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -53,6 +54,25 @@ test('a SHA-256 remote is shared as any other', async () => {
   await expectMailWorks(clone);
   expect(await clone.json('status')).toMatchObject({ unpushed: 0 });
   expect(clone.git('--git-dir ../new.git rev-parse mail')).toHaveLength(64);
+});
+
+const hasReftable = spawnSync('git', ['init', '-h'], { encoding: 'utf8' }).stdout.includes('--ref-format');
+
+// Older git has no reftable, and there the same steps run on files.
+test('it works where the clone, the remote and the default are all reftable', async () => {
+  const world = useWorld();
+  const clone = world.folder('laptop');
+  if (hasReftable) clone.git('config --global init.defaultRefFormat reftable');
+  for (const line of ['init --bare ../new.git', 'init -b trunk', 'remote add origin ../new.git']) clone.git(line);
+  clone.commit({ 'file.txt': 'work' });
+  await expectMailWorks(clone);
+  expect(clone.git('log -1 --format=%s mail')).toBe('admin acked admin: hello');
+  const { id } = await clone.send('admin', 'admin', 'Again', '--require-sync');
+  expect(await clone.json(`show ${id}`)).toMatchObject({
+    codeBranch: 'trunk',
+    codeCommit: clone.git('rev-parse HEAD'),
+    stale: false,
+  });
 });
 
 test('a submodule has a mailbox of its own', async () => {
