@@ -11,6 +11,10 @@ export function folderOf(path: string): Folder | undefined {
   return /^(messages|receipts|roster|attachments)\//i.exec(path)?.[1]?.toLowerCase() as Folder | undefined;
 }
 
+export function mayHoldTypedMail(path: string): boolean {
+  return folderOf(path) === 'messages' && /\.(md|markdown)$/i.test(path);
+}
+
 export function folderFor(signed: Signed): Folder {
   if (isRosterRecord(signed)) return 'roster';
   return signed.record.kind === 'message' ? 'messages' : 'receipts';

@@ -1,6 +1,6 @@
 import { LIMITS } from './limits.ts';
 import { isName, NAME_PATTERN } from './names.ts';
-import { type MailRecord, REPLY_POLICIES, RESOLUTIONS, SALIENCES, SEAT_TYPES } from './records.ts';
+import { type Attachment, type MailRecord, REPLY_POLICIES, RESOLUTIONS, SALIENCES, SEAT_TYPES } from './records.ts';
 
 type Check = (value: unknown) => boolean;
 
@@ -88,5 +88,7 @@ export function shapeRecord(fields: Map<string, unknown>): MailRecord | undefine
     if (!check(value)) throw new BadFile(`its \`${field}\` is missing, malformed or too long`);
     if (value !== undefined) record[field] = value;
   }
+  // What else an attachment holds may nest deeper than the index can read.
+  record.attachments &&= (record.attachments as Attachment[]).map(({ name, size, sha256 }) => ({ name, size, sha256 }));
   return record as unknown as MailRecord;
 }

@@ -12,6 +12,8 @@ export type TypedMail = { addresses: string[] } & Pick<
 >;
 
 const MOST_FRONT_MATTER = 64 * 1024;
+/** Patterns here and in gray-matter take time that grows with the square of a run of blanks. */
+const LONG_GAP = /\s{200}/;
 const MISSING_TO = '`to` is missing. Start the file with the three lines `---`, `to: <seat>` and `---`';
 
 /** The text before and after the closing fence, with no engine run on it: gray-matter would evaluate `---js`. */
@@ -20,8 +22,10 @@ function splitFrontMatter(file: string): { frontMatter: string; body: string } {
   const opening = /^-{3,}[ \t]*(?:ya?ml[ \t]*)?\n/i.exec(text)?.[0];
   if (!opening) throw new BadFile(MISSING_TO);
   const closed = text.slice(opening.length - 1).replace(/\n(?:-{3,}|\.{3})[^\S\n]*(?=\n|$)/, '\n---');
-  if (!/\n---(\n|$)/.test(closed))
-    throw new BadFile('its front matter never ends. Put a line of `---` before the body');
+  const length = closed.search(/\n---(\n|$)/);
+  if (length < 0) throw new BadFile('its front matter never ends. Put a line of `---` before the body');
+  if (length > MOST_FRONT_MATTER || LONG_GAP.test(closed.slice(0, length)))
+    throw new BadFile('its front matter is too long, or has hundreds of blanks in a row');
   const parts = matter(`---${closed}`, { engines: { yaml: () => ({}) } });
   return { frontMatter: parts.matter, body: parts.content };
 }
@@ -35,7 +39,7 @@ function splitFields(frontMatter: string): Map<string, string> {
     if (/^\s*(#|$)/.test(line)) continue;
     const [, space = '', spelling, value = ''] = /^(\s*)["']?([a-z][\w -]*?)["']?\s*[:：](.*)$/is.exec(line) ?? [];
     const name = spelling?.toLowerCase().replace(/[ _-]/g, '');
-    const continues = space.length > indent && /^\s*([|>].?)?\s*(\n|$)/.test(fields.get(last ?? '') ?? 'none');
+    const continues = space.length > indent && /^\s*([|>].?\s*)?(\n|$)/.test(fields.get(last ?? '') ?? 'none');
     if (name && !continues) {
       if (fields.has(name)) throw new BadFile(`it has two \`${spelling}\` lines. Keep one`);
       fields.set(name, value);
@@ -72,7 +76,7 @@ function choiceOf<T extends string>(fields: Map<string, string>, name: string, c
 
 function addressesOf(fields: Map<string, string>): string[] {
   const words = `${fields.get('to') ?? ''}\n${fields.get('cc') ?? ''}`
-    .replace(/\s#.*|<[^<>]*@[^<>]*>/g, '')
+    .replace(/\s#.*|<[^<>@]*@[^<>]*>/g, '')
     .replace(/\b(role|track):[ \t]+/gi, '$1:')
     .split(/[\s,;&[\]"'“”‘’]+/)
     .map((word) => word.replace(/^@|\.$/g, ''))
@@ -84,7 +88,6 @@ function addressesOf(fields: Map<string, string>): string[] {
 export function parseTypedMail(file: string): TypedMail {
   if (file.includes('\0')) throw new BadFile('it is binary, or not saved as UTF-8');
   const { frontMatter, body } = splitFrontMatter(file);
-  if (frontMatter.length > MOST_FRONT_MATTER) throw new BadFile('its front matter is too long');
   const fields = splitFields(frontMatter.replaceAll('\u00a0', ' '));
   const addresses = addressesOf(fields);
   if (addresses.length === 0) throw new BadFile(MISSING_TO);

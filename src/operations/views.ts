@@ -80,7 +80,7 @@ export function viewOf(store: Store, message: StoredMessage): MessageView {
     by: message.by ?? null,
     codeBranch: message.codeBranch ?? null,
     codeCommit: message.codeCommit ?? null,
-    attachments: (message.attachments ?? []).map(({ name, size, sha256 }) => ({ name, size, sha256 })),
+    attachments: message.attachments ?? [],
     body: readBody(store.index, message),
   };
 }

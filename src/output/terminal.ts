@@ -19,11 +19,13 @@ export interface Terminal {
 
 const GAP = '  ';
 const NARROWEST_COLUMN = 8;
+/** Measuring text takes time that grows with the square of its length. */
+const LONGEST_CELL = 2000;
 
-function parts(cell: Cell): [string, Colour | undefined | false] {
+function parts(cell: Cell, mostCharacters?: number): [string, Colour | undefined | false] {
   return Array.isArray(cell)
-    ? [oneLine(cell[0]), cell[1]]
-    : [cell || cell === 0 ? oneLine(String(cell)) : '', undefined];
+    ? [oneLine(cell[0], mostCharacters), cell[1]]
+    : [cell || cell === 0 ? oneLine(String(cell), mostCharacters) : '', undefined];
 }
 
 function cut(text: string, width: number): string {
@@ -56,7 +58,7 @@ export function terminal(columns: number, inColour: boolean): Terminal {
     ago: (iso) => (iso ? relativeTime(iso, Date.now()) : ''),
     table(headings, rows) {
       if (rows.length === 0) return '';
-      const body = rows.map((row) => row.map(parts));
+      const body = rows.map((row) => row.map((cell) => parts(cell, LONGEST_CELL)));
       const natural = headings.map((heading, at) => {
         const widest = body.reduce((most, row) => Math.max(most, stringWidth(row[at]?.[0] ?? '')), 0);
         return widest && Math.max(widest, heading.length);

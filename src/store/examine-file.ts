@@ -1,6 +1,6 @@
 import { resolveRecipients } from '../mail/addresses.ts';
 import { MailboxError } from '../mail/errors.ts';
-import { folderOf } from '../mail/layout.ts';
+import { folderOf, mayHoldTypedMail } from '../mail/layout.ts';
 import { LIMITS } from '../mail/limits.ts';
 import { type Message, unverifiedSender } from '../mail/message.ts';
 import { splitReader } from '../mail/names.ts';
@@ -37,11 +37,16 @@ export function mostBytesOf(file: FileChange): number {
 async function readRosterTree(store: Store, tree: string): Promise<Roster> {
   const listing = (tree && askGit(store.git, ['ls-tree', '-r', '-z', tree])) ?? '';
   const files = [...listing.matchAll(/(?:^|\0)100\d+ blob (\w+)\t/g)].map(([, blob = '']) => ({ blob }));
-  const records: (Signed | undefined)[] = [];
+  const records: (Signed | undefined)[][] = [];
   for (const group of readFiles(store, files, () => LIMITS.recordBytes)) {
-    records.push(...(await Promise.all(group.map(([, bytes]) => openRecord(String(bytes)).catch(() => undefined)))));
+    records.push(await Promise.all(group.map(([, bytes]) => openRecord(String(bytes)).catch(() => undefined))));
   }
-  return buildRoster(records.filter((signed) => signed !== undefined).filter(isRosterRecord));
+  return buildRoster(
+    records
+      .flat()
+      .filter((signed) => signed !== undefined)
+      .filter(isRosterRecord),
+  );
 }
 
 /** Typed addresses mean what they did in the commit that added them, so every clone agrees for ever. */
@@ -85,7 +90,7 @@ async function examine(
   if (claimsSignature(text)) return { signed: await openRecord(text) };
   if (file.how !== 'added' || file.path.endsWith('/.gitkeep')) return {};
   if (folderOf(file.path) !== 'messages') throw new BadFile('it is not signed, and only messages may be typed');
-  if (!/\.(md|markdown)$/i.test(file.path)) throw new BadFile('its name does not end in .md');
+  if (!mayHoldTypedMail(file.path)) throw new BadFile('its name does not end in .md');
   return { typed: await typedMessage(store, file, text, past) };
 }
 

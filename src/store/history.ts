@@ -1,4 +1,4 @@
-import { folderOf } from '../mail/layout.ts';
+import { folderOf, mayHoldTypedMail } from '../mail/layout.ts';
 import { git } from '../system/git.ts';
 import type { Store } from './store.ts';
 
@@ -9,6 +9,7 @@ export interface FileChange {
   mode: string;
   /** A file that was only moved is not new, or typed mail would arrive twice. */
   how: 'added' | 'edited' | 'moved' | 'removed';
+  movedFrom?: string;
 }
 
 export interface Commit {
@@ -29,11 +30,18 @@ function parseChange(raw: string, path: string): FileChange {
   return { path, blob, mode, how: /^A+$/.test(letters) ? 'added' : 'edited' };
 }
 
+/** A file that gets a name that typed mail may have is new, since it was not delivered under its old one. */
 function markMoves({ changes }: Commit): void {
-  const removed = new Set(
-    changes.filter(({ how, path }) => how === 'removed' && folderOf(path)).map(({ blob }) => blob),
-  );
-  for (const change of changes) if (change.how === 'added' && removed.has(change.blob)) change.how = 'moved';
+  const removals = changes.filter(({ how, path }) => how === 'removed' && folderOf(path));
+  const sources = new Map(removals.map(({ blob, path }) => [blob, path]));
+  const delivered = new Set(removals.filter(({ path }) => mayHoldTypedMail(path)).map(({ blob }) => blob));
+  for (const change of changes) {
+    const movedFrom = change.how === 'added' && sources.get(change.blob);
+    if (movedFrom && (delivered.has(change.blob) || !mayHoldTypedMail(change.path)))
+      Object.assign(change, { how: 'moved', movedFrom });
+  }
+  // What is known of the old path is needed for the new one.
+  changes.sort((a, b) => Number(a.how === 'removed') - Number(b.how === 'removed'));
 }
 
 export const DESCRIBE_COMMITS = [

@@ -60,9 +60,9 @@ function takeSigned(pass: Pass, unsettled: Unsettled, file: ChangedFile, signed:
     reportProblem(index, file.path, 'set aside', `it is a duplicate of ${original}`);
 }
 
-function takeChange(index: Database, { path, how, commit }: ChangedFile): void {
+function takeChange(index: Database, { path, how, movedFrom, commit }: ChangedFile): void {
   const when = `it was ${how} in commit ${commit.oid.slice(0, 10)}`;
-  if (index.value('SELECT kind FROM problems WHERE path = ?', path) !== 'set aside') {
+  if (index.value('SELECT kind FROM problems WHERE path = ?', movedFrom ?? path) !== 'set aside') {
     reportProblem(index, path, 'changed', `${when}, which changes nothing: it counts as it was first added`);
   } else if (how === 'removed') {
     index.run('DELETE FROM problems WHERE path = ?', path);
