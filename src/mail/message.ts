@@ -9,6 +9,8 @@ export interface MessageHeader extends Omit<MessageRecord, 'kind' | 'body'> {
   hash?: string;
   /** Absent when the message is unverified: then `from` only describes where it came from. */
   sender?: SeatId;
+  /** More than one file holds it, as when two clones repeat a send with one key. */
+  hasCopies?: boolean;
 }
 
 export interface Message extends MessageHeader {

@@ -1,11 +1,13 @@
 import { MailboxError } from '../mail/errors.ts';
 import { labelOf } from '../mail/roster.ts';
 import { append, nextDate } from '../store/append.ts';
+import type { Database } from '../store/database.ts';
 import { getFact, setFact } from '../store/facts.ts';
 import { removeMessage, settle, type Unsettled } from '../store/index-messages.ts';
+import { ackByAnswer } from '../store/index-records.ts';
 import { setMeta } from '../store/meta.ts';
 import { mayBeShared, wasOffered } from '../store/offers.ts';
-import { type StoredMessage, syncStateOf } from '../store/read-messages.ts';
+import { answersBy, getMessage, type StoredMessage, syncStateOf } from '../store/read-messages.ts';
 import { readTips } from '../store/refs.ts';
 import { seenAt } from '../store/seen.ts';
 import { requireWritable, type Store } from '../store/store.ts';
@@ -28,6 +30,12 @@ function wasSeen(store: Store, { id, recipients }: StoredMessage): boolean {
   return recipients.some((reader) => seenAt(store, id, reader) || ringOf(store, id, reader)?.attempt);
 }
 
+/** An answer is an ack too, made at the same moment. Only the first is noted, so the next answer takes its place. */
+function forgetAck(index: Database, unsettled: Unsettled, { replyTo = '', sender = '', date }: StoredMessage): void {
+  index.run("DELETE FROM marks WHERE (id, seat, kind, at) = (?, ?, 'acked', ?)", replyTo, sender, date);
+  for (const answer of answersBy(index, replyTo, sender)) ackByAnswer(index, unsettled, answer);
+}
+
 function erase(store: Store, message: StoredMessage): void {
   const { index } = store;
   // Should this be killed before the index follows, the index names a commit that is gone, and is rebuilt.
@@ -38,14 +46,8 @@ function erase(store: Store, message: StoredMessage): void {
     for (const path of paths) index.run('DELETE FROM outbox WHERE path = ?', path);
     const hash = message.hash ?? '';
     for (const table of ['records', 'attachments']) index.run(`DELETE FROM ${table} WHERE hash = ?`, hash);
-    // An answer is an ack too, made at the same moment.
-    index.run(
-      "DELETE FROM marks WHERE (id, seat, kind, at) = (?, ?, 'acked', ?)",
-      message.replyTo ?? '',
-      message.sender ?? '',
-      message.date,
-    );
     removeMessage(index, unsettled, message.id);
+    forgetAck(index, unsettled, message);
     settle(index, unsettled);
     setMeta(index, 'tips', JSON.stringify(readTips(store)));
   });
@@ -67,7 +69,10 @@ export async function retract(context: Context, id: string): Promise<Retracted> 
     );
   }
   const { result, dropped } = await withBranchAlone(store, () => {
-    const isOffRemote = syncStateOf(store.index, message.id) === 'queued' && !wasOffered(store, message.id);
+    const isOffRemote =
+      syncStateOf(store.index, message.id) === 'queued' &&
+      !wasOffered(store, message.id) &&
+      !getMessage(store.index, message.id)?.hasCopies;
     const isKnown =
       message.retracted || mayBeShared(store, message) || wasSeen(store, message) || isInView(store, message.id);
     // One that was seen stays in history, unless it is what keeps the remote from taking the rest.

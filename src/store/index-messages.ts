@@ -101,7 +101,7 @@ function mergeCopies(a: MessageHeader, b: MessageHeader): MessageHeader {
     [other, shown].flatMap(({ recipients, to }) => recipients.map((reader, at) => [reader, to[at] ?? ''] as const)),
   );
   const recipients = [...labels.keys()].sort();
-  return { ...shown, recipients, to: recipients.map((reader) => labels.get(reader) ?? '') };
+  return { ...shown, recipients, to: recipients.map((reader) => labels.get(reader) ?? ''), hasCopies: true };
 }
 
 export function addMessage(index: Database, unsettled: Unsettled, { body, ...added }: Message): void {

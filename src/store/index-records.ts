@@ -1,5 +1,5 @@
 import { parseAttachmentPath } from '../mail/layout.ts';
-import { signedMessage, unverifiedSender } from '../mail/message.ts';
+import { type MessageHeader, signedMessage, unverifiedSender } from '../mail/message.ts';
 import type { SeatId } from '../mail/names.ts';
 import {
   isRosterRecord,
@@ -22,6 +22,12 @@ export interface BranchFile {
   blob: string;
 }
 
+export function ackByAnswer(index: Database, unsettled: Unsettled, message: MessageHeader): void {
+  const { replyTo, resolution, sender, track, date, by } = message;
+  if (replyTo && resolution && sender)
+    addMark(index, unsettled, { id: replyTo, seat: sender, kind: 'acked', track, at: date, by });
+}
+
 function addSignedMessage(
   index: Database,
   unsettled: Unsettled,
@@ -38,9 +44,7 @@ function addSignedMessage(
     return;
   }
   addMessage(index, unsettled, message);
-  const { replyTo, resolution, track, date, by } = message;
-  if (replyTo && resolution)
-    addMark(index, unsettled, { id: replyTo, seat: seatOf(signed), kind: 'acked', track, at: date, by });
+  ackByAnswer(index, unsettled, message);
 }
 
 function addReceipt(index: Database, unsettled: Unsettled, seat: SeatId, receipt: ReceiptRecord): void {
