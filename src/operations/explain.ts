@@ -3,8 +3,14 @@ import { isSqliteError } from '../store/database.ts';
 import { errnoOf } from '../system/files.ts';
 import type { Context } from './context.ts';
 
+/** Its words may quote what was typed or sent, so they say nothing about the disk. A `storage` error quotes git. */
+export function isRefusalOfOurs(error: unknown): boolean {
+  return error instanceof MailboxError && error.code !== 'storage';
+}
+
 /** Turns what the system says into an error that names the cause and the way out. */
 export function explain(error: unknown): unknown {
+  if (isRefusalOfOurs(error)) return error;
   const words = messageOf(error);
   if (isSqliteError(error, 'full') || /No space left|Out of diskspace|ENOSPC|Disk quota|EDQUOT/i.test(words)) {
     return new MailboxError(

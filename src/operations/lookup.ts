@@ -19,17 +19,20 @@ export function refuseRetracted(message: StoredMessage): StoredMessage {
   return message;
 }
 
-/** By its id or a unique start of it, a retracted one too. */
-export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
-  const find = (): StoredMessage | undefined => findMessage(context.store.index, typed);
-  const known = find();
-  const stale = !known && (await freshen(context, { optional: true }));
-  const message = known ?? find();
+/** For after a fetch, which has failed if `stale`. */
+export function requireFetched(store: Store, typed: string, stale: boolean): StoredMessage {
+  const message = findMessage(store.index, typed);
   if (message) return message;
   const missing = `No message ${stale ? 'here ' : ''}has an id that starts with ${JSON.stringify(oneLine(typed, 40))}.`;
   if (stale)
     throw new MailboxError('remote', `${missing} The remote may have it, so try again when that can be reached.`);
   throw new MailboxError('not_found', `${missing} \`mailbox inbox\` and \`mailbox history\` list ids.`);
+}
+
+/** By its id or a unique start of it, a retracted one too. */
+export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
+  const { store } = context;
+  return findMessage(store.index, typed) ?? requireFetched(store, typed, await freshen(context, { optional: true }));
 }
 
 /** For options that name a seat, which may have joined since the last fetch. */

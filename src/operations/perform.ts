@@ -6,9 +6,10 @@ import { refresh } from '../store/refresh.ts';
 import { deleteDatabase, discardIndex, reopenReplaced } from '../store/store.ts';
 import type { Context } from './context.ts';
 import { ensureCourier } from './courier-control.ts';
-import { bestEffort, explain } from './explain.ts';
+import { bestEffort, explain, isRefusalOfOurs } from './explain.ts';
 
 function isDamage(error: unknown): boolean {
+  if (isRefusalOfOurs(error)) return false;
   return (
     isSqliteError(error, 'corrupt', 'notADatabase') ||
     /no such table|malformed JSON|in JSON at position/.test(messageOf(error))
