@@ -5,14 +5,14 @@ import { identityOf } from './names.ts';
 import { BadFile, shapeRecord } from './record-shapes.ts';
 import type { MailRecord, Signed } from './records.ts';
 import { shortHash, signBytes, verifyBytes } from './signatures.ts';
+import { unicodeEscape } from './text.ts';
 
 const FENCE = '---\n';
 /** JSON leaves these as they are, but YAML does not allow them in a quoted scalar. */
 const NOT_FOR_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 function fieldLine(name: string, value: unknown): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${name}: ${JSON.stringify(value).replace(NOT_FOR_YAML, escaped)}\n`;
+  return `${name}: ${JSON.stringify(value).replace(NOT_FOR_YAML, unicodeEscape)}\n`;
 }
 
 function signedBytes(header: string, body: string): Buffer {

@@ -1,4 +1,4 @@
-import { identityOf, machineOf, type SeatId } from './names.ts';
+import { identityOf, machineOf, type Reader, type SeatId, splitReader } from './names.ts';
 import { type RosterRecord, type SeatType, type Signed, seatOf } from './records.ts';
 
 export interface Machine {
@@ -115,8 +115,13 @@ export function ownersOn(roster: Roster, fingerprint: string | undefined): Seat[
 }
 
 /** The label that a record written now gives the seat. */
-export function labelOf(seat: Seat): string {
+export function labelOf(seat: Pick<Seat, 'machine' | 'identity'>): string {
   return `${seat.machine.name}/${seat.identity}`;
+}
+
+/** For recipients that were resolved against this roster. */
+export function recipientLabels(roster: Roster, recipients: Reader[]): string[] {
+  return recipients.map((reader) => labelOf(roster.seats.get(splitReader(reader).seat) as Seat));
 }
 
 /** A machine name as it is shown: with part of the key, unless the name is that key's alone. */

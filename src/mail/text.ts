@@ -18,6 +18,11 @@ export function printable(text: string): string {
   return visible(text).replace(HARNESS_TAG, '&lt;');
 }
 
+/** One UTF-16 unit, as JSON and YAML spell it. */
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 export function oneLine(text: string, maxCharacters = Number.POSITIVE_INFINITY): string {
   return clip(printable(text.replace(/\s+/g, ' ').trim()), maxCharacters);
 }

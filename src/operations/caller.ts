@@ -2,7 +2,7 @@ import { mayUseMail, notAHead } from '../mail/addresses.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { ADMIN, CI_SERVICE, parseName, type Reader, readerOf, splitReader } from '../mail/names.ts';
 import { didYouMean, nearMatches } from '../mail/near-matches.ts';
-import { labelOf, type Seat, showMachine, showSeat } from '../mail/roster.ts';
+import { labelOf, type Machine, type Seat, showMachine, showSeat } from '../mail/roster.ts';
 import { oneLine } from '../mail/text.ts';
 import { allOccupants, type Occupant } from '../store/occupants.ts';
 import { readRoster } from '../store/read-roster.ts';
@@ -23,6 +23,14 @@ export interface Caller {
   source: '--as' | 'MAILBOX_SEAT' | 'binding' | 'terminal' | 'MAILBOX_KEY';
 }
 
+export const NOT_JOINED = 'This machine has not joined the mailbox with its present key.';
+
+export function requireMachine(store: Store): Machine {
+  const machine = readRoster(store.index).machines.get(store.machine ?? '');
+  if (machine) return machine;
+  throw new MailboxError('not_initialised', `${NOT_JOINED} Run \`mailbox init\`.`);
+}
+
 function ownSeats(store: Store): Seat[] {
   return [...readRoster(store.index).seats.values()].filter(({ machine }) => machine.fingerprint === store.machine);
 }
@@ -32,10 +40,7 @@ function noSeat(store: Store, cause: string, near: string[] = []): MailboxError 
     .map(({ identity }) => identity)
     .sort();
   if (names.length === 0) {
-    return new MailboxError(
-      'no_seat',
-      `${cause} This machine has not joined the mailbox with its present key. Run \`mailbox init\`.`,
-    );
+    return new MailboxError('no_seat', `${cause} ${NOT_JOINED} Run \`mailbox init\`.`);
   }
   return new MailboxError(
     'no_seat',

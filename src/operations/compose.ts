@@ -3,7 +3,6 @@ import { requireChoice } from '../mail/choices.ts';
 import { messageCommit } from '../mail/commit-text.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { attachmentTooLarge, bodyTooLarge, LIMITS, tooLarge } from '../mail/limits.ts';
-import { splitReader } from '../mail/names.ts';
 import { type MessageRecord, REPLY_POLICIES, type ReplyPolicy, SALIENCES, type Salience } from '../mail/records.ts';
 import { labelOf } from '../mail/roster.ts';
 import { refuseSecrets } from '../mail/secrets.ts';
@@ -123,7 +122,7 @@ function saysTheSame(store: Store, earlier: StoredMessage, record: MessageRecord
 
 /** The message that an earlier send with this key made. */
 export function findRepeat(store: Store, caller: Caller, record: MessageRecord): StoredMessage | undefined {
-  const earlier = record.key === undefined ? [] : findByKey(store.index, splitReader(caller.reader).seat, record.key);
+  const earlier = record.key === undefined ? [] : findByKey(store.index, caller.seat.id, record.key);
   const repeat = earlier.find((message) => saysTheSame(store, message, record));
   if (repeat?.retracted === false || !earlier[0]) return repeat;
   const cause = repeat ? 'which was retracted' : 'which says something else';

@@ -17,6 +17,7 @@ import { remoteOf } from '../sync/remote.ts';
 import { askGit } from '../system/git.ts';
 import { keyPath } from '../system/keys.ts';
 import { attentionItems } from '../wake/attention.ts';
+import { NOT_JOINED } from './caller.ts';
 import type { Context } from './context.ts';
 import { courierIsAllowed, courierPid } from './courier-control.ts';
 import { freshen, lossNotice } from './freshen.ts';
@@ -36,8 +37,7 @@ function checkGit(store: Store): Finding {
 function checkMachine(store: Store): Finding {
   const roster = readRoster(store.index);
   const machine = roster.machines.get(store.machine ?? '');
-  if (!machine)
-    return wrong('machine', 'This machine has not joined the mailbox with its present key.', 'mailbox init');
+  if (!machine) return wrong('machine', NOT_JOINED, 'mailbox init');
   const name = showMachine(roster, machine.fingerprint, machine.name);
   if (machine.revoked) return wrong('machine', REVOKED_KEY);
   if (machine.goneMarks.length > 0)

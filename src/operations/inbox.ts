@@ -1,4 +1,4 @@
-import type { Reader } from '../mail/names.ts';
+import { type Reader, type SeatId, splitReader } from '../mail/names.ts';
 import { type InboxView, listAwaited, listInbox } from '../store/list-messages.ts';
 import { getMessage, inboxEntry, type StoredMessage } from '../store/read-messages.ts';
 import { noteSeen } from '../store/seen.ts';
@@ -79,8 +79,8 @@ export function list(context: Context, options: ListOptions = {}): Promise<Listi
   return listView(context, 'unread', options);
 }
 
-/** The messages that wait for an answer that can still come, newest first: one seat's, or everyone's. */
-export function awaitedMessages(store: Store, sender?: string): { message: StoredMessage; owedBy: Reader[] }[] {
+/** A seat's messages that wait for an answer that can still come, newest first. */
+function awaitedMessages(store: Store, sender: SeatId): { message: StoredMessage; owedBy: Reader[] }[] {
   return listAwaited(store.index, sender).flatMap(({ id, owedBy }) => {
     const message = getMessage(store.index, id);
     const active = owedBy.filter((reader) => canStillAnswer(store, reader));
@@ -99,7 +99,7 @@ export async function tray(context: Context, options: ListOptions & { sent?: boo
     ({ message, owedBy }) =>
       (!track || !message.track || message.track === track) &&
       (!thread || message.thread === thread) &&
-      (!from || owedBy.some((reader) => reader.split('#')[0] === from)),
+      (!from || owedBy.some((reader) => splitReader(reader).seat === from)),
   );
   const messages = awaited.slice(0, (options.limit ?? DEFAULT_LIMIT) || undefined).map(({ message, owedBy }) => ({
     ...listed(store, message, true),

@@ -10,12 +10,12 @@ import { closeStore, writeConfig } from '../store/store.ts';
 import { isRemoteName } from '../sync/remote.ts';
 import { withoutCredentials } from '../sync/urls.ts';
 import { updateView } from '../sync/view.ts';
+import { requireMachine } from './caller.ts';
 import type { Call, Place } from './context.ts';
 import { explain } from './explain.ts';
 import { type JoinOptions, join } from './join.ts';
 import { perform } from './perform.ts';
 import { type Published, publish } from './publish.ts';
-import { requireMachine } from './register.ts';
 
 export interface InitOptions extends JoinOptions {
   /** The harnesses to install hooks, the MCP server and the skills for. */

@@ -10,12 +10,11 @@ import { readRoster } from '../store/read-roster.ts';
 import { catchUp, withBranch } from '../store/refresh.ts';
 import { discardIndex } from '../store/store.ts';
 import { createKeyFile, findKey, keyPath, readKeyFile, replaceKeyFile } from '../system/keys.ts';
-import { findCaller, findOwnSeat } from './caller.ts';
+import { findCaller, findOwnSeat, requireMachine } from './caller.ts';
 import type { Context } from './context.ts';
 import { freshen } from './freshen.ts';
 import { requireAnyMessage } from './lookup.ts';
 import { type Published, publish } from './publish.ts';
-import { requireMachine } from './register.ts';
 
 /** A key for another machine, such as CI. It is saved nowhere. */
 export function newKey(machine?: string): { key: string } {

@@ -6,19 +6,20 @@ import { requireChoice } from '../mail/choices.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { parseName, readerOf } from '../mail/names.ts';
 import type { SeatType } from '../mail/records.ts';
-import { type Machine, type Seat, showSeat } from '../mail/roster.ts';
+import { type Seat, showSeat } from '../mail/roster.ts';
 import { append } from '../store/append.ts';
 import { noteLocalSeat } from '../store/local-seats.ts';
 import { removeOccupants } from '../store/occupants.ts';
 import { inboxCounts } from '../store/read-messages.ts';
 import { latestRosterRecord, readRoster } from '../store/read-roster.ts';
-import { requireWritable, type Store } from '../store/store.ts';
+import { requireWritable } from '../store/store.ts';
 import { readSettings } from '../store/team-settings.ts';
 import { git, userPlace } from '../system/git.ts';
 import { bind, callerAsOccupant, occupantOfPane, retryUnboundRings } from '../wake/bind.ts';
 import { homeSetting, readHome } from '../wake/owners.ts';
 import { rivalsFor } from '../wake/rivals.ts';
 import { findWhereabouts } from '../wake/whereabouts.ts';
+import { requireMachine } from './caller.ts';
 import type { Context } from './context.ts';
 import { type Published, publish } from './publish.ts';
 import { writeSeat, writeTrack } from './roster-changes.ts';
@@ -66,15 +67,6 @@ function requestedType(
   if ((standing || service) && (pane || ephemeral || track))
     refuse('An owner or a service has no agent of its own, so it takes no --pane, --track or --ephemeral.');
   return standing ? 'owner' : service ? 'service' : undefined;
-}
-
-export function requireMachine(store: Store): Machine {
-  const machine = readRoster(store.index).machines.get(store.machine ?? '');
-  if (machine) return machine;
-  throw new MailboxError(
-    'not_initialised',
-    'This machine has not joined the mailbox with its present key. Run `mailbox init`.',
-  );
 }
 
 function saveHome({ store, warn }: Context, identity: string, { home, harness }: RegisterOptions): void {

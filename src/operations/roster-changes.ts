@@ -17,7 +17,7 @@ export function writeSeat(
   seat: Pick<Seat, 'id' | 'identity' | 'machine'>,
   fields: SeatFields,
 ): void {
-  const from = `${seat.machine.name}/${seat.identity}`;
+  const from = labelOf(seat);
   const what =
     fields.type === 'agent' ? (fields.role ?? 'an agent') : `${fields.type === 'owner' ? 'an' : 'a'} ${fields.type}`;
   const title = fields.retired ? `${from} retired` : `${from} joined as ${what}`;

@@ -1,6 +1,6 @@
 import type { Activity } from '../harnesses/harness.ts';
 import { splitReader } from '../mail/names.ts';
-import type { SeatType } from '../mail/records.ts';
+import { type SeatType, seatOf } from '../mail/records.ts';
 import { type Seat, showMachine, showSeat } from '../mail/roster.ts';
 import { allOccupants, isLive, type Occupant } from '../store/occupants.ts';
 import { inboxCounts } from '../store/read-messages.ts';
@@ -33,7 +33,7 @@ async function paneStateOf(store: Store, occupant: Occupant): Promise<SeatView['
 }
 
 /** The binding to show for a seat: a live one if there is any. */
-export function shownOccupant(occupants: Occupant[], seat: Seat): Occupant | undefined {
+function shownOccupant(occupants: Occupant[], seat: Seat): Occupant | undefined {
   const bound = occupants.filter(({ reader = '' }) => splitReader(reader).seat === seat.id);
   return bound.findLast(isLive) ?? bound.at(-1);
 }
@@ -51,7 +51,7 @@ async function viewOfSeat(store: Store, seat: Seat, occupant: Occupant | undefin
     role: seat.role ?? null,
     tracks: seat.tracks.toSorted(),
     status: revoked ? 'revoked' : mark ? 'gone' : 'active',
-    goneBy: mark ? showSeat(roster, `${mark.signer}/${mark.record.from.split('/')[1]}`) : null,
+    goneBy: mark ? showSeat(roster, seatOf(mark)) : null,
     ephemeral: seat.ephemeral,
     lastActive: at,
     codeBranch,

@@ -1,7 +1,7 @@
 import { EVERYONE, resolveRecipients, splitAddresses } from '../mail/addresses.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { ADMIN, type Reader, splitReader } from '../mail/names.ts';
-import { isActive, labelOf, type Seat, showSeat } from '../mail/roster.ts';
+import { isActive, recipientLabels, showSeat } from '../mail/roster.ts';
 import { firstLine } from '../mail/text.ts';
 import { append } from '../store/append.ts';
 import { occupantOf } from '../store/occupants.ts';
@@ -99,8 +99,7 @@ export async function send(context: Context, options: SendOptions): Promise<Sent
     if (findRepeat(store, caller, draftMessage(caller, options, { ...routing, to: [], recipients: [] }))) return [];
     throw error;
   });
-  const { seats } = readRoster(store.index);
-  const to = recipients.map((reader) => labelOf(seats.get(splitReader(reader).seat) as Seat));
+  const to = recipientLabels(readRoster(store.index), recipients);
   warnAbout(context, recipients, addresses);
 
   const { message, repeated } = await append(store, (write) => {

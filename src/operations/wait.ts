@@ -2,13 +2,14 @@ import type { Activity } from '../harnesses/harness.ts';
 import { requireChoice } from '../mail/choices.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { readerOf, splitReader } from '../mail/names.ts';
+import { labelOf } from '../mail/roster.ts';
 import { allOccupants, getOccupant, isLive, occupantOf } from '../store/occupants.ts';
 import { pause } from '../system/pause.ts';
 import { observe } from '../wake/gate.ts';
 import { findOwnSeat } from './caller.ts';
 import type { Context } from './context.ts';
 
-export const WAIT_CONDITIONS = ['idle', 'turn-ended', 'blocked'] as const;
+const WAIT_CONDITIONS = ['idle', 'turn-ended', 'blocked'] as const;
 
 export interface WaitOptions {
   until: (typeof WAIT_CONDITIONS)[number];
@@ -56,7 +57,7 @@ export async function waitForPane(
       'turn-ended': activity === 'idle' && hasWorked,
       blocked: activity === 'blocked',
     };
-    if (reached[until]) return { seat: `${seat.machine.name}/${seat.identity}`, state: until };
+    if (reached[until]) return { seat: labelOf(seat), state: until };
   }
   throw new MailboxError(
     'timeout',

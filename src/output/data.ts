@@ -1,12 +1,9 @@
 import { encode } from '@toon-format/toon';
-import { printable } from '../mail/text.ts';
+import { printable, unicodeEscape } from '../mail/text.ts';
 
 /** Exact when parsed. The controls that JSON leaves raw are escaped too, since it may be printed on a terminal. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(value).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, unicodeEscape);
 }
 
 /** A copy that a model can be shown: plain data, with every string printable. */

@@ -3,11 +3,10 @@ import { MailboxError } from '../mail/errors.ts';
 import { folderOf, mayHoldTypedMail } from '../mail/layout.ts';
 import { LIMITS } from '../mail/limits.ts';
 import { type Message, unverifiedSender } from '../mail/message.ts';
-import { splitReader } from '../mail/names.ts';
 import { claimsSignature, openRecord } from '../mail/record-file.ts';
 import { BadFile } from '../mail/record-shapes.ts';
 import { isRosterRecord, type Signed } from '../mail/records.ts';
-import { buildRoster, labelOf, type Roster, type Seat } from '../mail/roster.ts';
+import { buildRoster, type Roster, recipientLabels } from '../mail/roster.ts';
 import { shortHash } from '../mail/signatures.ts';
 import { decodeUtf8, isoTime } from '../mail/text.ts';
 import { askGit } from '../system/git.ts';
@@ -66,7 +65,7 @@ async function typedMessage(store: Store, file: ChangedFile, text: string, past:
   const recipients = resolveRecipients({ roster }, addresses);
   const { name, email, seconds } = file.commit.author;
   const [from, date] = [unverifiedSender(`${name} <${email}>`), isoTime(seconds * 1000)];
-  const to = recipients.map((reader) => labelOf(roster.seats.get(splitReader(reader).seat) as Seat));
+  const to = recipientLabels(roster, recipients);
   return {
     ...typed,
     id: shortHash(`typed\n${file.path}\n${text}`),

@@ -92,11 +92,11 @@ export function listInbox(
   return { messages, total, unread };
 }
 
-/** The messages that still wait for an answer, newest first, with who owes it: all of them, or one sender's. */
-export function listAwaited(index: Database, sender?: SeatId): { id: string; owedBy: Reader[] }[] {
+/** A sender's messages that still wait for an answer, newest first, with who owes it. */
+export function listAwaited(index: Database, sender: SeatId): { id: string; owedBy: Reader[] }[] {
   const query = `SELECT id, group_concat(reader, ' ') AS readers FROM inbox INDEXED BY inbox_awaited
-    WHERE owed AND addressed ${sender ? 'AND sender = ?' : ''} GROUP BY sort, id ORDER BY sort DESC, id DESC`;
-  const rows = index.all<{ id: string; readers: string }>(query, ...(sender ? [sender] : []));
+    WHERE owed AND addressed AND sender = ? GROUP BY sort, id ORDER BY sort DESC, id DESC`;
+  const rows = index.all<{ id: string; readers: string }>(query, sender);
   return rows.map(({ id, readers }) => ({ id, owedBy: readers.split(' ') }));
 }
 

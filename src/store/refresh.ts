@@ -4,7 +4,7 @@ import { indexedTips, sameTips } from './meta.ts';
 import { readTips } from './refs.ts';
 import { discardIndex, reopenReplaced, requireIntact, requireWritable, type Store } from './store.ts';
 
-export function indexIsCurrent(store: Store): boolean {
+function indexIsCurrent(store: Store): boolean {
   reopenReplaced(store);
   return sameTips(indexedTips(store.index), readTips(store));
 }

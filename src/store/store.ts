@@ -43,11 +43,11 @@ export const INDEX_FILE = `index-${INDEX_SCHEMA.version}.db`;
 export const STATE_FILE = 'state.db';
 const TIME_TO_DELETE_A_CLONE_MS = 300;
 
-export function storeDirectory(repository: Repository): string {
+function storeDirectory(repository: Repository): string {
   return join(repository.commonDir, 'mailbox');
 }
 
-export function configPath(repository: Repository): string {
+function configPath(repository: Repository): string {
   return join(storeDirectory(repository), 'clone.json');
 }
 

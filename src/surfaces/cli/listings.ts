@@ -15,7 +15,7 @@ export function historyOptions(cli: Invocation): HistoryOptions {
   return { ...listOptions(cli), all: cli.has('all'), with: cli.text('with'), role, since, until, codeBranch };
 }
 
-export function notesOf({ salience, reply }: Pick<MessageSummary, 'salience' | 'reply'>): Cell {
+function notesOf({ salience, reply }: Pick<MessageSummary, 'salience' | 'reply'>): Cell {
   return [
     [salience === 'high' && 'high', reply === 'required' && 'reply'].filter(Boolean).join(' '),
     salience === 'high' ? 'red' : 'yellow',

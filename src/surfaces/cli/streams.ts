@@ -1,6 +1,7 @@
 // Node's own `process.stdout` takes longer to set up than most commands take to run.
 import { fstatSync, writeSync } from 'node:fs';
 import { errnoOf } from '../../system/files.ts';
+import { block } from '../../system/pause.ts';
 
 export const STDIN = 0;
 export const STDOUT = 1;
@@ -20,7 +21,7 @@ export function write(descriptor: number, text: string): boolean {
     } catch (error) {
       if (errnoOf(error) === 'EPIPE') return false;
       if (errnoOf(error) !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+      block(2);
     }
   }
   return true;

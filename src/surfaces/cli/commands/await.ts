@@ -1,6 +1,5 @@
 import { MailboxError } from '../../../mail/errors.ts';
-import type { Answers } from '../../../operations/await.ts';
-import { awaitAnswers, awaitThread } from '../../../operations/await.ts';
+import { type Answers, awaitAnswers, awaitThread } from '../../../operations/await.ts';
 import type { MessageView } from '../../../operations/views.ts';
 import { answersText } from '../../../output/envelope.ts';
 import { type Command, OFFLINE_FLAG, READER_FLAGS } from '../command.ts';

@@ -1,5 +1,4 @@
 import type { Command } from '../command.ts';
-
 import { completionScript } from '../completion.ts';
 
 export const command: Command = {
