@@ -23,6 +23,7 @@ export type Unsettled = Map<string, SeatId | null>;
 interface Row {
   n: number;
   id: string;
+  parent: string | null;
   sort: number | null;
   thread: string | null;
   hidden: number;
@@ -30,7 +31,7 @@ interface Row {
 }
 
 function findRow(index: Database, id: string): Row | undefined {
-  return index.get('SELECT n, id, sort, thread, hidden, header FROM messages WHERE id = ?', id);
+  return index.get('SELECT n, id, parent, sort, thread, hidden, header FROM messages WHERE id = ?', id);
 }
 
 export function unsettle(unsettled: Unsettled, id: string, seat: SeatId | null = null): void {
@@ -166,21 +167,34 @@ const fillInbox = (seats: string): string => `
 const FILL_INBOXES = fillInbox('');
 const FILL_ONE_INBOX = fillInbox('AND seat = ?2');
 
+/** The message after those of its ancestors that wait to be placed. In any other order, a chain is placed again for each link. */
+function parentsFirst(index: Database, unsettled: Unsettled, id: string): Row[] {
+  const rows: Row[] = [];
+  for (let next: string | null = id; next; ) {
+    const row = findRow(index, next);
+    if (row) rows.push(row);
+    else unsettled.delete(next);
+    next = row?.parent && unsettled.get(row.parent) === null ? row.parent : null;
+  }
+  return rows.reverse();
+}
+
 export function settle(index: Database, unsettled: Unsettled): void {
   const words: WordsChange[] = [];
   // A map visits what is added while it is walked, which is how a change travels down a thread.
-  for (const [id, seat] of unsettled) {
-    unsettled.delete(id);
-    const row = findRow(index, id);
-    if (!row) continue;
-    if (seat === null) {
-      place(index, unsettled, row, words);
-      // A message that is placed for the first time has no rows yet.
-      if (row.sort !== null) index.run('DELETE FROM inbox WHERE n = ?', row.n);
-      index.run(FILL_INBOXES, id);
-    } else {
-      index.run("DELETE FROM inbox WHERE n = ?1 AND reader BETWEEN ?2 AND ?2 || '$'", row.n, seat);
-      index.run(FILL_ONE_INBOX, id, seat);
+  for (const id of unsettled.keys()) {
+    for (const row of parentsFirst(index, unsettled, id)) {
+      const seat = unsettled.get(row.id);
+      unsettled.delete(row.id);
+      if (seat) {
+        index.run("DELETE FROM inbox WHERE n = ?1 AND reader BETWEEN ?2 AND ?2 || '$'", row.n, seat);
+        index.run(FILL_ONE_INBOX, row.id, seat);
+      } else {
+        place(index, unsettled, row, words);
+        // A message that is placed for the first time has no rows yet.
+        if (row.sort !== null) index.run('DELETE FROM inbox WHERE n = ?', row.n);
+        index.run(FILL_INBOXES, row.id);
+      }
     }
   }
   changeWords(index, words);

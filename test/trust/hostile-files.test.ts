@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { changeByHand, keyOf, recordFile, seatId } from '../support/by-hand.ts';
 import { twoMachines } from '../support/team.ts';
@@ -57,4 +58,19 @@ test('typed mail that was set aside for its name is delivered once it is renamed
   changeByHand(world, (checkout) => checkout.git('mv messages/note.md messages/red.md'));
   expect(await desk.subjects('inbox --as bob')).toEqual(['The tests are red.']);
   expect((await desk.json('status')).setAside).toBe(0);
+});
+
+test('a long chain of replies that comes in one commit, in no order, holds up no read', async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const key = keyOf(laptop);
+  const message = { kind: 'message', from: 'laptop/alice', to: ['desk/bob'], recipients: [seatId(keyOf(desk), 'bob')] };
+  const files = {};
+  let replyTo: string | undefined;
+  for (let at = 1; at <= 2000; at++) {
+    const file = recordFile(key, { ...message, subject: String(at), replyTo, body: 'x' });
+    replyTo = basename(Object.keys(file).join(), '.md');
+    Object.assign(files, file);
+  }
+  changeByHand(world, files);
+  expect(await desk.subjects('inbox --as bob --limit 2')).toEqual(['1999', '2000']);
 });
