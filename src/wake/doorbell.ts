@@ -103,6 +103,13 @@ async function ringReader(store: Store, reader: Reader, ringing: Ringing): Promi
   return false;
 }
 
+/** The courier may get to a ring before its sender, who then waits a moment to report how it ended. */
+function outlastOtherRingers(store: Store, readers: Reader[]): Promise<boolean> {
+  const isBeingTyped = ({ reader, route, attempt }: Ring): boolean =>
+    readers.includes(reader) && route === 'typed' && stillRunning(attempt?.ringer) !== undefined;
+  return pollUntil(() => !ringsIn(store, ['typing']).some(isBeingTyped), 2000);
+}
+
 /** Rings these readers for what is new, and tries again what is held. Never throws. Returns those it spawned for. */
 export async function ringReaders(store: Store, readers: Reader[], ringing: Ringing): Promise<Reader[]> {
   const spawned = await Promise.all(
@@ -113,5 +120,6 @@ export async function ringReaders(store: Store, readers: Reader[], ringing: Ring
       }),
     ),
   );
+  if (ringing.hurried) await outlastOtherRingers(store, readers);
   return readers.filter((_, at) => spawned[at]);
 }

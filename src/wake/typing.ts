@@ -43,9 +43,18 @@ async function finish(store: Store, ring: Ring, keys: () => Promise<string | und
   advance(store, ring, reason ? 'doubt' : 'submit', { reason });
 }
 
-async function enter(store: Store, ring: Ring, occupant: Occupant, line: string): Promise<string | undefined> {
+async function enter(
+  store: Store,
+  ring: Ring,
+  occupant: Occupant,
+  line: string,
+  pauseMs = 0,
+): Promise<string | undefined> {
   const pane = occupant.pane as Pane;
-  if (!(await pollUntil(() => holdsOnly(observe(occupant, store.env), line), ECHO_TIMEOUT_MS))) {
+  const isShown = (): Promise<boolean> =>
+    pollUntil(() => holdsOnly(observe(occupant, store.env), line), ECHO_TIMEOUT_MS);
+  // The pause counts from the echo: a busy agent reads the paste late, and would take a prompt Enter for part of it.
+  if (!(await isShown()) || !(await pause(pauseMs).then(isShown))) {
     return 'the line was pasted, but the composer did not hold exactly that, so Enter was not sent';
   }
   serverOf(pane, store.env).pressEnter(pane.id);
@@ -77,7 +86,7 @@ export async function typeLine(
   await finish(store, ring, async () => {
     const pane = occupant.pane as Pane;
     serverOf(pane, store.env).paste(pane.id, line);
-    await pause(Math.max(2 * seen.harness.enterPauseMs, multiplexerNamed(pane.multiplexer).leastEnterPauseMs ?? 0));
-    return enter(store, ring, occupant, line);
+    const pauseMs = Math.max(seen.harness.enterPauseMs, multiplexerNamed(pane.multiplexer).leastEnterPauseMs ?? 0);
+    return enter(store, ring, occupant, line, pauseMs);
   });
 }

@@ -5,9 +5,15 @@ import { expect, test } from 'vitest';
 import { CLIS } from './clis.ts';
 import { openCrew } from './crew.ts';
 
-test('Claude Code receives, claims and replies outside tmux', async () => {
-  const { lab, desk, onRoster, ask, latestRing } = await openCrew('claude');
-  const command = `stty cols 120 rows 40; exec claude ${CLIS.claude.args.join(' ')} 'Take the seat bob'`;
+test('Claude Code receives, claims and replies outside tmux, with the command', async () => {
+  const { lab, desk, onRoster, ask, latestRing, diligently } = await openCrew('claude');
+  lab.model.respond = async (turn) => {
+    const move = await diligently(turn);
+    if (!('call' in move)) return move;
+    const { identity, id = identity, body } = move.input as Record<string, string>;
+    return { run: `mailbox ${move.call} ${id}${body ? ` --body '${body}'` : ''}` };
+  };
+  const command = `stty cols 120 rows 40; exec claude 'Take the seat bob' ${CLIS.claude.args.join(' ')} --allowedTools Bash`;
   const terminal = lab.inside(['script', '--quiet', '--command', command, '/dev/null']);
   spawn(...terminal, { cwd: lab.project, env: lab.env, stdio: ['pipe', 'ignore', 'ignore'] });
   await onRoster('bob');

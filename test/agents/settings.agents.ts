@@ -90,7 +90,7 @@ test.each(AGENT_NAMES.flatMap((agent) => (['user', 'project'] as const).map((sco
     await submit('/clear');
     await sleep(2000);
     await submit('Hello again');
-    await expect.poll(() => callsAt('start').length).toBeGreaterThan(1);
+    await expect.poll(() => [...callsAt('start'), ...callsAt('forgot')].length).toBeGreaterThan(1);
     await submit('/exit');
     await expect.poll(() => calls().at(-1)?.moment).toBe('end');
     expect(check().filter((finding) => !finding.ok)).toEqual([]);

@@ -46,4 +46,9 @@ test('the courier sends a held ring once the pane clears', async () => {
   await bob.set({ draft: '' });
   await until(async () => (await laptop.json('messages --offline')).messages[0].wake === 'rung');
   expect(bob.submitted()).toEqual([expect.stringContaining('Hello')]);
+
+  // A sender and the courier race for each of these.
+  for (const body of ['One', 'Two', 'Three'])
+    expect((await laptop.json(`send --as alice --to bob --body ${body}`, { env })).rung).toBe(true);
+  expect(bob.submitted()).toHaveLength(4);
 });
