@@ -2,7 +2,16 @@ import { MailboxError } from './errors.ts';
 import { LIMITS, tooLarge } from './limits.ts';
 import { ADMIN, type Reader, readerOf, splitReader } from './names.ts';
 import { didYouMean, nearMatches } from './near-matches.ts';
-import { activeSeats, isActive, type Machine, type Roster, type Seat, showMachine, showSeat } from './roster.ts';
+import {
+  activeSeats,
+  isActive,
+  labelOf,
+  type Machine,
+  type Roster,
+  type Seat,
+  showMachine,
+  showSeat,
+} from './roster.ts';
 import { oneLine } from './text.ts';
 
 /** The address that `--all` stands for. No seat can take it as its identity. */
@@ -54,7 +63,14 @@ function unknownSeat(roster: Roster, address: string): MailboxError {
     address,
     known.map((seat) => seat[spelling]),
   );
-  const candidates = near.flatMap((word) => known.filter((seat) => seat[spelling] === word).map((seat) => seat.name));
+  const groups = activeSeats(roster).flatMap(({ role, tracks }) => [
+    role === address && 'role',
+    tracks.includes(address) && 'track',
+  ]);
+  const candidates = [
+    ...new Set(groups.flatMap((group) => (group ? `${group}:${address}` : []))),
+    ...near.flatMap((word) => known.filter((seat) => seat[spelling] === word).map((seat) => seat.name)),
+  ];
   return new MailboxError(
     'unknown_address',
     `No active seat is called ${oneLine(address, 140)}.${didYouMean(candidates.slice(0, 5))} \`mailbox seats\` lists them all.`,
@@ -86,7 +102,9 @@ export function findSeat({ roster, home }: Addressing, address: string): Seat {
 
 function groupMembers({ roster, sender, heads }: Addressing, address: string): Reader[] {
   const [kind, label = ''] = address.split(':').map((part) => part.trim());
-  const agents = activeSeats(roster).filter((seat) => seat.type === 'agent' && mayUseMail(seat, heads));
+  const agents = activeSeats(roster)
+    .filter((seat) => seat.type === 'agent' && mayUseMail(seat, heads))
+    .sort((a, b) => (labelOf(a) < labelOf(b) ? -1 : 1));
   const labelsOf = (seat: Seat): string[] => (kind === 'track' ? seat.tracks : seat.role ? [seat.role] : []);
   const members = agents
     .filter((seat) => address === EVERYONE || labelsOf(seat).includes(label))

@@ -1,12 +1,12 @@
 import { MailboxError } from '../mail/errors.ts';
 import { getFact, setFact } from '../store/facts.ts';
 import { listInbox } from '../store/list-messages.ts';
-import { getMessage, type StoredMessage } from '../store/read-messages.ts';
+import { answersBy, getMessage, type StoredMessage } from '../store/read-messages.ts';
 import { requireWritable } from '../store/store.ts';
 import { ackMessages } from './ack.ts';
 import { type Caller, requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
-import { fetchIfUnknown, refuseRetracted, requireMessage, resolveNarrowing } from './lookup.ts';
+import { prepareToWait, refuseRetracted, requireMessage, resolveNarrowing } from './lookup.ts';
 import { canStillAnswer, decisiveAnswer, type RecipientState, recipientState } from './recipient-state.ts';
 import { type MessageView, viewOf } from './views.ts';
 import { ticks } from './waiting.ts';
@@ -68,9 +68,15 @@ export async function awaitThread(
 ): Promise<MessageView | undefined> {
   const { store } = context;
   const caller = await waitingCaller(context);
-  await fetchIfUnknown(context, options);
+  await prepareToWait(context, options);
   const firstUnread = (): StoredMessage[] =>
-    listInbox(store.index, caller.reader, 'unread', resolveNarrowing(store, options), 0).messages.slice(-1);
+    listInbox(
+      store.index,
+      caller.reader,
+      'unread',
+      resolveNarrowing(store, options, { mayBeNew: true }),
+      0,
+    ).messages.slice(-1);
   return waitAcrossRuns(context, `${caller.reader} ${options.thread} ${options.from}`, options, async () => {
     if (firstUnread().length === 0) return undefined;
     const [id] = (await ackMessages(context, caller, firstUnread)).acked;
@@ -92,6 +98,10 @@ export async function awaitAnswers(
       'usage',
       `Message ${asked.id} asked for no answer, so none will come. \`mailbox show ${asked.id}\` says who has read it.`,
     );
+  if (asked.sender !== caller.seat.id)
+    context.warn(
+      `${caller.seat.identity} did not send ${asked.id}, so its answers go to someone else. Waiting for them all the same.`,
+    );
   return waitAcrossRuns(context, `${caller.reader} ${asked.id}`, limits, async () => {
     const message = refuseRetracted(getMessage(store.index, asked.id) ?? { ...asked, retracted: true });
     const found = message.recipients.map((reader) => ({ reader, answer: decisiveAnswer(store, message, reader) }));
@@ -101,9 +111,9 @@ export async function awaitAnswers(
       )
     )
       return undefined;
-    const answers = [
-      ...new Map(found.flatMap(({ answer }) => (answer ? [[answer.id, answer] as const] : []))).values(),
-    ];
+    // Partial answers too, or they would ring later as if they were news.
+    const all = message.recipients.flatMap((reader) => answersBy(store.index, message.id, reader));
+    const answers = [...new Map(all.map((answer) => [answer.id, answer])).values()];
     await ackMessages(context, caller, () => answers);
     return {
       id: message.id,

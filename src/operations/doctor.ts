@@ -86,10 +86,10 @@ function checkQueue(store: Store): Finding {
     ? 'The courier is running.'
     : `The courier is ${courierIsAllowed(store) ? 'idle' : 'off'}.`;
   if (!hasQueued(store)) return fine('queue', `Nothing waits to be pushed. ${courier}`);
-  return {
-    ...fine('queue', `${count(outboxCounts(store.index, false).records, 'record')} to push. ${courier}`),
-    fix: 'mailbox sync',
-  };
+  return fine(
+    'queue',
+    `${count(outboxCounts(store.index, false).records, 'record')} to push, which \`mailbox sync\` does now. ${courier}`,
+  );
 }
 
 function checkStorage(store: Store): Finding {

@@ -1,5 +1,5 @@
-import { type Reader, type SeatId, splitReader } from '../mail/names.ts';
-import { type InboxView, listAwaited, listInbox } from '../store/list-messages.ts';
+import { type Reader, readerOf, type SeatId, splitReader } from '../mail/names.ts';
+import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../store/list-messages.ts';
 import { getMessage, inboxEntry, type StoredMessage } from '../store/read-messages.ts';
 import { noteSeen } from '../store/seen.ts';
 import type { Store } from '../store/store.ts';
@@ -41,7 +41,15 @@ async function declareTrack(context: Context, { seat, track = '' }: Caller): Pro
     import('./publish.ts'),
   ]);
   await append(context.store, (write) => writeTrack(context.store, write, seat, track));
+  context.warn(`Declared the track ${track}. If that was a slip, run \`mailbox track release ${track}\`.`);
   await publish(context, { urgent: !context.offline });
+}
+
+/** Mail to a track is listed only with --track, which an agent that has restarted may have forgotten. */
+function mentionTracks({ store, warn }: Context, { seat, track }: Caller): void {
+  const waiting = (track ? [] : seat.tracks).filter((slug) => hasOwnMailWaiting(store.index, readerOf(seat.id, slug)));
+  if (waiting.length > 0)
+    warn(`Mail also waits on a track of this seat. To see it, add --track ${waiting.join(' or ')}.`);
 }
 
 async function listView(context: Context, view: InboxView, options: ListOptions): Promise<Listing> {
@@ -65,6 +73,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
     caller.reader,
     rows.filter(({ read }) => !read).map(({ id }) => id),
   );
+  mentionTracks(context, caller);
   return { messages: rows, total, unread, stale };
 }
 

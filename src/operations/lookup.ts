@@ -35,10 +35,11 @@ export async function requireAnyMessage(context: Context, typed: string): Promis
   return findMessage(store.index, typed) ?? requireFetched(store, typed, await freshen(context, { optional: true }));
 }
 
-/** For options that name a seat, which may have joined since the last fetch. */
-export async function fetchIfUnknown(context: Context, options: Narrowing): Promise<void> {
+/** For a wait, whose sender may have joined since the last fetch, and whose thread may not have begun. */
+export async function prepareToWait(context: Context, { from, thread }: Narrowing): Promise<void> {
+  warnOfShortId(context, thread);
   try {
-    resolveNarrowing(context.store, options);
+    resolveNarrowing(context.store, { from });
   } catch {
     await freshen(context, { optional: true });
   }
@@ -72,9 +73,21 @@ export function requireEntry(store: Store, caller: Caller, message: StoredMessag
 }
 
 /** A label as it is, unless no thread has it and it is the id of a message: then that message's thread. */
-export function resolveThread(store: Store, typed: string): string {
+export function resolveThread(store: Store, typed: string, { mayBeNew = false } = {}): string {
   if (store.index.value('SELECT 1 FROM messages WHERE thread = ? AND NOT hidden LIMIT 1', typed)) return typed;
-  return (typed.length >= SHORTEST_THREAD_PREFIX && findMessage(store.index, typed)?.thread) || typed;
+  return (!(mayBeNew && typed.length < SHORTEST_THREAD_PREFIX) && findMessage(store.index, typed)?.thread) || typed;
+}
+
+/** For a thread that may have no mail yet, where a short word is a label even if some id starts with it. */
+export function warnOfShortId({ store, warn }: Context, typed: string | undefined): void {
+  if (typed === undefined || typed.length < 3 || typed.length >= SHORTEST_THREAD_PREFIX) return;
+  const query = `SELECT id FROM messages WHERE id BETWEEN ?1 AND ?1 || '~' AND n > (SELECT max(n) - 100 FROM messages)
+    AND NOT EXISTS (SELECT 1 FROM messages WHERE thread = ?1 AND NOT hidden)`;
+  const id = store.index.value<string>(query, typed);
+  if (id)
+    warn(
+      `--thread ${typed} is taken as a new label. For the thread of message ${id}, give ${SHORTEST_THREAD_PREFIX} characters of its id.`,
+    );
 }
 
 /** A seat to filter by. Unlike an address it may have retired, or be on a machine that is gone. */
@@ -103,9 +116,13 @@ export interface Narrowing {
   thread?: string;
 }
 
-export function resolveNarrowing(store: Store, { from, thread }: Narrowing): { from?: SeatId; thread?: string } {
+export function resolveNarrowing(
+  store: Store,
+  { from, thread }: Narrowing,
+  { mayBeNew = false } = {},
+): { from?: SeatId; thread?: string } {
   return {
     from: from === undefined ? undefined : resolveSeatFilter(store, from),
-    thread: thread === undefined ? undefined : resolveThread(store, thread),
+    thread: thread === undefined ? undefined : resolveThread(store, thread, { mayBeNew }),
   };
 }

@@ -12,6 +12,7 @@ import { readTips } from '../store/refs.ts';
 import { seenAt } from '../store/seen.ts';
 import { requireWritable, type Store } from '../store/store.ts';
 import { eraseUnreachable } from '../store/upkeep.ts';
+import { isRefusal } from '../sync/failures.ts';
 import { withBranchAlone } from '../sync/heal.ts';
 import { dropFromQueue } from '../sync/rebase.ts';
 import { isInView } from '../sync/view.ts';
@@ -90,6 +91,10 @@ export async function retract(context: Context, id: string): Promise<Retracted> 
     );
     const limit = dropped ? 'someone may have read it' : 'stays in git history';
     context.warn(`It is hidden, but ${limit}. If it held a secret, rotate that secret.`);
+    if (wasSeen(store, message))
+      context.warn('A recipient has seen it, and is not told. If they may be acting on it, write to them.');
   }
-  return { id: message.id, result, ...(await publish(context, { urgent: true })) };
+  // An erased message leaves nothing to push, except what it kept waiting behind it.
+  const urgent = result === 'hidden' || isRefusal(getFact(store, 'pushFailure'));
+  return { id: message.id, result, ...(await publish(context, { urgent })) };
 }

@@ -14,7 +14,7 @@ import { type Content, checkContent, draftMessage, findRepeat, writeMessage } fr
 import { type Context, isCi } from './context.ts';
 import { dispatch, type Sent } from './dispatch.ts';
 import { freshen } from './freshen.ts';
-import { requireMessage, resolveThread } from './lookup.ts';
+import { requireMessage, resolveThread, warnOfShortId } from './lookup.ts';
 import { writeTrack } from './roster-changes.ts';
 
 export interface SendOptions extends Content {
@@ -57,7 +57,9 @@ async function findRecipients(context: Context, caller: Caller, addresses: strin
   } catch (error) {
     if (!store.config.remote || !(error instanceof MailboxError) || error.code === 'too_large') throw error;
   }
-  await freshen(context, { optional: true });
+  // The push that follows gives the cause.
+  if (await freshen({ ...context, warn: () => {} }, { optional: true }))
+    context.warn('The remote was not reached, so the address was looked up in the last fetched roster.');
   return resolve();
 }
 
@@ -87,9 +89,10 @@ export async function send(context: Context, options: SendOptions): Promise<Sent
   await checkContent(options);
   requireWritable(store);
   const parent = options.replyTo === undefined ? undefined : await requireMessage(context, options.replyTo);
+  warnOfShortId(context, options.thread);
   const routing = {
     subject: options.subject ?? firstLine(options.body),
-    thread: options.thread === undefined ? parent?.thread : resolveThread(store, options.thread),
+    thread: options.thread === undefined ? parent?.thread : resolveThread(store, options.thread, { mayBeNew: true }),
     replyTo: parent?.id,
     addressed: options.key === undefined ? undefined : addresses,
     ...codePosition(store.repository, store.env),

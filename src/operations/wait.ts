@@ -1,9 +1,10 @@
 import type { Activity } from '../harnesses/harness.ts';
 import { requireChoice } from '../mail/choices.ts';
 import { MailboxError } from '../mail/errors.ts';
-import { readerOf, splitReader } from '../mail/names.ts';
-import { labelOf } from '../mail/roster.ts';
+import { identityOf, readerOf, splitReader } from '../mail/names.ts';
+import { activeSeats, labelOf } from '../mail/roster.ts';
 import { allOccupants, getOccupant, isLive, occupantOf } from '../store/occupants.ts';
+import { readRoster } from '../store/read-roster.ts';
 import { pause } from '../system/pause.ts';
 import { observe } from '../wake/gate.ts';
 import { findOwnSeat } from './caller.ts';
@@ -27,6 +28,15 @@ export async function waitForPane(
 ): Promise<{ seat: string; state: string }> {
   const { store, signal } = context;
   requireChoice('until', until ?? '', WAIT_CONDITIONS);
+  const elsewhere = activeSeats(readRoster(store.index)).filter(
+    ({ identity }) => identity === identityOf(seatName.toLowerCase()),
+  );
+  if (elsewhere.length > 0 && elsewhere.every(({ machine }) => machine.fingerprint !== store.machine)) {
+    throw new MailboxError(
+      'pane',
+      `${elsewhere.map(labelOf).join(' or ')} is on another machine, and only a local pane can be watched. \`mailbox await <id>\` waits for an answer from anywhere.`,
+    );
+  }
   const seat = findOwnSeat(store, seatName);
   const reader = readerOf(seat.id, context.track);
   const bound = allOccupants(store).filter(

@@ -11,7 +11,17 @@ import { attentionItems, doubtAbandonedRings } from '../wake/attention.ts';
 import { ringReaders } from '../wake/doorbell.ts';
 import { observe } from '../wake/gate.ts';
 import { serverOf } from '../wake/multiplexers/all.ts';
-import { advance, getRing, isToken, messagesOf, type Ring, ringOf, ringsChangedSince, ringsIn } from '../wake/rings.ts';
+import {
+  advance,
+  countRings,
+  getRing,
+  isToken,
+  messagesOf,
+  type Ring,
+  ringOf,
+  ringsChangedSince,
+  ringsIn,
+} from '../wake/rings.ts';
 import { nextState, type RingEvent, type RingState } from '../wake/states.ts';
 import { attemptOn, holdsOnly, submitLine, waitUntilGone } from '../wake/typing.ts';
 import type { Context } from './context.ts';
@@ -49,11 +59,11 @@ function viewOfRing(store: Store, ring: Ring, attention = attentionItems(store))
 }
 
 /** The rings that are not over, then the latest that are. */
-export function listRings({ store }: Context, { limit = DEFAULT_LIMIT } = {}): { rings: RingView[] } {
+export function listRings({ store }: Context, { limit = DEFAULT_LIMIT } = {}): { rings: RingView[]; total: number } {
   const attention = attentionItems(store);
   const all = [...ringsIn(store, ['unclear', 'held', 'typing', 'muted']), ...ringsChangedSince(store, 0, limit || -1)];
   const rings = [...new Map(all.map((ring) => [ring.token, ring])).values()].slice(0, limit || undefined);
-  return { rings: rings.map((ring) => viewOfRing(store, ring, attention)) };
+  return { rings: rings.map((ring) => viewOfRing(store, ring, attention)), total: countRings(store) };
 }
 
 /** By its token, or by the id of a message that has only one ring. */

@@ -6,7 +6,7 @@ import { arrivedSince, lastArrival, type StoredMessage } from '../store/read-mes
 import { noteSeen } from '../store/seen.ts';
 import { requireCaller } from './caller.ts';
 import type { Context } from './context.ts';
-import { fetchIfUnknown, type Narrowing, resolveNarrowing } from './lookup.ts';
+import { type Narrowing, prepareToWait, resolveNarrowing } from './lookup.ts';
 import { type MessageSummary, type MessageView, summarise, viewOf } from './views.ts';
 import { ticks } from './waiting.ts';
 
@@ -16,8 +16,8 @@ const OUT_OF_REACH_AFTER_MS = 60_000;
 export async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator<MessageView> {
   const { store } = context;
   const { reader } = await requireCaller(context);
-  await fetchIfUnknown(context, options);
-  const { from, thread } = resolveNarrowing(store, options);
+  await prepareToWait(context, options);
+  const { from, thread } = resolveNarrowing(store, options, { mayBeNew: true });
   const unread = (): StoredMessage[] =>
     listInbox(store.index, reader, 'unread', { from, thread }, 0).messages.reverse();
   // A rebuilt index numbers its arrivals afresh. Then what is new is whatever is unread and was not known.
@@ -53,8 +53,8 @@ export async function watchOnce(
 ): Promise<{ unread: number; latest: MessageSummary }> {
   const { store } = context;
   const { reader } = await requireCaller(context);
-  await fetchIfUnknown(context, options);
-  const narrowing = resolveNarrowing(store, options);
+  await prepareToWait(context, options);
+  const narrowing = resolveNarrowing(store, options, { mayBeNew: true });
   const started = Date.now();
   for await (const _ of ticks(context, { everyMs: 2000 })) {
     const { messages, unread } = listInbox(store.index, reader, 'unread', narrowing, 1);

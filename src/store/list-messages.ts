@@ -147,3 +147,13 @@ export function searchMessages(index: Database, words: string, filter: MessageFi
   const most = Math.max(MOST_MATCHES_COUNTED, limit);
   return { messages, total: countRows(index, rest.length > 0 ? tables : 'words', conditions, most) };
 }
+
+/** Whether anything that was sent to exactly this reader is unread or owed. */
+export function hasOwnMailWaiting(index: Database, reader: Reader): boolean {
+  return ['unread', 'owed'].some((view) =>
+    index.value(
+      `SELECT 1 FROM inbox INDEXED BY inbox_${view} WHERE reader = ? AND ${view} AND addressed LIMIT 1`,
+      reader,
+    ),
+  );
+}

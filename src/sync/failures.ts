@@ -57,7 +57,7 @@ const KINDS = {
 } satisfies Partial<Record<FailureKind, { sign: RegExp; cause: string; wayOut: string }>>;
 
 const NOISE =
-  /^(hint:|To |Done$|Pushing to|POST |(remote: )?(Enumerating|Counting|Compressing|Delta|Writing|Total|Resolving|Receiving))/;
+  /^(hint:|Please make sure|and the repository exists|To |Done$|Pushing to|POST |(remote: )?(Enumerating|Counting|Compressing|Delta|Writing|Total|Resolving|Receiving))/;
 
 /** Sorts what a failed git printed, under LC_ALL=C, by what the user has to do about it. */
 export function classifyFailure(output: string): RemoteError {

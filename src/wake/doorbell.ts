@@ -99,7 +99,10 @@ async function ringReader(store: Store, reader: Reader, ringing: Ringing): Promi
   const mainPane = isOwner ? [getOccupant(store, MAIN_PANE)].find((pane) => pane && isLive(pane)) : undefined;
   const occupant = (isOwner ? presenceOf(store, reader) : occupantOf(store, reader)) ?? mainPane;
   if (occupant) await ringOccupant(store, held, occupant, ringing);
-  else advance(store, held, 'unbind', { reason: 'nobody is bound to it in this clone' });
+  else
+    advance(store, held, 'unbind', {
+      reason: isOwner ? 'no pane is told of it until `mailbox attach`' : 'nobody is bound to it in this clone',
+    });
   return false;
 }
 

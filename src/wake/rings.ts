@@ -40,6 +40,10 @@ export function ringsIn(store: Store, states: RingState[], reader?: Reader): Rin
   return selectRings(store, where, JSON.stringify(states), ...(reader ? [reader] : []));
 }
 
+export function countRings(store: Store): number {
+  return store.state.value('SELECT count(*) FROM rings') ?? 0;
+}
+
 /** Newest first. */
 export function ringsChangedSince(store: Store, time: number, limit = -1): Ring[] {
   return selectRings(store, 'changed > ? ORDER BY changed DESC LIMIT ?', time, limit);

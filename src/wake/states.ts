@@ -28,8 +28,6 @@ export type RingEvent = { [State in RingState]: keyof (typeof TRANSITIONS)[State
 /** A recipient's wake state is its ring's, unless the seat is served by another clone. */
 export type WakeState = RingState | 'remote' | 'spawned';
 
-export const RING_STATES = Object.keys(TRANSITIONS) as RingState[];
-
 /** Undefined when the event cannot happen in that state. */
 export function nextState(state: RingState, event: RingEvent): RingState | undefined {
   return (TRANSITIONS[state] as Partial<Record<RingEvent, RingState>>)[event];

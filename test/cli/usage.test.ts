@@ -43,6 +43,8 @@ test('misuse is refused with exit 1 and the way out, and writes nothing', async 
     [`${send} --body x --all`, 'either --to'],
     [`${send} --body x --reply maybe`, 'required, optional, none'],
     [`${send} --body x --salience loud`, 'normal, high'],
+    [`${send} --reply --body x`, '--reply needs a value'],
+    ['reply k3v9 Yes', '--body'],
     ['send --as alice --body x', 'either --to'],
     ['ack --as bob', 'one or more ids'],
     ['history --as bob --since 01/02/2027', 'not a time'],

@@ -62,6 +62,7 @@ test('each track has its own read state, and an ack with no track covers them al
   const unread = () =>
     Promise.all(['', '--track api', '--track web'].map((track) => laptop.subjects(`list --as bob ${track}`)));
   expect(await unread()).toEqual([['For the seat'], ['For api', 'For the seat'], ['For the seat']]);
+  expect((await laptop.run('list --as bob')).stderr).toContain('add --track api.');
   await laptop.json(`ack ${shared.id} --as bob --track api`);
   expect(await unread()).toEqual([['For the seat'], ['For api'], ['For the seat']]);
   await laptop.json(`ack ${shared.id} --as bob`);

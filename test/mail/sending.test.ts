@@ -66,6 +66,11 @@ test('a message keeps everything that it can say', async () => {
   });
   const alone = await laptop.send('alice', 'bob', 'Three');
   expect(alone.thread).toBe(alone.id);
+  expect(await laptop.subjects(`history --all --thread ${alone.id.slice(0, 4)}`)).toEqual(['Three']);
+  expect((await laptop.send('alice', 'bob', 'Four', `--thread ${alone.id.slice(0, 6)}`)).thread).toBe(alone.id);
+  expect((await laptop.run(`send --as alice --to bob --body x --thread ${alone.id.slice(0, 4)}`)).stderr).toContain(
+    'new label',
+  );
 });
 
 test('a mistyped address is refused with the near match, and a new seat is found by a fetch', async () => {
@@ -103,6 +108,8 @@ test('groups leave out the sender, owners and services, and are fixed at sending
   expect(to.sort()).toEqual(['desk/bob', 'desk/carol']);
   expect((await laptop.send('alice', 'role:DEV, bob', 'Developers')).to).toEqual(['desk/bob']);
   expect((await laptop.refusal('send --as alice --to role:qq --body x')).candidates).toEqual(['role:qa']);
+
+  expect((await laptop.refusal('send --as alice --to qa --body x')).candidates).toContain('role:qa');
 
   await desk.json('register late --role dev');
   await desk.json(`ack ${id} --as bob`);

@@ -39,7 +39,7 @@ test('await on a message ends when every recipient has closed it', async () => {
   });
   const waiting = laptop.start(`await ${id} --as alice --json`);
   await laptop.json(`reply ${id} --as carol --body No --resolution refused`);
-  const expected = { answers: [{ body: 'Done' }, { body: 'No', resolution: 'refused' }] };
+  const expected = { answers: [{ body: 'Done' }, { body: 'Half' }, { body: 'No', resolution: 'refused' }] };
   expect(JSON.parse((await waiting.done).stdout)).toMatchObject(expected);
   expect(await laptop.json(`await ${id} --as alice`)).toMatchObject(expected);
 });

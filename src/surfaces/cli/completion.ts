@@ -5,7 +5,7 @@ type Commands = [string, Described][];
 
 /** The words of a placeholder such as `<normal|high>`. Those of `<id|token>` or `<name|url>` are kinds, not words. */
 function choicesIn(placeholder = ''): string[] {
-  const words = /^<([^>]+)>/.exec(placeholder)?.[1]?.split(/[|,]/) ?? [];
+  const words = /^<([^>]+)>/.exec(placeholder)?.[1]?.split('|') ?? [];
   return words.length > 1 && !['id', 'name'].includes(words[0] ?? '')
     ? words
     : words.filter((word) => word === 'release');

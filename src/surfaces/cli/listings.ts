@@ -17,7 +17,7 @@ export function historyOptions(cli: Invocation): HistoryOptions {
 
 function notesOf({ salience, reply }: Pick<MessageSummary, 'salience' | 'reply'>): Cell {
   return [
-    [salience === 'high' && 'high', reply === 'required' && 'reply'].filter(Boolean).join(' '),
+    [salience === 'high' && 'high', reply === 'required' && 'needs reply'].filter(Boolean).join(' '),
     salience === 'high' ? 'red' : 'yellow',
   ];
 }

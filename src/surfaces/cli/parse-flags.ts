@@ -40,6 +40,9 @@ export function parseFlags(name: string, command: Command, words: string[]): Par
       const value = placeholder
         ? (attached ?? rest.shift() ?? refuse(`${flag} needs a value: ${flag} ${placeholder}.`))
         : '';
+      // Only free text can be the name of a flag.
+      if (attached === undefined && placeholder !== '<text>' && placeholders.has(value))
+        refuse(`${flag} needs a value: ${flag} ${placeholder}.`);
       const earlier = flags.get(flag.slice(2)) ?? [];
       if (earlier.length > 0 && placeholder && !placeholder.endsWith('…')) refuse(`${flag} is given twice.`);
       flags.set(flag.slice(2), [...earlier, value]);
@@ -52,9 +55,9 @@ export function parseFlags(name: string, command: Command, words: string[]): Par
   const extra = command.operands?.includes('…') ? undefined : operands[expected.length];
   if (missing) refuse(`${name} needs ${missing}, as in \`mailbox ${command.examples[0]}\`.`);
   if (extra !== undefined) {
-    const hint = extra.startsWith('-')
-      ? didYouMean(nearMatches(`-${extra}`, placeholders.keys()))
-      : ' Put text that has spaces in quotes.';
+    const near = /^-\w\w/.test(extra) ? didYouMean(nearMatches(`-${extra}`, placeholders.keys())) : '';
+    const hint =
+      near || ` Text goes after its flag, in quotes if it has spaces, as in \`mailbox ${command.examples[0]}\`.`;
     refuse(`${name} did not expect ${JSON.stringify(oneLine(extra, 60))}.${hint}`);
   }
   return { flags, operands };

@@ -14,5 +14,7 @@ export const command: Command = {
     await printRows(cli, result, count(total, 'message'), total - messages.length, (terminal) =>
       conversationTable(terminal, messages),
     );
+    if (total === 0 && !options.all)
+      cli.suggest("That covers what this seat sent and received. For everyone's mail, add --all.");
   },
 };

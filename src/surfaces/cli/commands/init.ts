@@ -9,7 +9,8 @@ export const command: Command = {
     '--remote <name|url>': 'Where mail goes. The default is origin',
     '--branch <name>': 'The default is mail',
     '--public': 'Accept a remote that anyone can read',
-    '--agent <claude,codex,cursor,gemini>…': 'Install hooks, the MCP server and the skills for these',
+    '--agent <claude|codex|cursor|gemini>…':
+      'Install hooks, the MCP server and the skills for these, with commas between',
     '--project': 'With --agent: write files to commit, not your own settings',
     ...SYNC_FLAG,
   },

@@ -19,5 +19,7 @@ export const command: Command = {
       total - messages.length,
       (terminal) => conversationTable(terminal, messages),
     );
+    if (total === 0 && !options.all)
+      cli.suggest("That covers what this seat sent and received. For everyone's mail, add --all.");
   },
 };

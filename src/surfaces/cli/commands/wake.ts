@@ -12,6 +12,8 @@ export const command: Command = {
     const [action = '', token] = cli.operands;
     if (action === 'list') {
       const result = await cli.operate((context) => listRings(context, { limit: cli.number('limit') }));
+      const hidden = result.total - result.rings.length;
+      if (hidden > 0) cli.suggest(`${hidden} older rings are not shown. --limit 0 shows all.`);
       return cli.print(
         result,
         (terminal) =>
