@@ -21,6 +21,7 @@ import { standingProblem } from './status.ts';
 import { ringAll } from './sync.ts';
 
 const HELD_LOOK_MS = 400;
+const SLOW_RING_MS = 200;
 const QUIET_LOOK_MS = 2000;
 /** Long enough for a disk to be cleared. After that, the next command starts another courier. */
 const MOST_FAILED_LOOKS = 300;
@@ -44,14 +45,18 @@ async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<
 }
 
 /** Returns whether there is still work. */
-async function lookOnce(context: Context): Promise<boolean> {
+async function lookOnce(context: Context, ringing: Set<Promise<unknown>>): Promise<boolean> {
   const { store } = context;
   // Each time, since state that has been reset would have every command start another courier.
   setFact(store, 'courier', processId(process.pid));
   doubtAbandonedRings(store);
-  await ringAll(context, { inBackground: true });
+  const round = ringAll(context, { inBackground: true });
+  const ended: Promise<unknown> = round.catch(() => {}).then(() => ringing.delete(ended));
+  ringing.add(ended);
+  // One slow pane must not hold up the others, so the next look starts without it.
+  await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
-  return courierHasWork(store);
+  return ringing.size > 0 || courierHasWork(store);
 }
 
 /** Returns false when the clone has gone, or the courier was told to stop. */
@@ -61,6 +66,7 @@ async function workUntilIdle(context: Context): Promise<boolean> {
   const stop = new AbortController();
   const changes = watchChanges(store, signal);
   const polling = pollUntilStopped(context, stop.signal);
+  const ringing = new Set<Promise<unknown>>();
   let lastTidy = 0;
   let failedLooks = 0;
   let lastProblem: string | undefined;
@@ -69,7 +75,9 @@ async function workUntilIdle(context: Context): Promise<boolean> {
       const config = inodeOf(store.git.cwd) === repository ? readConfig(store.repository) : undefined;
       if (!config || signal?.aborted) return false;
       store.config = config;
-      const hasWork = await bestEffort(context, 'Looking for work', () => perform(context, lookOnce));
+      const hasWork = await bestEffort(context, 'Looking for work', () =>
+        perform(context, () => lookOnce(context, ringing)),
+      );
       failedLooks = hasWork === undefined ? failedLooks + 1 : 0;
       if (failedLooks > MOST_FAILED_LOOKS) return false;
       if (failedLooks > 0) {
@@ -91,7 +99,7 @@ async function workUntilIdle(context: Context): Promise<boolean> {
   } finally {
     changes.close();
     stop.abort();
-    await polling;
+    await Promise.all([polling, ...ringing]);
   }
 }
 
