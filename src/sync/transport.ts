@@ -18,7 +18,8 @@ export interface Connection {
 }
 
 const LONGEST_SILENCE_MS = 30_000;
-const TIME_TO_TYPE_A_PASSWORD_MS = 300_000;
+/** For a person who is typing a password, or for git's check of a long history, which takes minutes and says nothing. */
+const PATIENT_SILENCE_MS = 15 * 60_000;
 
 function environment({ remote, env, gitDir, interactive }: Connection): NodeJS.ProcessEnv {
   const inherited = Object.entries(withoutRepositoryVariables(env)).filter(
@@ -61,6 +62,7 @@ async function runGit(connection: Connection, args: string[]): Promise<{ ok: boo
   let result = { ok: false, output: '' };
   let timer: NodeJS.Timeout | undefined;
   let gaveUp = false;
+  let isPatient = interactive;
   const giveUp = (): void => {
     gaveUp = true;
     endGit(mark);
@@ -71,10 +73,8 @@ async function runGit(connection: Connection, args: string[]): Promise<{ ok: boo
   const heard = (chunk?: Buffer): void => {
     if (gaveUp) return;
     clearTimeout(timer);
-    timer = setTimeout(
-      giveUp,
-      Math.min(interactive ? TIME_TO_TYPE_A_PASSWORD_MS : LONGEST_SILENCE_MS, deadline - Date.now()),
-    );
+    isPatient ||= /(Receiving|Writing) objects: +100% \(\d{5}/.test(String(chunk));
+    timer = setTimeout(giveUp, Math.min(isPatient ? PATIENT_SILENCE_MS : LONGEST_SILENCE_MS, deadline - Date.now()));
     const received = /Receiving objects: +(\d+%) \(\d+\/\d{4}/.exec(String(chunk))?.[1];
     if (received) progress?.(`Fetching mail: ${received}`);
   };

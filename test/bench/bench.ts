@@ -14,6 +14,9 @@ async function measure(work: (world: World, column: Column) => Promise<unknown>)
     column.set('F', inMs(median(Array.from({ length: 15 }, () => floorTime(world.folder('floor'))))));
     await work(world, column);
     return column;
+  } catch (error) {
+    printTable('Before it failed', { Result: column });
+    throw error;
   } finally {
     await world.close();
   }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { formatKey } from '../../src/mail/machine-key.ts';
 import { type Clone, filesUnder, PACKAGE_ROOT, type World } from '../support/world.ts';
 import { type Shape, writeHistory } from './history.ts';
@@ -26,10 +26,12 @@ export async function joinHistory(world: World, shape: Shape, column: Column): P
   const clone = world.clone('m0');
   await clone.json('key import', { input: formatKey(keys[0] as (typeof keys)[0]) });
   const join = timeAndMemory(clone, 'init');
+  if ((await clone.json('history --all --offline --limit 1')).total !== shape.messages)
+    throw new Error('init did not take in the history.');
   column.set('`init`: first fetch and index', inMs(join.ms) + join.memory);
 
   const index = filesUnder(clone.store).find((path) => /index-\d+\.db$/.test(path)) as string;
-  execFileSync('rm', [index]);
+  rmSync(index);
   const rebuild = timeAndMemory(clone, 'status --offline');
   column.set('First index alone', inMs(rebuild.ms) + rebuild.memory);
   const perMessage = (bytes: number) => Math.round(bytes / shape.messages).toLocaleString('en');
