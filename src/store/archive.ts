@@ -4,7 +4,7 @@ import { formatCommit } from '../mail/commit-text.ts';
 import { isoTime } from '../mail/text.ts';
 import { productAuthor } from './create-store.ts';
 import type { Database } from './database.ts';
-import type { Commit } from './history.ts';
+import type { Commit, FileChange } from './history.ts';
 import type { Store } from './store.ts';
 import { type NewCommit, writeCommits } from './write-commits.ts';
 
@@ -62,7 +62,17 @@ export function isArchiving({ message }: Commit): boolean {
   return message.startsWith(TITLE);
 }
 
+const directoryOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
+
+/** A commit's changes, with one removal standing for each directory that it archived. */
+export function changesOf(commit: Commit): FileChange[] {
+  if (!isArchiving(commit)) return commit.changes;
+  const keyOf = ({ how, path }: FileChange): string => (how === 'removed' ? `${directoryOf(path)}/` : path);
+  return [...new Map(commit.changes.map((change) => [keyOf(change), change])).values()];
+}
+
+/** Forgets the directory that this file was in. */
 export function noteArchived(index: Database, path: string): void {
-  index.run('DELETE FROM shards WHERE directory = ?', path.slice(0, path.lastIndexOf('/')));
-  index.run('DELETE FROM problems WHERE path = ?', path);
+  index.run('DELETE FROM shards WHERE directory = ?', directoryOf(path));
+  index.run("DELETE FROM problems WHERE path BETWEEN ?1 || '/' AND ?1 || '0'", directoryOf(path));
 }

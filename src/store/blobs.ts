@@ -1,7 +1,7 @@
 import { git } from '../system/git.ts';
 import type { Store } from './store.ts';
 
-const BYTES_AT_ONCE = 4 * 1024 * 1024;
+const BYTES_AT_ONCE = 2 * 1024 * 1024;
 
 export const READ_BLOBS = ['cat-file', '--batch', '--buffer'];
 

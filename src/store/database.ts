@@ -110,7 +110,7 @@ export function openDatabase(path: string, schema: Schema, readOnly = false): Da
   try {
     if (readOnly) return database;
     database.exec(`PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000`);
+      PRAGMA temp_store = MEMORY; PRAGMA cache_size = -24000`);
     if (!isNew()) return database;
     database.transaction(() => isNew() && database.exec(`${schema.sql}; PRAGMA user_version = ${schema.version}`));
     return database;

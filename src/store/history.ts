@@ -19,7 +19,7 @@ export interface Commit {
   changes: FileChange[];
 }
 
-const COMMITS_AT_ONCE = 1000;
+const COMMITS_AT_ONCE = 1500;
 
 /** Reads one line of git's raw diff. A merge has a colon, a mode, a blob and a letter for each parent. */
 function parseChange(raw: string, path: string): FileChange {

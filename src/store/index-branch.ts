@@ -1,7 +1,7 @@
 import { FORMAT_FILE, folderOf } from '../mail/layout.ts';
 import type { Signed } from '../mail/records.ts';
 import { askGit, git, gitInBackground } from '../system/git.ts';
-import { isArchiving, noteArchived } from './archive.ts';
+import { changesOf, isArchiving, noteArchived } from './archive.ts';
 import { blobsToRead, groupBySize, READ_BLOBS, type Sized, splitBlobs } from './blobs.ts';
 import type { Database } from './database.ts';
 import { type ChangedFile, examineFile, mostBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
@@ -129,7 +129,9 @@ async function indexRange(
     let done = 0;
     for await (const output of oneAhead(batches, (oids) => run(DESCRIBE_COMMITS, oids))) {
       if (batches.length > 1) store.progress?.(`Indexing mail: ${Math.floor((100 * done++) / batches.length)}%`);
-      const changed = parseCommits(output).flatMap((commit) => commit.changes.map((change) => ({ ...change, commit })));
+      const changed = parseCommits(output).flatMap((commit) =>
+        changesOf(commit).map((change) => ({ ...change, commit })),
+      );
       pass.formatChanged ||= changed.some(({ path }) => path === FORMAT_FILE);
       const hasOutbox = index.value('SELECT 1 FROM outbox LIMIT 1');
       const isKnown = (file: ChangedFile): boolean =>
