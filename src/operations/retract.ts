@@ -69,6 +69,7 @@ export async function retract(context: Context, id: string): Promise<Retracted> 
       `Only its sender can retract ${message.id}. A recipient can take it out of its inbox with \`mailbox delete ${message.id}\`.`,
     );
   }
+  const wasRefused = isRefusal(getFact(store, 'pushFailure'));
   const { result, dropped } = await withBranchAlone(store, () => {
     const isOffRemote =
       syncStateOf(store.index, message.id) === 'queued' &&
@@ -95,6 +96,6 @@ export async function retract(context: Context, id: string): Promise<Retracted> 
       context.warn('A recipient has seen it, and is not told. If they may be acting on it, write to them.');
   }
   // An erased message leaves nothing to push, except what it kept waiting behind it.
-  const urgent = result === 'hidden' || isRefusal(getFact(store, 'pushFailure'));
+  const urgent = result === 'hidden' || wasRefused;
   return { id: message.id, result, ...(await publish(context, { urgent })) };
 }
