@@ -31,9 +31,12 @@ export async function joinHistory(world: World, shape: Shape, column: Column): P
   column.set('`init`: first fetch and index', inMs(join.ms) + join.memory);
 
   const index = filesUnder(clone.store).find((path) => /index-\d+\.db$/.test(path)) as string;
-  rmSync(index);
-  const rebuild = timeAndMemory(clone, 'status --offline');
-  column.set('First index alone', inMs(rebuild.ms) + rebuild.memory);
+  // Past this size it would only repeat most of `init`, for minutes.
+  if (shape.messages <= 100_000) {
+    rmSync(index);
+    const rebuild = timeAndMemory(clone, 'status --offline');
+    column.set('First index alone', inMs(rebuild.ms) + rebuild.memory);
+  }
   const perMessage = (bytes: number) => Math.round(bytes / shape.messages).toLocaleString('en');
   column.set(
     'Bytes a message: branch; index',
