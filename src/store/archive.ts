@@ -1,4 +1,4 @@
-// Git checks every push and fetch by walking the whole tree at the tip, which costs 280 ms at 100,000 messages. So old
+// Git checks every push and fetch by walking the whole tree at the tip, which would cost more with every message. So old
 // days are taken out of the tree. Mail is what commits have added, so they stay in history and in every mailbox.
 import { formatCommit } from '../mail/commit-text.ts';
 import { isoTime } from '../mail/text.ts';
