@@ -15,6 +15,10 @@ export function mayHoldTypedMail(path: string): boolean {
   return folderOf(path) === 'messages' && /\.(md|markdown)$/i.test(path);
 }
 
+export function directoryOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/'));
+}
+
 export function folderFor(signed: Signed): Folder {
   if (isRosterRecord(signed)) return 'roster';
   return signed.record.kind === 'message' ? 'messages' : 'receipts';

@@ -3,7 +3,13 @@ import { MailboxError } from '../mail/errors.ts';
 import { type SeatId, splitReader } from '../mail/names.ts';
 import { showSeat } from '../mail/roster.ts';
 import { oneLine } from '../mail/text.ts';
-import { findMessage, type InboxEntry, inboxEntry, type StoredMessage } from '../store/read-messages.ts';
+import {
+  findMessage,
+  type InboxEntry,
+  inboxEntry,
+  SHORTEST_PREFIX,
+  type StoredMessage,
+} from '../store/read-messages.ts';
 import { latestRosterRecord, readRoster } from '../store/read-roster.ts';
 import type { Store } from '../store/store.ts';
 import type { Caller } from './caller.ts';
@@ -80,7 +86,7 @@ export function resolveThread(store: Store, typed: string, { mayBeNew = false } 
 
 /** For a thread that may have no mail yet, where a short word is a label even if some id starts with it. */
 export function warnOfShortId({ store, warn }: Context, typed: string | undefined): void {
-  if (typed === undefined || typed.length < 3 || typed.length >= SHORTEST_THREAD_PREFIX) return;
+  if (typed === undefined || typed.length < SHORTEST_PREFIX || typed.length >= SHORTEST_THREAD_PREFIX) return;
   const query = `SELECT id FROM messages WHERE id BETWEEN ?1 AND ?1 || '~' AND n > (SELECT max(n) - 100 FROM messages)
     AND NOT EXISTS (SELECT 1 FROM messages WHERE thread = ?1 AND NOT hidden)`;
   const id = store.index.value<string>(query, typed);

@@ -1,6 +1,7 @@
 // Git checks every push and fetch by walking the whole tree at the tip, which would cost more with every message. So old
 // days are taken out of the tree. Mail is what commits have added, so they stay in history and in every mailbox.
 import { formatCommit } from '../mail/commit-text.ts';
+import { directoryOf } from '../mail/layout.ts';
 import { isoTime } from '../mail/text.ts';
 import { productAuthor } from './create-store.ts';
 import type { Database } from './database.ts';
@@ -61,8 +62,6 @@ export function withOldMailArchived(store: Store, tip: string): string {
 export function isArchiving({ message }: Commit): boolean {
   return message.startsWith(TITLE);
 }
-
-const directoryOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
 
 /** A commit's changes, with one removal standing for each directory that it archived. */
 export function changesOf(commit: Commit): FileChange[] {

@@ -1,4 +1,4 @@
-import { parseAttachmentPath } from '../mail/layout.ts';
+import { directoryOf, parseAttachmentPath } from '../mail/layout.ts';
 import { type MessageHeader, signedMessage, unverifiedSender } from '../mail/message.ts';
 import type { SeatId } from '../mail/names.ts';
 import {
@@ -101,8 +101,7 @@ export function indexRecord(
     const original = index.value<string>('SELECT path FROM records WHERE hash = ?', signed.hash);
     return original === path ? undefined : original;
   }
-  const directory = path.slice(0, path.lastIndexOf('/'));
-  index.run('INSERT INTO shards VALUES (?, 1) ON CONFLICT DO UPDATE SET files = files + 1', directory);
+  index.run('INSERT INTO shards VALUES (?, 1) ON CONFLICT DO UPDATE SET files = files + 1', directoryOf(path));
   if (standing === 'void') return undefined;
   noteActivity(index, signed);
 

@@ -17,7 +17,7 @@ export interface InboxEntry {
   owed: number;
 }
 
-const SHORTEST_PREFIX = 3;
+export const SHORTEST_PREFIX = 3;
 
 /** Runs a query whose `messages` table is called `m`, from its FROM on. */
 export function selectMessages(index: Database, from: string, ...values: SqlValue[]): StoredMessage[] {
