@@ -126,7 +126,9 @@ async function bundle(options) {
     external: ['./vendor-*'],
     ...options,
   });
-  bundledFiles.push(...Object.keys(metafile.inputs));
+  const files = Object.keys(metafile.inputs);
+  bundledFiles.push(...files);
+  return files;
 }
 
 /** The command reads its bundle as Latin-1, which is quicker. esbuild escapes strings, but not regular expressions. */
@@ -171,14 +173,14 @@ function writeCodeCache() {
   }
 }
 
-function writeLicences() {
-  const packages = new Set(bundledFiles.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+function licencesOf(files) {
+  const packages = new Set(files.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
   const notices = [...packages].map((directory) => {
     const { name, version, license } = JSON.parse(readFileSync(`${directory}/package.json`, 'utf8'));
     const file = readdirSync(directory).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version}\n\n${file ? readFileSync(`${directory}/${file}`, 'utf8').trim() : license}`;
   });
-  writeFileSync('dist/THIRD-PARTY-LICENSES', `${notices.sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+  return `${notices.sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
 rmSync('dist', { recursive: true, force: true });
@@ -194,7 +196,7 @@ for (const [name, { entry, plugins = [] }] of Object.entries(COMMAND_BUNDLES)) {
   });
 }
 await bundle({ entryPoints: ['src/surfaces/library.ts'], outfile: 'dist/lib/library.cjs', plugins: [lazyVendors] });
-await bundle({
+const pageFiles = await bundle({
   entryPoints: ['src/surfaces/web/page/main.tsx', 'src/surfaces/web/page/styles/main.css'],
   outdir: 'dist/lib',
   entryNames: 'page',
@@ -203,6 +205,11 @@ await bundle({
   format: 'iife',
   minify: true,
 });
+// An exported page is a copy of this code, so it carries the notices.
+writeFileSync(
+  'dist/lib/page-licenses.txt',
+  `git-mailbox\n\n${readFileSync('LICENSE', 'utf8')}\n${licencesOf(pageFiles)}`,
+);
 for (const [file, specifiers] of vendored) {
   const contents = [...specifiers]
     .map((specifier) => `exports['${specifier}'] = () => require('${specifier}');`)
@@ -227,7 +234,7 @@ await bundle({
 });
 chmodSync('dist/mailbox.cjs', 0o755);
 writeCodeCache();
-writeLicences();
+writeFileSync('dist/THIRD-PARTY-LICENSES', licencesOf(bundledFiles));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.library.json'], {
   stdio: 'inherit',
 });
