@@ -1,4 +1,5 @@
 // When two spellings are one word, for search.
+import type { MessageRecord } from './records.ts';
 
 /** Accents, the optional vowels of Hebrew and Arabic, and characters that only guide how text is drawn. */
 const IGNORED =
@@ -44,4 +45,18 @@ export function placeOf(typed: string, text: string): number {
   if (!bareText(text).includes(word)) return 0;
   for (const { 0: run, index } of text.matchAll(/\S{1,80}/g)) if (bareText(run).includes(word)) return index;
   return 0;
+}
+
+/** All of a message that search looks in. A thread that has no label goes by an id, which is no word. */
+export function searchedText(
+  {
+    subject,
+    summary,
+    thread = '',
+    attachments = [],
+  }: Pick<MessageRecord, 'subject' | 'summary' | 'thread' | 'attachments'>,
+  body: string,
+): string {
+  const label = /^[0-9a-v]{16}$/.test(thread) ? '' : thread;
+  return [subject, summary, label, ...attachments.map(({ name }) => name), body].join('\n');
 }

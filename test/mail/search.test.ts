@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { oneMachine } from '../support/team.ts';
+import { oneMachine, twoMachines } from '../support/team.ts';
 
 const FOUND_BY: Record<string, string[]> = {
   'Call api.getUserById(7)': ['getUser', 'GETUSERBYID', 'UserById', 'userby', 'get_user', 'api.getUser', 'id', 'get'],
@@ -33,4 +33,14 @@ test('a word is found by its start, in any spelling and script, until its messag
 
   await laptop.json(`retract ${(await search('UserById'))[0].id} --as alice`);
   expect(await search('UserById')).toEqual([]);
+});
+
+test("a thread's label and an attachment's name are found, by date and not by arrival", async () => {
+  const { laptop, desk } = await twoMachines();
+  const file = desk.write('quarterly-plan.txt', 'Numbers');
+  await laptop.world.offline(() => desk.send('bob', 'alice', 'Written first', ['--attach', file]));
+  await laptop.send('alice', 'bob', 'Written second', '--thread quarterly-review');
+  await desk.json('sync');
+  expect(await laptop.subjects('search quarterly --all')).toEqual(['Written second', 'Written first']);
+  expect(await laptop.subjects('search quarterly --all --limit 1')).toEqual(['Written second']);
 });

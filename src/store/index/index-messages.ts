@@ -3,6 +3,7 @@
 import type { Message, MessageHeader } from '../../mail/message.ts';
 import { type SeatId, splitReader } from '../../mail/names.ts';
 import type { Mark } from '../../mail/record-kinds.ts';
+import { searchedText } from '../../mail/words.ts';
 import { type Database, parseRow } from '../database.ts';
 import { settleTask, tasksThatFollowRoster } from './index-tasks.ts';
 import { readBody } from './read-messages.ts';
@@ -70,7 +71,7 @@ function setVisible(index: Database, row: Row, header: MessageHeader, visible: b
   const seats = new Set([header.sender ?? [], header.recipients.map((reader) => splitReader(reader).seat)].flat());
   for (const track of [header.track, ...header.recipients.map((reader) => splitReader(reader).track)])
     if (track) seats.add(trackParty(track));
-  const text = searchableText(`${header.subject}\n${header.summary ?? ''}\n${readBody(index, row)}`);
+  const text = searchableText(searchedText(header, readBody(index, row)));
   for (const seat of seats) {
     if (visible)
       index.run('INSERT INTO parties VALUES (?, ?, ?, ?)', seat, row.sort, row.id, +(seat === header.sender));

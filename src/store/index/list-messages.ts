@@ -28,6 +28,9 @@ export interface Page {
 /** Counting every match of a common word would cost what the mailbox holds. */
 export const MOST_MATCHES_COUNTED = 1000;
 
+/** Mail can arrive long after its date, so a page of matches is chosen by date from this many pages of arrivals. */
+const PAGES_SORTED = 4;
+
 export type Condition = [sql: string, ...values: SqlValue[]];
 
 const TOOK_PART = 'EXISTS (SELECT 1 FROM parties WHERE sort = m.sort AND id = m.id AND seat';
@@ -133,7 +136,7 @@ function arrivalBounds(index: Database, { since, until }: MessageFilter): Condit
   return [['words.rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)', span?.first ?? 0, span?.last ?? 0]];
 }
 
-/** The latest arrivals that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
+/** The latest messages that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
 export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
   const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
   const groups = [...seats.map((seat) => [seat]), ...(filter.anyOf ? [filter.anyOf] : [])];
@@ -154,9 +157,9 @@ export function searchMessages(index: Database, words: string, filter: MessageFi
   const found = parseRow<number[]>(index.value<string>(query, ...values, most)) ?? [];
   const page: Condition = [
     'm.n IN (SELECT value FROM json_each(?))',
-    JSON.stringify(found.slice(0, limit || undefined)),
+    JSON.stringify(found.slice(0, limit * PAGES_SORTED || undefined)),
   ];
-  return { messages: selectRows(index, 'messages m', [page], 'm.n DESC', 0), total: found.length };
+  return { messages: selectRows(index, 'messages m', [page], newestFirst('m'), limit), total: found.length };
 }
 
 /** Whether anything that was sent to exactly this reader is unread or owed. */
