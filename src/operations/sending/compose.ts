@@ -49,6 +49,9 @@ export const CONTENT = {
   ...READER,
 };
 
+/** The fields of CONTENT that the page offers. */
+export const PAGE_CONTENT = ['body', 'reply', 'salience', 'attachments', 'key', 'allowSecret'];
+
 export type Content = Input<typeof CONTENT>;
 
 function checkText(name: string, text: string): void {

@@ -20,7 +20,7 @@ import { holdForClosing } from '../teamwork/close-task.ts';
 import type { Bidder } from '../teamwork/win-hold.ts';
 import { bidding } from '../teamwork/win-hold.ts';
 import { dispatch, type Sent } from './after-send.ts';
-import { CONTENT, checkContent, draftMessage, findRepeat, writeMessage } from './compose.ts';
+import { CONTENT, checkContent, draftMessage, findRepeat, PAGE_CONTENT, writeMessage } from './compose.ts';
 
 const INPUT = {
   ...MESSAGE_ID,
@@ -100,6 +100,6 @@ async function reply(context: Context, { id, ...options }: ReplyInput): Promise<
 export const REPLY = operation({
   describe: 'Answer a message, which also acks it.',
   input: INPUT,
-  page: ['id', 'owner', 'body', 'reply', 'salience', 'resolution'],
+  page: ['id', 'owner', 'resolution', ...PAGE_CONTENT],
   run: reply,
 });

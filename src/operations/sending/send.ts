@@ -21,7 +21,7 @@ import { writeTrack } from '../roster/roster-changes.ts';
 import type { Pool } from '../teamwork/post-task.ts';
 import { resolvePool } from '../teamwork/post-task.ts';
 import { dispatch, type Sent } from './after-send.ts';
-import { CONTENT, checkContent, draftMessage, findRepeat, writeMessage } from './compose.ts';
+import { CONTENT, checkContent, draftMessage, findRepeat, PAGE_CONTENT, writeMessage } from './compose.ts';
 
 const INPUT = {
   to: list(text('address', 'Seats, handles, role:<role> or track:<slug>, with commas between')),
@@ -144,6 +144,6 @@ export async function send(context: Context, given: SendOptions): Promise<Sent> 
 export const SEND = operation({
   describe: 'Send a message. It is committed first, so it works offline.',
   input: INPUT,
-  page: ['to', 'subject', 'body', 'reply', 'salience'],
+  page: ['to', 'subject', 'task', ...PAGE_CONTENT],
   run: send,
 });

@@ -96,5 +96,6 @@ async function cancel(context: Context, { id: typed, body }: Input<typeof INPUT>
 export const CANCEL = operation({
   describe: 'Close a task or a request of your own. It stays on record, and whoever holds or has read it is told.',
   input: INPUT,
+  page: ['id', 'owner', 'body'],
   run: cancel,
 });
