@@ -14,6 +14,7 @@ import { findCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
+import { type NeedsYou, needsYou } from '../review/needs-you.ts';
 import { courierIsAllowed, courierPid, ensureCourier } from './courier-control.ts';
 
 export interface Status {
@@ -25,6 +26,8 @@ export interface Status {
   /** Records that wait to be pushed, and how many of them are messages. */
   unpushed: number;
   unpushedMessages: number;
+  /** What the page's Needs you counts. */
+  needsYou: NeedsYou;
   attention: number;
   attentionItems: AttentionItem[];
   /** Records that the remote has lost, and files on the branch that could not be read. */
@@ -70,6 +73,7 @@ async function status(context: Context): Promise<Status> {
     owed: counted.reduce((sum, { owed }) => sum + owed, 0),
     unpushed: queue.records,
     unpushedMessages: queue.messages,
+    needsYou: needsYou(store),
     attention: attention.length,
     attentionItems: attention,
     lost: outboxCounts(store.index, true).records,
@@ -91,7 +95,7 @@ async function status(context: Context): Promise<Status> {
 }
 
 export const STATUS = operation({
-  describe: 'Show what is unread, owed, unpushed or in need of attention. Bare `mailbox` does the same.',
+  describe: 'Show what is unread, owed, unpushed or in need of a person. Bare `mailbox` does the same.',
   input: { ...READER, ...OFFLINE },
   readOnly: true,
   run: status,

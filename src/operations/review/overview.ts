@@ -17,7 +17,7 @@ import type { Context } from '../call/context.ts';
 import { lossNotice } from '../call/fetch-before-read.ts';
 import { recipientName } from '../reading/message-view.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
-import { eventCursor, eventsSince, type MailEvent, needsAPerson } from '../waiting/events.ts';
+import { eventCursor, eventsSince, type MailEvent, stuckHere } from '../waiting/events.ts';
 import { localOwners, type Row, rowOf } from './threads.ts';
 
 const RECENT_EVENTS = 100;
@@ -112,7 +112,7 @@ export function needs({ store }: Context, limit: number): Needs {
 
 /** Blocked agents and attention items. It looks at every pane, so it is kept apart from what only reads the index. */
 export function alerts({ store }: Context): MailEvent[] {
-  return needsAPerson(store).filter(({ type }) => type !== 'owner-mail');
+  return stuckHere(store);
 }
 
 /** The latest messages, receipts and wake changes, newest first. */

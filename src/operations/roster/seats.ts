@@ -34,13 +34,19 @@ function paneStateOf(store: Store, occupant: Occupant): SeatView['paneState'] {
   return isShell ? 'shell' : activity === 'idle' && composer ? 'draft' : activity;
 }
 
-/** The binding to show for a seat: a live one if there is any. */
-function shownOccupant(occupants: Occupant[], seat: Seat): Occupant | undefined {
-  const bound = occupants.filter(({ reader = '' }) => splitReader(reader).seat === seat.id);
-  return bound.findLast(isLive) ?? bound.at(-1);
+/** From what a person least needs to know of to what they most do. */
+const PANE_STATES: SeatView['paneState'][] = ['ended', 'shell', 'unknown', 'idle', 'draft', 'working', 'blocked'];
+
+/** Of the agents that share a seat, the one whose state matters most. */
+function shownPane(store: Store, seat: Seat, occupants: Occupant[]): Pick<SeatView, 'pane' | 'paneState'> {
+  const panes = occupants
+    .filter(({ reader = '' }) => splitReader(reader).seat === seat.id)
+    .map((occupant) => ({ pane: occupant.pane?.id ?? null, paneState: paneStateOf(store, occupant) }))
+    .sort((a, b) => PANE_STATES.indexOf(a.paneState) - PANE_STATES.indexOf(b.paneState));
+  return panes.at(-1) ?? { pane: null, paneState: null };
 }
 
-function viewOfSeat(store: Store, seat: Seat, occupant: Occupant | undefined): SeatView {
+function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[]): SeatView {
   const roster = readRoster(store.index);
   const { at = null, codeBranch = null } = lastActivity(store.index, seat.id);
   const {
@@ -57,8 +63,7 @@ function viewOfSeat(store: Store, seat: Seat, occupant: Occupant | undefined): S
     ephemeral: seat.ephemeral,
     lastActive: at,
     codeBranch,
-    pane: occupant?.pane?.id ?? null,
-    paneState: occupant ? paneStateOf(store, occupant) : null,
+    ...shownPane(store, seat, occupants),
   };
 }
 
@@ -68,7 +73,7 @@ async function seats(context: Context): Promise<{ seats: SeatView[]; stale: bool
   const stale = await freshen(context);
   const occupants = allOccupants(store);
   const shown = [...readRoster(store.index).seats.values()].filter((seat) => !seat.machine.revoked);
-  const views = shown.map((seat) => viewOfSeat(store, seat, shownOccupant(occupants, seat)));
+  const views = shown.map((seat) => viewOfSeat(store, seat, occupants));
   return { seats: views.sort((a, b) => (a.seat < b.seat ? -1 : 1)), stale };
 }
 
@@ -88,7 +93,7 @@ async function whoami(context: Context): Promise<Whoami> {
   const { seat, track = null, reader, source } = await requireCaller(context);
   const { fingerprint, name } = seat.machine;
   const { unread, owed } = inboxCounts(store.index, reader);
-  const view = viewOfSeat(store, seat, shownOccupant(allOccupants(store), seat));
+  const view = viewOfSeat(store, seat, allOccupants(store));
   return {
     ...view,
     machine: showMachine(readRoster(store.index), fingerprint, name),

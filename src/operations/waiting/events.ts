@@ -27,11 +27,10 @@ export interface MailEvent {
   fix?: string;
 }
 
-/** What needs a person at this moment: unread mail of this machine's owners, blocked agents, and attention items. */
-export function needsAPerson(store: Store): MailEvent[] {
+function unreadOwnerMail(store: Store): MailEvent[] {
   const roster = readRoster(store.index);
   const owners = ownersOn(roster, store.machine);
-  const ownerMail = owners.flatMap((owner) =>
+  return owners.flatMap((owner) =>
     listInbox(store.index, owner.id, 'unread', {}, DEFAULT_LIMIT)
       .messages.reverse()
       .map((message): MailEvent => {
@@ -46,6 +45,11 @@ export function needsAPerson(store: Store): MailEvent[] {
         };
       }),
   );
+}
+
+/** This clone's blocked agents and attention items. */
+export function stuckHere(store: Store): MailEvent[] {
+  const roster = readRoster(store.index);
   const blocked = allOccupants(store)
     .filter((occupant) => occupant.reader && isLive(occupant) && observe(occupant, store.env).activity === 'blocked')
     .map(
@@ -66,7 +70,7 @@ export function needsAPerson(store: Store): MailEvent[] {
       fix,
     }),
   );
-  return [...ownerMail, ...blocked, ...attention];
+  return [...blocked, ...attention];
 }
 
 export interface EventCursor {
@@ -121,7 +125,7 @@ async function* watchEvents(context: Context, { firehose }: { firehose?: boolean
         return [next, firehose && next.epoch === cursor.epoch ? eventsSince(store, cursor) : []] as const;
       }),
     );
-    const needs = needsAPerson(store);
+    const needs = [...unreadOwnerMail(store), ...stuckHere(store)];
     const fresh = needs.filter((event) => !standing.has(keyOf(event)));
     [cursor, standing] = [now, new Set(needs.map(keyOf))];
     yield* [...flow, ...fresh];

@@ -6,7 +6,7 @@ import { command, performing } from '../command.ts';
 
 export const COMMANDS = {
   status: performing(STATUS, ['status'], (cli, result) => {
-    const { courier, problem } = result;
+    const { courier, problem, needsYou } = result;
     const alarming = (amount: number, text = String(amount)): Cell => amount > 0 && [text, 'red'];
     return cli.print(result, (terminal) => [
       terminal.fields({
@@ -18,6 +18,11 @@ export const COMMANDS = {
         unread: result.unread,
         owed: result.owed,
         unpushed: [String(result.unpushed), result.unpushed > 0 && 'yellow'],
+        'needs you':
+          alarming(
+            needsYou.total,
+            `${needsYou.total}: ${count(needsYou.ownerMail, 'message')} for owners, ${needsYou.stuck.length} stuck`,
+          ) || 0,
         attention: alarming(result.attention) || 0,
         lost: alarming(result.lost),
         'set aside': alarming(result.setAside, `${count(result.setAside, 'file')}: see mailbox doctor`),
@@ -33,7 +38,9 @@ export const COMMANDS = {
           ['TOKEN', 'SEAT', 'RING', 'WHY'],
           result.wake.map(({ token, seat, state, reason }) => [token, seat, state, reason]),
         ),
-        ...result.attentionItems.map(({ seat, detail, fix }) => terminal.paint(`${seat}: ${detail} ${fix}`, 'yellow')),
+        ...needsYou.stuck.map(({ seat, detail, fix = '' }) =>
+          terminal.paint(`${seat}: ${detail} ${fix}`.trim(), 'yellow'),
+        ),
       ].map((block) => block && `\n${block}`),
     ]);
   }),
