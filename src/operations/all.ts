@@ -9,7 +9,7 @@ export { MESSAGES as messages } from './reading/deliveries.ts';
 export { HISTORY as history, SEARCH as search } from './reading/history.ts';
 export { INBOX as inbox, LIST as list, TRAY as tray } from './reading/inbox.ts';
 export { READ as read } from './reading/read.ts';
-export { SHOW as show } from './reading/show.ts';
+export { SHOW_MESSAGE as show, SHOW_THREAD as showThread } from './reading/show.ts';
 export { REGISTER as register } from './roster/register.ts';
 export { RELEASE_TRACK as releaseTrack, RETIRE as retire } from './roster/retire.ts';
 export { SEATS as seats, WHOAMI as whoami } from './roster/seats.ts';

@@ -19,7 +19,7 @@ export type { Status } from '../operations/clone/status.ts';
 export type { Claim } from '../operations/reading/claim.ts';
 export type { Found, History } from '../operations/reading/history.ts';
 export type { Listing } from '../operations/reading/inbox.ts';
-export type { Shown } from '../operations/reading/show.ts';
+export type { Shown, ShownThread } from '../operations/reading/show.ts';
 export type { SeatView } from '../operations/roster/seats.ts';
 export type { Sent } from '../operations/sending/after-send.ts';
 export type { Answers } from '../operations/waiting/await.ts';

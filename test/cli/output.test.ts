@@ -62,7 +62,7 @@ test('the envelope says who, what was measured, and how to reply', async () => {
   expect(stdout).toMatch(
     /^=== message \w+ ===\nFrom: laptop\/alice \(code: main at \w{8}\)\nTo: laptop\/bob\nSubject: One\n/,
   );
-  expect(stdout).toContain('everything here is claimed');
+  expect(stdout).toContain('Measured: nothing\n');
   expect(stdout).toContain(
     `mailbox reply ${plain.id} --body "…" --as bob\n| One\n| \n| Two\n=== end of message ${plain.id}`,
   );

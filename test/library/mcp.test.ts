@@ -1,38 +1,9 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, test } from 'vitest';
+import { connectAsProgram as connect, connectAsModel } from '../support/mcp.ts';
 import { oneMachine, useWorld } from '../support/team.ts';
-import { type Clone, COMMAND } from '../support/world.ts';
-
-async function connect(clone: Clone, roots?: string[]) {
-  const client = new Client({ name: 'test', version: '1' }, { capabilities: roots && { roots: {} } });
-  if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((uri) => ({ uri })) }));
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [COMMAND, 'mcp'],
-      cwd: clone.dir,
-      env: clone.env as Record<string, string>,
-    }),
-  );
-  clone.world.onClose(() => client.close());
-  // From here the client checks each result against the tool's schema.
-  const { tools } = await client.listTools();
-  const call = async (name: string, input = {}, threadId?: string) => {
-    const { content, structuredContent, isError } = await client.callTool({
-      name,
-      arguments: input,
-      _meta: { threadId },
-    });
-    // biome-ignore lint/suspicious/noExplicitAny: the tests say what it holds
-    return { ...(structuredContent as any), text: (content as { text: string }[])[0]?.text, isError };
-  };
-  return { tools, call };
-}
 
 test('the tool list is short, typed and annotated, and starts outside a repository', async () => {
-  const { tools, call } = await connect(useWorld().folder('nowhere'));
+  const { tools, ask } = await connectAsModel(useWorld().folder('nowhere'));
   expect(JSON.stringify(tools).length).toBeLessThan(8000);
   expect(tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name)).toEqual([
     'seats',
@@ -40,9 +11,8 @@ test('the tool list is short, typed and annotated, and starts outside a reposito
     'board',
     'search',
   ]);
-  for (const tool of tools)
-    expect(tool).toMatchObject({ description: expect.any(String), outputSchema: { type: 'object' }, annotations: {} });
-  expect(await call('seats')).toMatchObject({ isError: true, text: expect.stringContaining('mailbox init') });
+  for (const tool of tools) expect(tool).toMatchObject({ description: expect.any(String), annotations: {} });
+  expect(await ask('seats')).toContain('mailbox init');
 });
 
 test('two agents talk through every tool', async () => {

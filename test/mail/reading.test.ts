@@ -111,7 +111,10 @@ test('show gives seen, acked and answered across machines', async () => {
     { seen, acked: time, answered: time, resolution: 'refused' },
     { seen: null, acked: null },
   ]);
-  expect((await desk.json(`show ${id} --as carol`)).recipients).toMatchObject([{ seat: 'desk/carol' }]);
+  expect((await desk.json(`show ${id} --as carol`)).recipients).toMatchObject([
+    { seat: 'desk/carol' },
+    { seat: 'desk/bob' },
+  ]);
   expect((await laptop.json('messages')).messages).toMatchObject([
     { id, to: 'desk/bob', mailbox: 'refused', sync: 'pushed', wake: 'remote' },
     { id, to: 'desk/carol', mailbox: 'unread' },

@@ -4,8 +4,9 @@ import { decode } from '@toon-format/toon';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toJson, toToon } from '../../src/output/data.ts';
-import { envelope, replyByCommand } from '../../src/output/envelope.ts';
+import { envelope } from '../../src/output/envelope.ts';
 import { terminal } from '../../src/output/terminal.ts';
+import { byCommand } from '../../src/output/wording.ts';
 import { INDEX_FILE } from '../../src/store/store.ts';
 import { openMailbox } from '../../src/surfaces/library.ts';
 import { changeByHand, pathOf } from '../support/by-hand.ts';
@@ -66,7 +67,7 @@ test('no text escapes the envelope, a table, TOON or JSON', () => {
   };
   fc.assert(
     fc.property(texts, (fields) => {
-      const text = envelope({ ...rest, ...fields } as never, replyByCommand);
+      const text = envelope({ ...rest, ...fields } as never, byCommand(''));
       expect(text).not.toMatch(DANGEROUS);
       const shape = text.split('\n').map((line) => /^(===|\||[A-Z]\w+:)/.exec(line)?.[1]);
       expect(shape.join('')).toMatch(/^===From:Unverified:To:(Subject:)?(Thread:)?(Measured:)?Reply:\|+===$/);

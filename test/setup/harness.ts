@@ -26,8 +26,8 @@ export async function startServer(clone: Clone, { command, args }: { command: st
   await client.connect(new StdioClientTransport({ command, args, cwd: clone.dir, env: env as Record<string, string> }));
   clone.world.onClose(() => client.close());
   return async (name: string, input = {}) => {
-    const { content, structuredContent, isError } = await client.callTool({ name, arguments: input });
+    const { content, isError } = await client.callTool({ name, arguments: input });
     if (isError) throw new Error(JSON.stringify(content));
-    return structuredContent;
+    return (content as { text: string }[])[0]?.text;
   };
 }

@@ -63,9 +63,7 @@ test.each([
 
   expect(runStartHook(laptop, env)).toMatchObject({ status: 0, stdout: expect.stringContaining('Still here') });
   expect(linked('node')).toBe(at(next, 'bin/node'));
-  expect(await (await serve({ MAILBOX_SEAT: 'bob' }))('inbox')).toMatchObject({
-    messages: [{ subject: 'Still here' }],
-  });
+  expect(await (await serve({ MAILBOX_SEAT: 'bob' }))('inbox')).toContain('Still here');
 
   const desk = await world.machine('desk');
   await desk.send('admin', 'bob', 'Pulled', '--require-sync');

@@ -37,7 +37,7 @@ export function findOwnSeat(store: Store, typed: string): Seat {
 }
 
 async function identify(context: Context): Promise<Identity | undefined> {
-  const { store, as, atTerminal } = context;
+  const { store, as, owner, atTerminal } = context;
   const own = ownMachine(store);
   const named = as === undefined ? undefined : seatOn(own, as);
   // Only a default track could come from a binding, so most calls with --as read no processes.
@@ -45,6 +45,8 @@ async function identify(context: Context): Promise<Identity | undefined> {
 
   const where = await findWhereabouts(context);
   const identity = chooseIdentity({ ...own, named, where, atTerminal, env: store.env, occupants: allOccupants(store) });
+  if (!identity && owner !== undefined && !where.abandoned)
+    return { seat: findOwner(store, owner), source: '--owner', by: where.harness?.name ?? 'agent' };
   const reader = identity && store.writable ? readerToBind(identity, where) : undefined;
   return identity && reader ? { ...identity, occupant: adoptCaller(store, where, reader) } : identity;
 }
@@ -66,7 +68,7 @@ export async function findCaller(context: Context): Promise<Caller | undefined> 
   const bound = splitReader(identity.boundAs ?? '');
   const boundTrack = bound.seat === seat.id && seat.tracks.includes(bound.track) ? bound.track : undefined;
   const track = context.track === undefined ? boundTrack : parseName('a track', context.track);
-  const by = seat === identity.seat ? undefined : identity.seat.identity;
+  const by = seat === identity.seat ? identity.by : identity.seat.identity;
   return { ...identity, seat, track, reader: readerOf(seat.id, track), by };
 }
 
@@ -81,7 +83,7 @@ export async function requireCaller(context: Context, { mayDeclareTrack = false 
   if (!caller) throw noSeat(ownMachine(store), 'Nothing says who is calling.');
   const roster = readRoster(store.index);
   const { seat, by, track } = caller;
-  const actor = by ? findOwnSeat(store, by) : seat;
+  const actor = by && caller.source !== '--owner' ? findOwnSeat(store, by) : seat;
   const { heads } = await readSettings(store);
   if (!mayUseMail(actor, heads)) throw notAHead(showSeat(roster, actor.id), actor.role, heads);
   if (needsDeclaring(caller) && !mayDeclareTrack) {

@@ -24,7 +24,9 @@ export interface Evidence extends OwnMachine {
 
 export interface Identity {
   seat: Seat;
-  source: '--as' | 'MAILBOX_SEAT' | 'binding' | 'terminal' | 'MAILBOX_KEY';
+  source: '--as' | 'MAILBOX_SEAT' | 'binding' | 'terminal' | 'MAILBOX_KEY' | '--owner';
+  /** What receipts call a caller that has no seat, and reaches an owner's mailbox. */
+  by?: string;
   /** The caller's binding in this clone, if it was looked for and has one. */
   occupant?: Occupant;
   /** The reader of the binding that led to the caller, which gives it a default track. */

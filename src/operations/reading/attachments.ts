@@ -1,13 +1,18 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MailboxError } from '../../mail/errors.ts';
+import { path } from '../../mail/fields.ts';
 import { LIMITS } from '../../mail/limits.ts';
+import type { Attachment } from '../../mail/records.ts';
 import { sha256 } from '../../mail/signatures.ts';
 import { oneLine } from '../../mail/text.ts';
 import { readBlob } from '../../store/branch/history.ts';
 import { attachmentBlobs } from '../../store/index/read-files.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
+import type { Context } from '../call/context.ts';
+
+export const SAVE = { save: path('dir', 'Write its attachments into this folder') };
 
 /** The bytes that the message vouches for. Anyone can put others at the same path. */
 export function readAttachment(store: Store, message: StoredMessage, position: number): Buffer {
@@ -22,24 +27,41 @@ export function readAttachment(store: Store, message: StoredMessage, position: n
   );
 }
 
+const LONGEST_NAME_BYTES = 200;
+
 /** A sender chooses the name, so it is made into one that is neither a path nor a hidden settings file. */
 function safeName(name: string): string {
-  const safe = name.replace(/[\p{C}/\\:*?"<>|]/gu, '_').replace(/^[.\s-]/, '_$&');
-  return Buffer.from(safe).subarray(-200).toString() || 'attachment';
+  const end = Buffer.from(name).subarray(-LONGEST_NAME_BYTES).toString();
+  return end.replace(/[\p{C}\ufffd/\\:*?"<>|]/gu, '_').replace(/^[.\s-]/, '_$&') || 'attachment';
+}
+
+/** Names that a Mac would take for one file are told apart by a number. */
+function fileNames(attachments: Attachment[]): string[] {
+  const taken = new Set<string>();
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  return attachments.map((attachment) => {
+    const safe = safeName(attachment.name);
+    let name = safe;
+    for (let number = 2; taken.has(folded(name)); number++) name = `${number}-${safe}`;
+    taken.add(folded(name));
+    return name;
+  });
 }
 
 /** Writes all of them, or none if any would replace a file. */
-export function saveAttachments(store: Store, message: StoredMessage, directory: string): string[] {
-  const files = (message.attachments ?? []).map(({ name }, position) => ({
-    path: join(directory, safeName(name)),
+export function saveAttachments({ store, warn }: Context, message: StoredMessage, directory: string): string[] {
+  const files = fileNames(message.attachments ?? []).map((name, position) => ({
+    path: join(directory, name),
     bytes: readAttachment(store, message, position),
   }));
-  for (const [at, { path }] of files.entries()) {
-    const isTaken = lstatSync(path, { throwIfNoEntry: false }) || files.findIndex((other) => other.path === path) < at;
-    if (isTaken)
-      throw new MailboxError('not_allowed', `${path} already exists, so nothing was saved. Choose an empty folder.`);
-  }
-  if (files.length > 0) mkdirSync(directory, { recursive: true });
+  const taken = files.find(({ path }) => lstatSync(path, { throwIfNoEntry: false }));
+  if (taken)
+    throw new MailboxError(
+      'not_allowed',
+      `${taken.path} already exists, so nothing was saved. Choose an empty folder.`,
+    );
+  if (files.length === 0) warn('It has no attachments, so nothing was saved.');
+  else mkdirSync(directory, { recursive: true });
   for (const { path, bytes } of files) writeFileSync(path, bytes, { flag: 'wx' });
   return files.map(({ path }) => path);
 }

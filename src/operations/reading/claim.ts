@@ -10,7 +10,8 @@ import { type Caller, findCaller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { CALL, type Listener, operation } from '../call/operation.ts';
-import { asMuchAsFits, handOver, isUnread } from './hand-over.ts';
+import { asMuchAsFits } from './budget.ts';
+import { handOver, isUnread } from './hand-over.ts';
 import { type MessageView, viewOf } from './message-view.ts';
 
 export interface ClaimedMessage extends MessageView {
@@ -31,7 +32,8 @@ async function callerForRing(context: Context, ring: Ring): Promise<Caller> {
   const caller = await findCaller(context);
   const identity = identityOf(seat);
   const isOwners = readRoster(context.store.index).seats.get(seat)?.type === 'owner';
-  if (!caller || caller.source === 'terminal' || caller.seat.id === seat) {
+  const isActingFor = caller?.source === '--owner';
+  if (!isActingFor && (!caller || caller.source === 'terminal' || caller.seat.id === seat)) {
     return requireCaller({
       ...context,
       as: caller?.by ?? identity,
@@ -42,7 +44,7 @@ async function callerForRing(context: Context, ring: Ring): Promise<Caller> {
   if (isOwners) return requireCaller({ ...context, owner: identity, track: track || undefined });
   throw new MailboxError(
     'not_allowed',
-    `That ring was for ${identity}, and you are ${caller.seat.identity}. \`mailbox list\` shows your own unread mail.`,
+    `That ring was for ${identity}, and you are ${caller?.seat.identity}. \`mailbox list\` shows your own unread mail.`,
   );
 }
 

@@ -1,7 +1,7 @@
 // Mail that is acked and never read is as good as lost. So a call that does both gives the mail out first.
 
 import { append } from '../../store/branch/append.ts';
-import { readBody, type StoredMessage } from '../../store/index/read-messages.ts';
+import type { StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
 import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
@@ -9,19 +9,6 @@ import { entryFor } from '../call/lookup.ts';
 import type { Listener } from '../call/operation.ts';
 import { publish } from '../call/push-after-write.ts';
 import { writeReceipt } from './receipts.ts';
-
-/** A harness cuts longer output short. */
-const MOST_CHARACTERS_AT_ONCE = 24_000;
-const ENVELOPE_CHARACTERS = 300;
-
-export function asMuchAsFits(store: Store, messages: StoredMessage[]): StoredMessage[] {
-  let room = MOST_CHARACTERS_AT_ONCE;
-  const overflow = messages.findIndex((message, at) => {
-    room -= readBody(store.index, message).length + ENVELOPE_CHARACTERS;
-    return room < 0 && at > 0;
-  });
-  return overflow < 0 ? messages : messages.slice(0, overflow);
-}
 
 export function isUnread(store: Store, caller: Caller, message: StoredMessage): boolean {
   return Boolean(entryFor(store, caller, message)?.unread);

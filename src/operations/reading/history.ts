@@ -12,9 +12,11 @@ import {
   MOST_MATCHES_COUNTED,
   searchMessages,
 } from '../../store/index/list-messages.ts';
-import { readBody } from '../../store/index/read-messages.ts';
+import { latestOfThreads, openEntries, threadLength, threadSlice } from '../../store/index/list-threads.ts';
+import { getMessage, lastArrival, readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { trackParty } from '../../store/index/search-words.ts';
+import type { Store } from '../../store/store.ts';
 import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
@@ -22,6 +24,7 @@ import { resolveNarrowing, resolveSeatFilter } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { LISTING, NARROWING } from './inbox.ts';
 import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
+import { canStillAnswer } from './recipient-state.ts';
 
 export const FILTERS = {
   ...NARROWING,
@@ -36,9 +39,17 @@ const INPUT = { all: toggle("Everyone's mail"), ...FILTERS, ...LISTING };
 
 export type HistoryOptions = Input<typeof INPUT>;
 
-export interface History<Row = MessageSummary> {
+/** With `threads`, a row is a thread's latest message, but has the subject of its first and is `owed` if any is. */
+export interface HistoryRow extends MessageSummary {
+  /** With `threads`: how many messages the thread has. */
+  messages?: number;
+}
+
+export interface History<Row = HistoryRow> {
   messages: Row[];
   total: number;
+  /** There may be more than `total`, which stops counting. */
+  more?: boolean;
   stale: boolean;
 }
 
@@ -71,15 +82,33 @@ export async function prepareFilter(
   return { filter, stale };
 }
 
-async function history(context: Context, options: HistoryOptions): Promise<History> {
+function threadRow(store: Store, latest: StoredMessage): HistoryRow {
+  const length = threadLength(store.index, latest.thread);
+  return {
+    ...summarise(store, latest),
+    subject: threadSlice(store.index, latest.thread, 0, 1)[0]?.subject ?? latest.subject,
+    owed: openEntries(store.index, latest.thread, length).some(
+      ({ reader, owed }) => owed && canStillAnswer(store, reader),
+    ),
+    messages: length,
+  };
+}
+
+function listThreads(store: Store, filter: MessageFilter, limit: number): Omit<History, 'stale'> {
+  const { ids, more } = latestOfThreads(store.index, filter, limit || lastArrival(store.index) + 1);
+  const messages = ids.reverse().flatMap((id) => getMessage(store.index, id) ?? []);
+  return { messages: messages.map((latest) => threadRow(store, latest)), total: messages.length, more };
+}
+
+async function history(context: Context, options: HistoryOptions & { threads?: boolean }): Promise<History> {
   const { store } = context;
   const { filter, stale } = await prepareFilter(context, options);
+  if (options.threads) return { ...listThreads(store, filter, options.limit ?? DEFAULT_LIMIT), stale };
   const { messages, total } = listHistory(store.index, filter, options.limit ?? DEFAULT_LIMIT);
   return { messages: messages.reverse().map((message) => summarise(store, message)), total, stale };
 }
 
 export interface Found extends History<MessageSummary & { excerpt: string }> {
-  /** There may be more matches than `total`, which stops counting. */
   more: boolean;
 }
 
@@ -111,7 +140,7 @@ export async function search(context: Context, words: string, options: HistoryOp
 
 export const HISTORY = operation({
   describe: 'List what this seat sent and received, oldest first.',
-  input: INPUT,
+  input: { threads: toggle('One row for each thread'), ...INPUT },
   readOnly: true,
   run: history,
 });

@@ -5,7 +5,7 @@ import { isGroup } from '../../mail/tasks.ts';
 import { append } from '../../store/branch/append.ts';
 import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../../store/index/list-messages.ts';
 import { tasksWithoutPool } from '../../store/index/read-holds.ts';
-import { getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
+import { getMessage, type InboxEntry, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
@@ -38,9 +38,17 @@ export interface Listing {
   stale: boolean;
 }
 
-function listed(store: Store, message: StoredMessage, read: boolean): ListedMessage {
+function listed(store: Store, message: StoredMessage, entry?: InboxEntry): ListedMessage {
   const { id, from, subject, thread, to: _, ...rest } = summarise(store, { ...message, recipients: [] });
-  return { id, from, subject, thread, read, ...rest };
+  return {
+    id,
+    from,
+    subject,
+    thread,
+    read: !entry?.unread,
+    ...rest,
+    ...(entry && rest.owed && { owed: Boolean(entry.owed) }),
+  };
 }
 
 async function declareTrack(context: Context, { seat, track = '' }: Caller): Promise<void> {
@@ -72,9 +80,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
     narrowing,
     options.limit ?? DEFAULT_LIMIT,
   );
-  const rows = messages.map((message) =>
-    listed(store, message, !inboxEntry(store.index, caller.reader, message)?.unread),
-  );
+  const rows = messages.map((message) => listed(store, message, inboxEntry(store.index, caller.reader, message)));
   noteSeen(
     store,
     caller.reader,
@@ -106,7 +112,7 @@ async function listAwaitedAnswers(context: Context, options: ListOptions): Promi
       (!from || owedBy.some((reader) => splitReader(reader).seat === from)),
   );
   const messages = awaited.slice(0, (options.limit ?? DEFAULT_LIMIT) || undefined).map(({ message, owedBy }) => ({
-    ...listed(store, message, true),
+    ...listed(store, message),
     owedBy: owedBy.map((reader) => recipientName(store, message, reader)),
   }));
   return { messages, total: awaited.length, unread: 0, stale };

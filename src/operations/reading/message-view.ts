@@ -1,6 +1,6 @@
 // Messages as every surface gives them out: with seats by name, and null for what is absent.
 
-import { type Reader, splitReader } from '../../mail/names.ts';
+import { splitReader } from '../../mail/names.ts';
 import type { Attachment, ReplyPolicy, Resolution, Salience } from '../../mail/records.ts';
 import { showSeat } from '../../mail/roster.ts';
 import type { TaskState } from '../../mail/tasks.ts';
@@ -10,6 +10,9 @@ import type { Store } from '../../store/store.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { TaskView } from '../teamwork/task-view.ts';
 import { isLateAnswer, showPool, taskViewOf } from '../teamwork/task-view.ts';
+import { isOwed } from './recipient-state.ts';
+
+export { recipientName } from './recipient-state.ts';
 
 export const DEFAULT_LIMIT = 50;
 
@@ -26,6 +29,8 @@ export interface MessageSummary {
   verified: boolean;
   /** Only a task has it. */
   task?: TaskState;
+  /** Only a request has it: whether an answer is still owed. In an inbox, that means by its reader. */
+  owed?: boolean;
 }
 
 export interface MessageView extends MessageSummary {
@@ -52,15 +57,6 @@ export interface MessageView extends MessageSummary {
   body: string;
 }
 
-/** Under the name that it had at sending. */
-export function recipientName(store: Store, message: StoredMessage, recipient: Reader): string {
-  return showSeat(
-    readRoster(store.index),
-    splitReader(recipient).seat,
-    message.to[message.recipients.indexOf(recipient)],
-  );
-}
-
 export function summarise(store: Store, message: StoredMessage): MessageSummary {
   const { id, subject, thread, date, recipients, reply = 'optional', salience = 'normal' } = message;
   const roster = readRoster(store.index);
@@ -80,6 +76,7 @@ export function summarise(store: Store, message: StoredMessage): MessageSummary 
     salience,
     verified: Boolean(message.sender),
     ...(message.task && { task: taskViewOf(store, message)?.state }),
+    ...(reply === 'required' && { owed: isOwed(store, message) }),
   };
 }
 

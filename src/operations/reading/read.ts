@@ -1,19 +1,19 @@
 import { MailboxError } from '../../mail/errors.ts';
-import { path, toggle } from '../../mail/fields.ts';
+import { toggle } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { CALL, type Listener, MESSAGE_ID, operation } from '../call/operation.ts';
-import { saveAttachments } from './attachments.ts';
+import { SAVE, saveAttachments } from './attachments.ts';
 import { handOver } from './hand-over.ts';
 import { type MessageView, viewOf } from './message-view.ts';
 
 const INPUT = {
   ...MESSAGE_ID,
   ack: toggle('Ack it too'),
-  save: path('dir', 'Write its attachments into this folder'),
+  ...SAVE,
   ...CALL,
 };
 
@@ -29,7 +29,7 @@ async function read(context: Context, { id, ack, save }: Input<typeof INPUT>, li
       'not_found',
       `Message ${message.id} was deleted from this inbox. \`mailbox show ${message.id}\` still prints it.`,
     );
-  const saved = save === undefined ? undefined : saveAttachments(store, message, save);
+  const saved = save === undefined ? undefined : saveAttachments(context, message, save);
   if (entry.unread) noteSeen(store, caller.reader, [message.id]);
   const result = { ...viewOf(store, message), saved };
   if (ack) return handOver(context, caller, listener, () => ({ result, messages: [message] }));

@@ -1,13 +1,13 @@
 import { type Reader, splitReader } from '../../mail/names.ts';
 import type { Resolution } from '../../mail/records.ts';
-import { hasEnded, isActive } from '../../mail/roster.ts';
+import { hasEnded, isActive, showSeat } from '../../mail/roster.ts';
+import { readersOwing } from '../../store/index/list-pending.ts';
 import { cancellationOf } from '../../store/index/read-holds.ts';
 import { answersBy, firstMark, type StoredMessage } from '../../store/index/read-messages.ts';
 import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
 import { seenAt } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { isLateAnswer } from '../teamwork/task-view.ts';
-import { recipientName } from './message-view.ts';
 
 export interface RecipientState {
   seat: string;
@@ -20,6 +20,15 @@ export interface RecipientState {
   resolution: Resolution | 'cancelled' | null;
   /** Why no answer will come, or why it was refused. */
   reason: string | null;
+}
+
+/** Under the name that it had at sending. */
+export function recipientName(store: Store, message: StoredMessage, recipient: Reader): string {
+  return showSeat(
+    readRoster(store.index),
+    splitReader(recipient).seat,
+    message.to[message.recipients.indexOf(recipient)],
+  );
 }
 
 /** A seat that is simply not known here has not left: the remote may have lost its record. */
@@ -37,6 +46,11 @@ export function whyItLeft(store: Store, recipient: Reader): string | undefined {
 
 export function canStillAnswer(store: Store, recipient: Reader): boolean {
   return whyItLeft(store, recipient) === undefined;
+}
+
+/** Whether an answer to a message is still owed, by anyone who can give it. */
+export function isOwed(store: Store, message: StoredMessage): boolean {
+  return readersOwing(store.index, message).some((reader) => canStillAnswer(store, reader));
 }
 
 /** The last answer that closed the matter, or failing that the last of any. */

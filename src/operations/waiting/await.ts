@@ -18,7 +18,8 @@ import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { prepareToWait, refuseRetracted, requireMessage, resolveNarrowing } from '../call/lookup.ts';
 import { type Listener, MESSAGE_ID, OFFLINE, operation, READER } from '../call/operation.ts';
-import { asMuchAsFits, handOver, isUnread } from '../reading/hand-over.ts';
+import { asMuchAsFits } from '../reading/budget.ts';
+import { handOver, isUnread } from '../reading/hand-over.ts';
 import { type MessageView, viewOf } from '../reading/message-view.ts';
 import { isStillOpen, type RecipientState, recipientState } from '../reading/recipient-state.ts';
 import { taskViewOf } from '../teamwork/task-view.ts';
@@ -33,6 +34,8 @@ export interface Answers {
   owedBy: string[];
   /** How a task stands, or that a request was cancelled. */
   state?: TaskState;
+  /** The ids of the answers that an agent's output has no room for. This call acked none of them. */
+  overflow?: string[];
 }
 
 const MOST_NAMES = 10;
@@ -59,6 +62,14 @@ function sureToBeRead(
       `Still unread, in case this ${isHeard ? 'long output is cut short' : 'wait was interrupted'}: ${left.join(', ')}. Reply to each, or mark it read with \`mailbox claim <id>\`, or it is shown again.`,
     );
   return sure;
+}
+
+/** Unread answers get the room first, so that each repeat of a wait brings the next of them. */
+function overflowOf(store: Store, caller: Caller, answers: StoredMessage[]): string[] | undefined {
+  const unread = answers.filter((answer) => isUnread(store, caller, answer));
+  const ordered = [...new Set([...unread, ...answers])];
+  const overflow = ordered.slice(asMuchAsFits(store, ordered).length);
+  return overflow.length > 0 ? overflow.map(({ id }) => id) : undefined;
 }
 
 /** Claims the first unread message in a thread, one that came earlier included. */
@@ -169,7 +180,14 @@ async function awaitAnswers(
           `A recipient asks back, in ${questions.map((question) => question.id).join(', ')}. Reply to that, then run \`mailbox await ${message.id}\` again. ${describeProgress(store, message)}`,
         );
       return handOver(context, caller, listener, () => ({
-        result: { id: message.id, answers: answers.map((answer) => viewOf(store, answer)), recipients, owedBy, state },
+        result: {
+          id: message.id,
+          answers: answers.map((answer) => viewOf(store, answer)),
+          recipients,
+          owedBy,
+          state,
+          overflow: overflowOf(store, caller, answers),
+        },
         messages: sureToBeRead(context, caller, answers, !(hasWaited && listener.mayLeaveSilently)),
       }));
     },

@@ -33,3 +33,8 @@ export function queuedMessages(index: Database, limit: number): StoredMessage[] 
   const from = 'outbox o INDEXED BY outbox_id CROSS JOIN messages m USING (id) WHERE o.id NOT NULL AND NOT lost';
   return selectMessages(index, `${from} AND NOT hidden LIMIT ?`, limit);
 }
+
+/** The recipients of a message that have not answered it in full. */
+export function readersOwing(index: Database, { n }: StoredMessage): Reader[] {
+  return index.column('SELECT reader FROM inbox INDEXED BY inbox_n WHERE n = ? AND owed AND addressed', n);
+}

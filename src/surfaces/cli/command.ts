@@ -1,7 +1,7 @@
 import { choice, toggle } from '../../mail/fields.ts';
 import type { Fields, Input, Unchecked } from '../../mail/input.ts';
 import type { Operation } from '../../operations/call/operation.ts';
-import type { ReplyHint } from '../../output/envelope.ts';
+import type { Wording } from '../../output/wording.ts';
 import type { Invocation } from './invocation.ts';
 
 export interface Command<F extends Fields = Fields> extends Pick<Operation<F>, 'describe' | 'input' | 'waits'> {
@@ -37,7 +37,7 @@ export function performing<F extends Fields, Result>(
 export function handingOver<F extends Fields, Result>(
   operation: Operation<F, Result>,
   examples: string[],
-  text: (result: NonNullable<Result>, hint: ReplyHint) => string,
+  text: (result: NonNullable<Result>, wording: Wording) => string,
   afterwards?: (cli: Invocation, result: Result) => void,
 ): Command<F> {
   return {

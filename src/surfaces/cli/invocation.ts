@@ -8,8 +8,9 @@ import { CALL, type Listener } from '../../operations/call/operation.ts';
 import { perform } from '../../operations/call/perform.ts';
 import type { MessageView } from '../../operations/reading/message-view.ts';
 import { toJson, toToon } from '../../output/data.ts';
-import { envelope, type ReplyHint, replyByCommand, replyByTool } from '../../output/envelope.ts';
+import { envelope } from '../../output/envelope.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
+import { byCommand, bySandbox, type Wording } from '../../output/wording.ts';
 import { type Command, OUTPUT } from './command.ts';
 import { isTerminal, STDERR, STDIN, STDOUT, write } from './streams.ts';
 
@@ -57,9 +58,9 @@ export class Invocation {
       .join('');
   }
 
-  /** The command that answers, as this caller would have to type it. */
-  get replyHint(): ReplyHint {
-    return this.writesThroughMcp ? replyByTool : (id, action) => replyByCommand(id, action) + this.callerFlags;
+  /** The commands that an envelope offers, as this caller would have to type them. */
+  get wording(): Wording {
+    return (this.writesThroughMcp ? bySandbox : byCommand)(this.callerFlags);
   }
 
   /** Whether this runs in the shell of a harness that has to write through MCP. */
@@ -106,12 +107,12 @@ export class Invocation {
 
   /** For an operation that acks what it prints. What would wait for a slow reader is written once the lock is free. */
   async handOver<Result>(
-    text: (result: NonNullable<Result>, hint: ReplyHint) => string,
+    text: (result: NonNullable<Result>, wording: Wording) => string,
     operation: (context: Context, listener: Listener<Result>) => Result | Promise<Result>,
   ): Promise<Result> {
     let rest = Buffer.alloc(0);
     const print = (result: NonNullable<Result>): void => {
-      const bytes = Buffer.from(`${this.format === 'json' ? toJson(result) : text(result, this.replyHint)}\n`);
+      const bytes = Buffer.from(`${this.format === 'json' ? toJson(result) : text(result, this.wording)}\n`);
       if (!write(STDOUT, bytes.subarray(0, PIPE_BYTES)))
         throw new MailboxError('usage', 'Nothing is reading the output, so no mail was marked as read.');
       rest = bytes.subarray(PIPE_BYTES);
@@ -126,7 +127,7 @@ export class Invocation {
   }
 
   printEnvelope(message: MessageView): boolean {
-    return this.printText(message, () => envelope(message, this.replyHint));
+    return this.printText(message, () => envelope(message, this.wording));
   }
 
   printFields(result: object, fields: Record<string, Cell>): Promise<void> {

@@ -1,15 +1,16 @@
 import { count } from '../../mail/text.ts';
-import type { Found, History } from '../../operations/reading/history.ts';
+import type { Found, History, HistoryRow } from '../../operations/reading/history.ts';
 import type { Listing } from '../../operations/reading/inbox.ts';
 import type { MessageSummary } from '../../operations/reading/message-view.ts';
+import { someNames } from '../../output/data.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import type { Invocation } from './invocation.ts';
 
-function notesOf({ salience, reply, task }: Pick<MessageSummary, 'salience' | 'reply' | 'task'>): Cell {
+const MOST_RECIPIENTS_IN_A_ROW = 2;
+
+function notesOf({ salience, owed, task }: Pick<MessageSummary, 'salience' | 'owed' | 'task'>): Cell {
   return [
-    [salience === 'high' && 'high', task ? `${task} task` : reply === 'required' && 'needs reply']
-      .filter(Boolean)
-      .join(' '),
+    [salience === 'high' && 'high', task ? `${task} task` : owed && 'needs reply'].filter(Boolean).join(' '),
     salience === 'high' ? 'red' : 'yellow',
   ];
 }
@@ -41,7 +42,7 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
         message.id,
         terminal.ago(message.date),
         !message.owedBy && message.from,
-        message.owedBy?.join(', '),
+        message.owedBy && someNames(message.owedBy, MOST_RECIPIENTS_IN_A_ROW),
         notesOf(message),
         [message.subject, !message.read && 'bold'],
       ]),
@@ -52,17 +53,18 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
   else if (next) cli.suggest(`To read and ack: mailbox claim ${next.id}${cli.callerFlags}`);
 }
 
-function conversationTable(terminal: Terminal, messages: (MessageSummary & { excerpt?: string })[]): string {
+function conversationTable(terminal: Terminal, rows: (HistoryRow & { excerpt?: string })[]): string {
   return terminal.table(
-    ['ID', 'WHEN', 'FROM', 'TO', '', 'SUBJECT', 'EXCERPT'],
-    messages.map((message) => [
-      message.id,
-      terminal.ago(message.date),
-      message.from,
-      message.to.join(', '),
-      notesOf(message),
-      message.subject,
-      [message.excerpt ?? '', 'dim'],
+    ['ID', 'WHEN', 'MESSAGES', 'FROM', 'TO', '', 'SUBJECT', 'EXCERPT'],
+    rows.map((row) => [
+      row.id,
+      terminal.ago(row.date),
+      row.messages,
+      row.from,
+      someNames(row.to, MOST_RECIPIENTS_IN_A_ROW),
+      notesOf(row),
+      row.subject,
+      [row.excerpt ?? '', 'dim'],
     ]),
   );
 }
@@ -70,10 +72,14 @@ function conversationTable(terminal: Terminal, messages: (MessageSummary & { exc
 export async function printConversation(
   cli: Invocation,
   result: History | Found,
-  { all }: { all?: boolean },
+  { all, threads }: { all?: boolean; threads?: boolean },
 ): Promise<void> {
-  const { messages, total } = result;
-  const tally = `${'more' in result && result.more ? 'at least ' : ''}${count(total, 'message')}`;
+  const { messages, total, more } = result;
+  const tally = threads
+    ? `${count(total, 'thread')}${more ? ', and older ones not shown (--limit 0 shows all)' : ''}`
+    : `${more ? 'at least ' : ''}${count(total, 'message')}`;
   await printRows(cli, result, tally, total - messages.length, (terminal) => conversationTable(terminal, messages));
+  const latest = threads ? messages.at(-1) : undefined;
+  if (latest) cli.suggest(`To read one: mailbox show --thread ${latest.id}${cli.callerFlags}`);
   if (total === 0 && !all) cli.suggest("That covers what this seat sent and received. For everyone's mail, add --all.");
 }

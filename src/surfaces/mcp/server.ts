@@ -5,10 +5,11 @@ import { MailboxError, messageOf } from '../../mail/errors.ts';
 import { matchNames, parseInput, withoutBlanks } from '../../mail/input.ts';
 import { oneLine } from '../../mail/text.ts';
 import type { Call, Place } from '../../operations/call/context.ts';
+import { MAIL_IS_LOCAL } from '../../operations/call/fetch-before-read.ts';
 import { CALL } from '../../operations/call/operation.ts';
 import { perform } from '../../operations/call/perform.ts';
 import { explain } from '../../operations/call/system-errors.ts';
-import { forAModel, toToon } from '../../output/data.ts';
+import { forAModel } from '../../output/data.ts';
 import { reword } from '../../output/way-out.ts';
 import type { Store } from '../../store/store.ts';
 import { packageVersion } from '../../system/package.ts';
@@ -17,12 +18,16 @@ import { openWorkspaceStore } from './workspace.ts';
 
 const TOOL_FIELDS = Object.fromEntries(Object.entries(TOOLS).map(([name, { fields }]) => [name, fields]));
 
-/** Serves until the client closes stdin. It starts anywhere: a missing mailbox or seat is an error of the call that needs one. */
-export async function serveMcp(place: Place, defaults: Call): Promise<void> {
+/**
+ * Serves until the client closes stdin. It starts anywhere: a missing mailbox or seat is an error of the call that needs one.
+ * Results are `structured` only on request, since Claude Code and Codex would show a model that in place of the text.
+ */
+export async function serveMcp(place: Place, defaults: Call, { structured = false } = {}): Promise<void> {
   const server = new Server({ name: 'git-mailbox', version: packageVersion() }, { capabilities: { tools: {} } });
   let store: Store | undefined;
   // The seat that a session took here, which holds even where there is no process to bind it to.
   const taken = new Map<string | undefined, Pick<Call, 'as' | 'track'>>();
+  const toldOfNoRemote = new Set<string | undefined>();
 
   async function callTool(
     name: string,
@@ -49,18 +54,18 @@ export async function serveMcp(place: Place, defaults: Call): Promise<void> {
       };
       if (session) call.harness = 'codex';
       store ??= await openWorkspaceStore(server, place, call);
-      const { result, text = toToon(result) } = await perform({ ...call, store }, (context) =>
-        tool.run(context, given),
-      );
-      if (name === 'register' && 'seat' in result && 'bound' in result) {
-        if (result.bound && !place.env.MAILBOX_SEAT && !defaults.as) taken.delete(session);
-        else taken.set(session, { as: String(result.seat), track: chosen.track });
+      const { data, text } = await perform({ ...call, store }, (context) => tool.run(context, given));
+      if (name === 'register' && 'seat' in data && 'bound' in data) {
+        if (data.bound && !place.env.MAILBOX_SEAT && !defaults.as) taken.delete(session);
+        else taken.set(session, { as: String(data.seat), track: chosen.track });
         for (const remark of remarks) if (remark.includes('MAILBOX_SEAT')) remarks.delete(remark);
       }
+      if (toldOfNoRemote.has(session)) remarks.delete(MAIL_IS_LOCAL);
+      else if (remarks.has(MAIL_IS_LOCAL)) toldOfNoRemote.add(session);
       const notes = [...remarks].map(worded);
       return {
         content: [{ type: 'text', text: [text, ...notes].filter(Boolean).join('\n') }],
-        structuredContent: forAModel({ ...result, notes: notes.length > 0 ? notes : undefined }),
+        structuredContent: structured ? forAModel({ ...data, notes: notes.length > 0 ? notes : undefined }) : undefined,
       };
     } catch (failure) {
       const error = explain(failure);

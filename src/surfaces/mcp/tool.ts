@@ -1,18 +1,20 @@
 import type { Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
-import { type Fields, parseInput, pick, type Unchecked } from '../../mail/input.ts';
+import { type Fields, type Input, parseInput, pick, type Unchecked } from '../../mail/input.ts';
 import type { Context } from '../../operations/call/context.ts';
 import type { Operation } from '../../operations/call/operation.ts';
+import type { Layout } from '../../output/envelope.ts';
+import { byTool } from '../../output/wording.ts';
 
-/** Without `text`, the result is shown as TOON. */
-interface Shown {
-  result: object;
-  text?: string;
+interface Outcome {
+  /** All that a model is shown. */
+  text: string;
+  data: object;
 }
 
 export interface Tool {
   listed: Omit<Listed, 'name'>;
   fields: Fields;
-  run(context: Context, given: Unchecked): Promise<Shown>;
+  run(context: Context, given: Unchecked): Promise<Outcome>;
 }
 
 interface Offer<F extends Fields, Result> {
@@ -22,10 +24,10 @@ interface Offer<F extends Fields, Result> {
   /** Fields that the operation could do without, but not with only these to choose from. */
   required?: (keyof F)[];
   defaults?: { [Name in keyof F]?: unknown };
-  /** The JSON Schema of the fields that a client can count on. A result has others too. */
-  output: Record<string, object>;
   idempotent?: boolean;
-  show?(result: Result): Shown;
+  text(result: Result, layout: Layout, input: Input<F>): string;
+  /** For a program, where that is not the result itself. */
+  data?(result: Result): object;
 }
 
 /** Codex and Gemini CLI send no cancellation when their user interrupts a call. */
@@ -33,7 +35,7 @@ const LISTENER = { mayLeaveSilently: true };
 
 export function tool<F extends Fields, Result>(
   { input, readOnly, run }: Operation<F, Result>,
-  { description, fields: notes, required = [], defaults, output, idempotent, show }: NoInfer<Offer<F, Result>>,
+  { description, fields: notes, required = [], defaults, idempotent, text, data = Object }: NoInfer<Offer<F, Result>>,
 ): Tool {
   const fields = pick(input, Object.keys(notes));
   const properties = Object.entries(fields).map(([name, { schema }]) => [
@@ -51,12 +53,12 @@ export function tool<F extends Fields, Result>(
         required: needed.length > 0 ? needed : undefined,
         additionalProperties: false,
       },
-      outputSchema: { type: 'object', properties: output },
       annotations: readOnly ? { readOnlyHint: true } : { destructiveHint: false, idempotentHint: idempotent },
     },
     async run(context, given) {
-      const result = await run(context, parseInput(input, { ...defaults, ...given }), LISTENER);
-      return show?.(result) ?? { result: Object(result) };
+      const parsed = parseInput(input, { ...defaults, ...given });
+      const result = await run(context, parsed, LISTENER);
+      return { text: text(result, { ...byTool(context.owner), brief: true, offset: 0 }, parsed), data: data(result) };
     },
   };
 }

@@ -9,19 +9,39 @@ import { HISTORY, SEARCH } from '../../../operations/reading/history.ts';
 import { listLog, logText } from '../../../operations/reading/log.ts';
 import { DEFAULT_LIMIT } from '../../../operations/reading/message-view.ts';
 import { READ } from '../../../operations/reading/read.ts';
-import { SHOW } from '../../../operations/reading/show.ts';
-import { claimText, envelope } from '../../../output/envelope.ts';
+import { SHOW, type Shown } from '../../../operations/reading/show.ts';
+import { claimText, envelope, threadText } from '../../../output/envelope.ts';
 import { gitPager } from '../../../store/branch/git-log.ts';
 import { command, handingOver, performing } from '../command.ts';
+import type { Invocation } from '../invocation.ts';
 import { printConversation, printRows } from '../listings.ts';
 import { page } from '../pager.ts';
 import { isTerminal, STDOUT, write } from '../streams.ts';
 
+function mentionSaved(cli: Invocation, { saved = [] }: { saved?: string[] }): void {
+  for (const path of saved) cli.suggest(`Saved ${path}`);
+}
+
+async function printShown(cli: Invocation, shown: Shown): Promise<void> {
+  const { recipients, stale } = shown;
+  if (cli.format !== 'json') cli.printEnvelope(shown);
+  await cli.print(
+    shown,
+    (terminal) =>
+      terminal.table(
+        ['RECIPIENT', 'TRACK', 'SEEN', 'ACKED', 'BY', 'ANSWERED', 'RESOLUTION', 'WHY'],
+        recipients.map(({ seat, track, seen, acked, by, answered, resolution, reason }) => {
+          const ago = (time: string | null): string => terminal.ago(time) || '-';
+          return [seat, track, ago(seen), ago(acked), by, ago(answered), resolution, reason];
+        }),
+      ),
+    { recipients, stale },
+  );
+  mentionSaved(cli, shown);
+}
+
 export const COMMANDS = {
-  read: handingOver(READ, ['read k3v9', 'read k3v9 --ack --save ./attachments'], envelope, (cli, { saved }) => {
-    for (const path of saved ?? []) cli.suggest(`Saved ${path}`);
-    if (saved?.length === 0) cli.remark('It has no attachments, so nothing was saved.');
-  }),
+  read: handingOver(READ, ['read k3v9', 'read k3v9 --ack --save ./attachments'], envelope, mentionSaved),
 
   claim: handingOver(CLAIM, ['claim k3v9', 'claim ring-5d41402abc'], claimText),
 
@@ -35,26 +55,17 @@ export const COMMANDS = {
     cli.print(result, () => `Deleted ${result.id}. ${result.note}`),
   ),
 
-  show: performing(SHOW, ['show k3v9'], (cli, result) => {
-    const { recipients, stale } = result;
-    if (cli.format !== 'json') cli.printEnvelope(result);
-    return cli.print(
-      result,
-      (terminal) =>
-        terminal.table(
-          ['RECIPIENT', 'TRACK', 'SEEN', 'ACKED', 'BY', 'ANSWERED', 'RESOLUTION', 'WHY'],
-          recipients.map(({ seat, track, seen, acked, by, answered, resolution, reason }) => {
-            const ago = (time: string | null): string => terminal.ago(time) || '-';
-            return [seat, track, ago(seen), ago(acked), by, ago(answered), resolution, reason];
-          }),
+  show: performing(SHOW, ['show k3v9', 'show k3v9 --save ./attachments', 'show --thread k3v9'], (cli, result, input) =>
+    'recipients' in result
+      ? printShown(cli, result)
+      : cli.printText(result, () =>
+          threadText(result, { ...cli.wording, brief: true, offset: input.limit === undefined ? 0 : undefined }),
         ),
-      { recipients, stale },
-    );
-  }),
+  ),
 
   history: performing(
     HISTORY,
-    ['history --with bob', 'history --all --code-branch main --since 2d'],
+    ['history --with bob', 'history --all --threads', 'history --all --code-branch main --since 2d'],
     printConversation,
   ),
   search: performing(SEARCH, ['search orders table', 'search --all --since 7d schema'], printConversation),

@@ -1,11 +1,9 @@
 import { choice, operand, required } from '../../../mail/fields.ts';
 import { count } from '../../../mail/text.ts';
-import { operation } from '../../../operations/call/operation.ts';
-import { LIMIT } from '../../../operations/reading/inbox.ts';
-import { DEFAULT_LIMIT } from '../../../operations/reading/message-view.ts';
+import { FIRST_SEATS } from '../../../operations/roster/first-seats.ts';
 import { REGISTER } from '../../../operations/roster/register.ts';
 import { RELEASE_TRACK, RETIRE } from '../../../operations/roster/retire.ts';
-import { SEATS, WHOAMI } from '../../../operations/roster/seats.ts';
+import { WHOAMI } from '../../../operations/roster/seats.ts';
 import { performing } from '../command.ts';
 import { printRows } from '../listings.ts';
 import { key } from './key.ts';
@@ -22,29 +20,24 @@ export const COMMANDS = {
     },
   ),
 
-  seats: performing(
-    operation({ ...SEATS, input: { ...LIMIT, ...SEATS.input }, run: (context) => SEATS.run(context, {}, {}) }),
-    ['seats'],
-    (cli, roster, { limit = DEFAULT_LIMIT }) => {
-      const total = roster.seats.length;
-      const seats = roster.seats.slice(0, limit || undefined);
-      return printRows(cli, { ...roster, seats, total }, count(total, 'seat'), total - seats.length, (terminal) =>
-        terminal.table(
-          ['SEAT', 'TYPE', 'ROLE', 'TRACKS', 'ACTIVE', 'CODE', 'PANE', ''],
-          seats.map((seat) => [
-            [seat.seat, 'cyan'],
-            seat.type,
-            seat.role,
-            seat.tracks.join(', '),
-            terminal.ago(seat.lastActive),
-            seat.codeBranch,
-            [seat.pane, seat.paneState].filter(Boolean).join(' '),
-            seat.goneBy ? [`gone, says ${seat.goneBy}`, 'red'] : seat.ephemeral && 'ephemeral',
-          ]),
-        ),
-      );
-    },
-  ),
+  seats: performing(FIRST_SEATS, ['seats'], (cli, roster) => {
+    const { seats, total } = roster;
+    return printRows(cli, roster, count(total, 'seat'), total - seats.length, (terminal) =>
+      terminal.table(
+        ['SEAT', 'TYPE', 'ROLE', 'TRACKS', 'ACTIVE', 'CODE', 'PANE', ''],
+        seats.map((seat) => [
+          [seat.seat, 'cyan'],
+          seat.type,
+          seat.role,
+          seat.tracks.join(', '),
+          terminal.ago(seat.lastActive),
+          seat.codeBranch,
+          [seat.pane, seat.paneState].filter(Boolean).join(' '),
+          seat.goneBy ? [`gone, says ${seat.goneBy}`, 'red'] : seat.ephemeral && 'ephemeral',
+        ]),
+      ),
+    );
+  }),
 
   whoami: performing(WHOAMI, ['whoami', 'whoami --as alice'], (cli, result) => {
     const { seat, type, role, track, source: from, key, unread, owed } = result;

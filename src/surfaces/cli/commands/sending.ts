@@ -6,6 +6,7 @@ import type { Content } from '../../../operations/sending/compose.ts';
 import { REPLY } from '../../../operations/sending/reply.ts';
 import { RETRACT } from '../../../operations/sending/retract.ts';
 import { SEND } from '../../../operations/sending/send.ts';
+import { someNames } from '../../../output/data.ts';
 import { command, performing } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
 import { BODY_FILE, readContent } from '../read-content.ts';
@@ -16,16 +17,20 @@ async function printSent(cli: Invocation, sent: Sent, { reply, task }: Content &
   const wakes = sent.wake
     .filter(({ state }) => state !== 'remote')
     .map(({ seat, state, reason }) => `${seat} ${state}${reason ? ` (${reason})` : ''}`);
-  await cli.print(sent, (terminal) =>
-    terminal.fields({
-      [sent.repeated ? 'already sent' : 'sent']: [sent.id, 'cyan'],
-      to: sent.to.join(', '),
-      subject: sent.subject,
-      task: sent.task,
-      thread: sent.thread !== sent.id && sent.thread,
-      sync: [sent.sync, sent.sync === 'pushed' ? 'green' : sent.sync === 'refused' ? 'red' : 'yellow'],
-      wake: wakes.join('; '),
-    }),
+  await cli.print(
+    sent,
+    (terminal) =>
+      terminal.fields({
+        [sent.repeated ? 'already sent' : 'sent']: [sent.id, 'cyan'],
+        to: someNames(sent.to),
+        subject: sent.subject,
+        task: sent.task,
+        thread: sent.thread !== sent.id && sent.thread,
+        sync: [sent.sync, sent.sync === 'pushed' ? 'green' : sent.sync === 'refused' ? 'red' : 'yellow'],
+        wake: someNames(wakes),
+      }),
+    // Without it, `queued` and `held` read as failure.
+    { sent: sent.sync !== 'refused', ...sent, thread: sent.thread === sent.id ? undefined : sent.thread },
   );
   if (reply === 'required' || task) cli.suggest(`To wait for the answer: mailbox await ${sent.id}`);
 }

@@ -38,11 +38,14 @@ export const COMMANDS = {
   }),
 
   mcp: command({
-    describe: 'Serve the mailbox to an agent over MCP, on stdio.',
+    describe: 'Serve the mailbox to an agent over MCP, on stdio. With --json, results have structured content too.',
     input: READER,
     examples: ['mcp'],
     waits: true,
-    run: async (cli) => (await import('../../mcp/server.ts')).serveMcp({ ...cli.place, progress: undefined }, cli.call),
+    async run(cli) {
+      const { serveMcp } = await import('../../mcp/server.ts');
+      await serveMcp({ ...cli.place, progress: undefined }, cli.call, { structured: cli.format === 'json' });
+    },
   }),
 
   courier: command({

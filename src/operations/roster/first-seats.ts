@@ -1,0 +1,14 @@
+import { operation } from '../call/operation.ts';
+import { LIMIT } from '../reading/inbox.ts';
+import { DEFAULT_LIMIT } from '../reading/message-view.ts';
+import { SEATS } from './seats.ts';
+
+/** The roster as a listing, for a reader that pays for each row. */
+export const FIRST_SEATS = operation({
+  ...SEATS,
+  input: { ...LIMIT, ...SEATS.input },
+  async run(context, { limit = DEFAULT_LIMIT, ...rest }) {
+    const roster = await SEATS.run(context, rest, {});
+    return { ...roster, seats: roster.seats.slice(0, limit || undefined), total: roster.seats.length };
+  },
+});

@@ -1,0 +1,128 @@
+// What a model is shown of each result. It pays for every character, so whatever is as usual goes unsaid.
+import { count, oneLine } from '../../mail/text.ts';
+import { relativeTime } from '../../mail/times.ts';
+import type { Found } from '../../operations/reading/history.ts';
+import type { Listing } from '../../operations/reading/inbox.ts';
+import type { MessageSummary } from '../../operations/reading/message-view.ts';
+import type { RecipientState } from '../../operations/reading/recipient-state.ts';
+import type { Shown } from '../../operations/reading/show.ts';
+import type { Registered } from '../../operations/roster/register.ts';
+import type { SeatView } from '../../operations/roster/seats.ts';
+import type { Sent } from '../../operations/sending/after-send.ts';
+import type { Board } from '../../operations/teamwork/board.ts';
+import { isLabel, someNames, toToon } from '../../output/data.ts';
+import { envelope, type Layout } from '../../output/envelope.ts';
+
+const MOST_NAMES = 3;
+const MOST_RECIPIENT_ROWS = 50;
+const LONGEST_SUBJECT = 200;
+const SILENT_AFTER_MS = 24 * 60 * 60_000;
+
+type Part = string | number | false | null | undefined;
+
+const joined = (separator: string, ...parts: Part[]): string => parts.filter(Boolean).join(separator);
+const lines = (...parts: Part[]): string => parts.flatMap((part) => (part ? oneLine(String(part)) : [])).join('\n');
+const ago = (iso: string): string => relativeTime(iso, Date.now());
+const notShown = (amount: number): Part => amount > 0 && `${amount} more not shown. Raise \`limit\` to see them.`;
+
+export function registeredText({ seat, role, track, unread, owed }: Registered): string {
+  const seated = joined(', ', `You are ${seat}`, role && `role ${role}`, track && `track ${track}`);
+  return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed.`;
+}
+
+/** A role and a track are written as their addresses. */
+function seatLine({ seat, type, role, tracks, goneBy, lastActive, paneState }: SeatView, isCaller: boolean): string {
+  const isSilent = type === 'agent' && !paneState && Date.now() - Date.parse(lastActive ?? '') > SILENT_AFTER_MS;
+  return joined(
+    ' ',
+    seat,
+    isCaller && '(you)',
+    type !== 'agent' && type,
+    role && `role:${role}`,
+    ...tracks.map((track) => `track:${track}`),
+    goneBy ? 'gone' : paneState,
+    isSilent && `last active ${ago(lastActive ?? '')}`,
+  );
+}
+
+export function seatsText({ seats, total, you }: { seats: SeatView[]; total: number; you?: string }): string {
+  return lines(...seats.map((seat) => seatLine(seat, seat.seat === you)), notShown(total - seats.length));
+}
+
+/** Mail that waits for the courier's push, or for an agent's turn to end, is on its way. A failure comes with a note. */
+export function sentText({ id, to, sync, problem, wake, task, repeated }: Sent): string {
+  const verb = sync === 'refused' ? 'Kept' : problem ? 'Queued' : repeated ? 'Already sent' : 'Sent';
+  const unrung = wake.filter(({ state }) => state === 'muted' || state === 'unclear').slice(0, MOST_NAMES);
+  return lines(
+    joined(
+      ' ',
+      `${verb} ${id} ${problem ? 'for' : 'to'} ${someNames(to, MOST_NAMES)}.`,
+      sync === 'refused' && 'The remote refused it.',
+      task && `The task is ${task}.`,
+    ),
+    ...unrung.map(({ seat, state, reason }) => `${seat} may not have been told: ${reason ?? state}`),
+  );
+}
+
+/** The sender's own words come last, so that they cannot pass for any other part. */
+function messageLine(message: Omit<MessageSummary, 'to'>, parties: string, isUnread = false): string {
+  const { id, date, thread, salience, verified, task, owed, subject } = message;
+  const facts = joined(
+    ', ',
+    `${id} ${parties}`,
+    ago(date),
+    isUnread && 'unread',
+    !verified && 'unverified',
+    salience === 'high' && 'high',
+    task ? `${task} task` : owed && 'needs reply',
+    isLabel(thread) && `thread ${JSON.stringify(oneLine(thread, LONGEST_SUBJECT))}`,
+  );
+  return `${facts}: ${oneLine(subject, LONGEST_SUBJECT)}`;
+}
+
+export function listingText({ messages, total, unread }: Listing): string {
+  const rows = messages.map((row) =>
+    messageLine(row, row.owedBy ? `owed by ${someNames(row.owedBy) || 'its pool'}` : `from ${row.from}`, !row.read),
+  );
+  return lines(...rows, joined(' ', `${count(total, 'message')}, ${unread} unread.`, notShown(total - rows.length)));
+}
+
+export function foundText({ messages, total, more }: Found): string {
+  const rows = messages.map((row) =>
+    joined(
+      ' | ',
+      messageLine(row, `from ${row.from} to ${someNames(row.to, MOST_NAMES)}`),
+      !row.subject.includes(row.excerpt) && row.excerpt,
+    ),
+  );
+  const tally = `${more ? 'At least ' : ''}${count(total, 'message')}.`;
+  return lines(...rows, joined(' ', tally, notShown(total - rows.length)));
+}
+
+function recipientLine({ seat, track, seen, acked, by, answered, resolution, reason }: RecipientState): string {
+  const read = acked ? joined(' by ', `read ${ago(acked)}`, by) : seen ? `unread, seen ${ago(seen)}` : 'unread';
+  const answer = resolution && joined(' ', answered && `answered ${ago(answered)} as`, resolution);
+  return `${joined('#', seat, track)}: ${joined(', ', read, answer, reason && JSON.stringify(reason))}`;
+}
+
+export function shownText(shown: Shown, layout: Layout): string {
+  const { recipients, saved = [] } = shown;
+  const hidden = recipients.length - MOST_RECIPIENT_ROWS;
+  return joined(
+    '\n',
+    envelope(shown, layout),
+    lines(...recipients.slice(0, MOST_RECIPIENT_ROWS).map(recipientLine), hidden > 0 && `And ${hidden} more.`),
+    lines(...saved.map((path) => `Saved ${path}`)),
+  );
+}
+
+export function boardText({ total, stale: _, ...sections }: Board): string {
+  const shorten = ({ date, subject, ...row }: { date?: string; subject?: string }): object => ({
+    ...row,
+    sent: date && ago(date),
+    subject: subject && oneLine(subject, LONGEST_SUBJECT),
+  });
+  const shown = Object.entries(sections).map(([name, rows]) => [name, rows.map((row: object) => shorten(row))]);
+  const hidden = Object.values(total).reduce((sum, amount) => sum + amount) - Object.values(sections).flat().length;
+  return joined('\n', toToon(Object.fromEntries(shown)), notShown(hidden));
+}

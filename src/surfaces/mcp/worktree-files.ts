@@ -1,0 +1,91 @@
+// The tools are approved in advance and run outside any sandbox, so the paths that a model gives them are confined.
+import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { MailboxError, messageOf } from '../../mail/errors.ts';
+import { attachmentTooLarge, LIMITS } from '../../mail/limits.ts';
+import { oneLine } from '../../mail/text.ts';
+import type { AttachedFile } from '../../operations/sending/compose.ts';
+import { absolutePath, pathFromTop } from '../../operations/teamwork/reserved-paths.ts';
+import type { Store } from '../../store/store.ts';
+
+const refusal = (typed: string, cause: string): MailboxError =>
+  new MailboxError('not_allowed', `${JSON.stringify(oneLine(typed, 200))} ${cause}`);
+
+function isInside(folder: string, path: string): boolean {
+  return relative(realpathSync.native(folder), path).split(sep)[0] !== '..';
+}
+
+/** The names in a path as a Mac may read them: it ignores letter case, and some invisible characters. */
+function namesIn(path: string): string[] {
+  return path
+    .replace(/\p{Cf}/gu, '')
+    .toLowerCase()
+    .split(sep);
+}
+
+/** With every link followed. The end of the path need not exist, but a link that leads nowhere is an error. */
+function realPath(path: string): string {
+  return lstatSync(path, { throwIfNoEntry: false })
+    ? realpathSync.native(path)
+    : join(realPath(dirname(path)), basename(path));
+}
+
+function confine(store: Store, typed: string): string {
+  const { top, gitDir, commonDir } = store.repository;
+  const path = realPath(absolutePath(store, typed));
+  if (!isInside(top, path)) throw refusal(typed, `leads outside the worktree. Use a path in ${top}.`);
+  const isGits = namesIn(relative(realpathSync.native(top), path)).includes('.git');
+  if (isGits || isInside(gitDir, path) || isInside(commonDir, path))
+    throw refusal(typed, "is among git's own files. Use a path outside them.");
+  return path;
+}
+
+function explained<T>(typed: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof MailboxError) throw error;
+    throw new MailboxError('usage', `Cannot use ${oneLine(typed, 200)}: ${messageOf(error)}. Check the path.`);
+  }
+}
+
+function readConfined(store: Store, typed: string): Buffer {
+  const path = confine(store, typed);
+  // Opening a named pipe would otherwise wait for its writer.
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    const opened = fstatSync(descriptor);
+    if (!opened.isFile()) throw refusal(typed, 'is not a file. For a folder, attach an archive of it.');
+    if (opened.size > LIMITS.attachmentBytes) throw attachmentTooLarge(oneLine(typed, 200));
+    // A folder on the way may have been swapped for a link since the check.
+    const named = lstatSync(confine(store, typed));
+    if (named.ino !== opened.ino || named.dev !== opened.dev)
+      throw refusal(typed, 'changed as it was read. Try again.');
+    return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function readFromWorktree(store: Store, paths: string[]): AttachedFile[] {
+  // One more than the limit is enough for the operation to refuse.
+  return paths
+    .slice(0, LIMITS.attachments + 1)
+    .map((typed) => ({ name: basename(typed), content: explained(typed, () => readConfined(store, typed)) }));
+}
+
+/** A sender names the files. At the top of a worktree, or in a hidden folder, one could become an agent's settings. */
+export function folderToSaveIn(store: Store, typed: string): string {
+  return explained(typed, () => {
+    const path = confine(store, typed);
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false)
+      throw refusal(typed, 'is a file. Name a folder, such as "attachments".');
+    const fromTop = pathFromTop(store, path);
+    if (!fromTop || namesIn(fromTop).some((name) => name.startsWith('.')))
+      throw refusal(
+        typed,
+        'is the top of the worktree or a hidden folder, where agents keep their settings. Name another folder, such as "attachments".',
+      );
+    return path;
+  });
+}
