@@ -15,7 +15,7 @@ interface Cached {
 
 /** All that `findRemote` reads. */
 const WANTED =
-  /^(http|credential|url|protocol|ssh|safe|remote|mailbox|user|committer|gpg)\.|^commit\.gpgsign$|^core\.(sshcommand|askpass|gitproxy)$/;
+  /^(http|credential|url|protocol|ssh|safe|remote|user|committer|gpg)\.|^mailbox\.(commit|seatasauthor)|^commit\.gpgsign$|^core\.(sshcommand|askpass|gitproxy)$/;
 /** A copy of a credential would outlive its removal from the config, as at the end of a CI job. */
 const MAY_BE_SECRET = /extraheader|https?:\/\/\S*[@?]|:[^\s/]*@|password|sshpass|token|secret/i;
 const INCLUDE = /^include(if\..*)?\.path$/;

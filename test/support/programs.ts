@@ -7,6 +7,8 @@ export const OPTIONAL_PROGRAMS = {
   browser: ['chromium', 'chromium-browser', 'google-chrome'],
   sshd: ['sshd'],
   lsof: ['lsof'],
+  'notify-send': ['notify-send'],
+  'dbus-daemon': ['dbus-daemon'],
   gpg: ['gpg'],
   'pre-commit': ['pre-commit'],
 };

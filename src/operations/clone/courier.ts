@@ -14,6 +14,7 @@ import { doubtAbandonedRings } from '../../wake/attention.ts';
 import type { Context } from '../call/context.ts';
 import { perform } from '../call/perform.ts';
 import { bestEffort } from '../call/system-errors.ts';
+import { Notifier } from '../notifying/notifier.ts';
 import { publishSeen } from '../reading/receipts.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import { warnOfLapses } from '../teamwork/tell-holders.ts';
@@ -66,7 +67,7 @@ async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<
 }
 
 /** Returns whether there is still work. */
-async function lookOnce(context: Context, ringing: Set<Promise<unknown>>): Promise<boolean> {
+async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifier: Notifier): Promise<boolean> {
   const { store } = context;
   doubtAbandonedRings(store);
   await followUpHolds(context);
@@ -76,6 +77,7 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>): Promi
   ringing.add(ended);
   // One slow pane must not hold up the others, so the next look starts without it.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
+  notifier.look(context);
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
   return ringing.size > 0 || courierHasWork(store);
 }
@@ -88,6 +90,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
   const changes = watchChanges(store, signal);
   const polling = pollUntilStopped(context, stop.signal);
   const ringing = new Set<Promise<unknown>>();
+  const notifier = new Notifier();
   let lastTidy = 0;
   let failedLooks = 0;
   let lastProblem: string | undefined;
@@ -98,7 +101,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
         perform(context, () => {
           // Each time, since state that has been reset would have every command start another courier.
           noteAsHolder();
-          return lookOnce(context, ringing);
+          return lookOnce(context, ringing, notifier);
         }),
       );
       failedLooks = hasWork === undefined ? failedLooks + 1 : 0;
@@ -122,11 +125,11 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
   } finally {
     changes.close();
     stop.abort();
-    await Promise.all([polling, ...ringing]);
+    await Promise.all([polling, notifier.stop(), ...ringing]);
   }
 }
 
-/** Pushes, fetches and rings for as long as there is work. A post has one courier at a time. */
+/** Pushes, fetches, rings and notifies for as long as there is work. A post has one courier at a time. */
 export async function runCourier(context: Context): Promise<void> {
   const { store } = context;
   const { post } = findCourier(store);

@@ -18,6 +18,7 @@ import { attentionItems } from '../../wake/attention.ts';
 import { NOT_JOINED } from '../call/choose-identity.ts';
 import type { Context } from '../call/context.ts';
 import { freshenQuietly, lossNotice } from '../call/fetch-before-read.ts';
+import { checkNotify } from '../notifying/set-up.ts';
 import { courierIsAllowed, courierPid } from './courier-control.ts';
 
 const MOST_HEALTHY_PACKS = 200;
@@ -132,6 +133,7 @@ export async function doctor(context: Context): Promise<{ ok: boolean; checks: F
     checkStorage(store),
     ...checkBranch(store),
     ...checkAll(site),
+    ...checkNotify(store),
     ...attentionItems(store).map(({ seat, detail, fix }) => wrong('ring', `${seat}: ${detail}`, fix)),
   ];
   return { ok: checks.every(({ ok }) => ok), checks };

@@ -16,6 +16,7 @@ import { REQUIRE_SYNC } from '../call/operation.ts';
 import { perform } from '../call/perform.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { explain } from '../call/system-errors.ts';
+import { parseNotify, saveNotify } from '../notifying/set-up.ts';
 import { join } from './enrol-machine.ts';
 
 export const INIT_INPUT = {
@@ -25,6 +26,7 @@ export const INIT_INPUT = {
   public: toggle('Accept a remote that anyone can read'),
   commitAsUser: toggle('Push with your git identity, signing key and sign-off, for a host with rules about commits'),
   commitPrefix: text('text', 'The same, and start the title of each commit with this'),
+  notify: list(text('how', "Tell you of what needs a person: desktop, an ntfy topic's URL, !command, or off")),
   agents: {
     ...list(choice(WITH_SETTINGS, 'Install hooks, the MCP server and the skills for these, with commas between')),
     flag: 'agent',
@@ -45,6 +47,7 @@ export interface Initialised extends Published {
 /** Creates or joins the branch, registers the machine, and installs the hooks. Safe to repeat. */
 export async function init(place: Place, call: Call, options: Input<typeof INIT_INPUT>): Promise<Initialised> {
   const agents = chosenAgents(options);
+  const notify = parseNotify(options.notify);
   const store = await join(place, call, options).catch((error) => Promise.reject(explain(error)));
   const context = { ...call, store };
   try {
@@ -60,7 +63,7 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
         );
       }
       const { top, commonDir } = store.repository;
-      const changes = installAll({ top, env: store.env }, commonDir, agents);
+      const changes = [...saveNotify(store, notify), ...installAll({ top, env: store.env }, commonDir, agents)];
       const { fingerprint, name } = requireMachine(store);
       const machine = showMachine(readRoster(store.index), fingerprint, name);
       return {

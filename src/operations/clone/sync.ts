@@ -18,9 +18,11 @@ import type { Context } from '../call/context.ts';
 import { lossNotice, MAIL_IS_LOCAL } from '../call/fetch-before-read.ts';
 import { AS, operation } from '../call/operation.ts';
 import type { Published } from '../call/push-after-write.ts';
+import { notifyNow } from '../notifying/notifier.ts';
 import { publishSeen } from '../reading/receipts.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import { tellingHolders } from '../teamwork/tell-of-erased-holds.ts';
+import { courierIsAllowed } from './courier-control.ts';
 
 const INPUT = {
   heal: toggle('Put back what the remote has lost'),
@@ -77,6 +79,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   updateUserCopy(store);
   pruneRings(store);
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
+  if (!courierIsAllowed(store)) await notifyNow(context);
 
   const setAside = fileProblems(store.index).filter(({ kind }) => kind === 'set aside');
   for (const notice of [store.config.remote ? problem?.message : MAIL_IS_LOCAL, lossNotice(store)])

@@ -10,6 +10,7 @@ import { pollUntil } from '../../system/pause.ts';
 import { findRepository } from '../../system/repository.ts';
 import type { Call, Place } from '../call/context.ts';
 import { openStoreIfAny } from '../call/open.ts';
+import { removeLedgersIfUnused, saveNotify } from '../notifying/set-up.ts';
 import { courierPid, stopCourier } from './courier-control.ts';
 
 export interface Uninstalled {
@@ -20,6 +21,7 @@ export interface Uninstalled {
 
 async function uninstallClone(store: Store, { warn }: Call): Promise<Uninstalled> {
   requireWritable(store);
+  const turnedOff = saveNotify(store, []);
   removeOccupants(store, () => true);
   for (const ring of ringsIn(store, ['held'])) advance(store, ring, 'unbind');
   const stopped = stopCourier(store) && (await pollUntil(() => !courierPid(store), 5000));
@@ -29,7 +31,8 @@ async function uninstallClone(store: Store, { warn }: Call): Promise<Uninstalled
       `${count(outboxCounts(store.index, false).records, 'record')} here are not pushed. \`mailbox sync\` still pushes them.`,
     );
   const { top, commonDir } = store.repository;
-  const changes = removeFromClone({ top, env: store.env }, commonDir);
+  const changes = [...removeFromClone({ top, env: store.env }, commonDir), ...turnedOff];
+  removeLedgersIfUnused(store.env);
   return { changes: stopped ? [...changes, 'Stopped the courier.'] : changes, kept: store.directory };
 }
 

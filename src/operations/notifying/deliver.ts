@@ -1,0 +1,72 @@
+// Hands one notification to one channel. Mail's words go only where they are data: an argument, a body, or JSON.
+import type { Store } from '../../store/store.ts';
+import { withoutRepositoryVariables } from '../../system/git.ts';
+import { headerText, NtfyError, publishTo, readTopic, type Topic } from '../../system/ntfy.ts';
+import { mainCheckout } from '../../system/repository.ts';
+import type { Channel } from './channels.ts';
+import type { Ledger } from './ledger.ts';
+import type { Notification } from './notifications.ts';
+import { runProgram } from './run-program.ts';
+
+const PATIENCE_MS = 10_000;
+/** As for a topic that may be written and not read. */
+const NOT_READABLE = [401, 403, 404, 405];
+
+export const desktopProgram = (): string => (process.platform === 'darwin' ? 'osascript' : 'notify-send');
+
+function desktopWords({ event: { title, text }, isQuiet }: Notification): string[] {
+  if (desktopProgram() === 'osascript') {
+    const script = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
+    // The title starts with our own words, so it ends the options.
+    return ['osascript', ...script.flatMap((line) => ['-e', line]), title, text];
+  }
+  // notify-send reads C escapes in a body, and the desktop then reads it as markup.
+  const body = text.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  const options = ['--app-name=git-mailbox', `--urgency=${isQuiet ? 'low' : 'normal'}`];
+  // In the C locale it refuses all but ASCII.
+  return ['env', 'LC_ALL=C.UTF-8', 'notify-send', ...options, '--', title, body];
+}
+
+async function topicHas(topic: Topic, key: string, signal: AbortSignal | undefined): Promise<boolean> {
+  try {
+    for await (const event of readTopic(topic, { cached: true, patienceMs: PATIENCE_MS, signal }))
+      if (event.sequence_id === key) return true;
+  } catch (error) {
+    if (!(error instanceof NtfyError && NOT_READABLE.includes(error.status ?? 0))) throw error;
+  }
+  return false;
+}
+
+/** ntfy keeps each post, so the topic is asked first if it may have this one. A phone merges two of one sequence id. */
+async function postOnce(ledger: Ledger, topic: Topic, notification: Notification, signal?: AbortSignal): Promise<void> {
+  const { key, event, isQuiet, isShared } = notification;
+  const isThere = (isShared || ledger.openAttempt(key)) && (await topicHas(topic, key, signal));
+  const priority = isQuiet ? 'low' : event.salience === 'high' ? 'high' : 'default';
+  const headers = { Title: headerText(event.title), Priority: priority, 'X-Sequence-ID': key };
+  ledger.noteAttempt(key);
+  try {
+    if (!isThere) await publishTo(topic, { headers, body: event.text, patienceMs: PATIENCE_MS, signal });
+  } catch (error) {
+    if (error instanceof NtfyError && !error.mayHaveArrived) ledger.closeAttempt(key);
+    throw error;
+  }
+  ledger.noteSuccess(key);
+}
+
+/** Notes its success in the ledger, whose lock it needs, or throws. */
+export function deliver(
+  store: Store,
+  channel: Channel,
+  ledger: Ledger,
+  notification: Notification,
+  signal?: AbortSignal,
+): Promise<void> {
+  if (channel.kind === 'ntfy') return postOnce(ledger, channel.topic, notification, signal);
+  const { key, event } = notification;
+  const { MAILBOX_KEY: _, ...env } = withoutRepositoryVariables(store.env);
+  const program =
+    channel.kind === 'command'
+      ? { words: ['/bin/sh', '-c', channel.command], input: JSON.stringify(event) }
+      : { words: desktopWords(notification), input: '' };
+  return runProgram(ledger, key, { ...program, cwd: mainCheckout(store.repository), env }, signal);
+}

@@ -1,0 +1,138 @@
+import { messageOf } from '../../mail/errors.ts';
+import { refresh } from '../../store/index/refresh.ts';
+import { fact, type Note } from '../../store/local/notes.ts';
+import { allOccupants } from '../../store/local/occupants.ts';
+import type { Store } from '../../store/store.ts';
+import { pollUntil } from '../../system/pause.ts';
+import type { Context } from '../call/context.ts';
+import { bestEffort, explain } from '../call/system-errors.ts';
+import { type Channel, channelsOf } from './channels.ts';
+import { deliver } from './deliver.ts';
+import { Ledger } from './ledger.ts';
+import { newMailFor } from './new-mail.ts';
+import { alertNotifications, type Notification } from './notifications.ts';
+
+/** It stands until the channel next works. */
+export interface NotifyFailure {
+  cause: string;
+  since: number;
+  at: number;
+  attempts: number;
+  /** The notification that failed, and how many were waiting. */
+  key?: string;
+  waiting: number;
+}
+
+const LONGEST_RETRY_WAIT_MS = 60_000;
+const LOOK_AT_PANES_EVERY_MS = 4000;
+/** Two machines that fetch a message at the same moment would both find their topic without it. */
+const HEAD_START_MS = 2000;
+
+export function failureOf(channelId: string): Note<NotifyFailure> {
+  return fact(`notifyFailure ${channelId}`);
+}
+
+/** More to tell is a reason to try at once, since what failed may have been that one notification. */
+function isResting(failure: NotifyFailure | undefined, waiting: number): boolean {
+  if (!failure || waiting > failure.waiting || failure.at > Date.now()) return false;
+  return Date.now() - failure.at < Math.min(1000 * 2 ** (failure.attempts - 1), LONGEST_RETRY_WAIT_MS);
+}
+
+/** Starts after the one that failed, which must not hold up the rest for ever. */
+function inTurn(owed: Notification[], failedKey: string | undefined): Notification[] {
+  const next = owed.findIndex(({ key }) => key === failedKey) + 1;
+  return [...owed.slice(next), ...owed.slice(0, next)];
+}
+
+/** Tells each channel of what needs a person. Each goes at its own pace, and nothing else waits for any of them. */
+export class Notifier {
+  private readonly rounds = new Map<string, Promise<unknown>>();
+  private readonly stopping = new AbortController();
+  private alerts: Notification[] = [];
+  private lastLook = { at: 0, occupants: '' };
+
+  /** Starts on what is owed, and returns at once. With `now`, a channel that has just failed is tried too. */
+  look(context: Context, { now = false } = {}): void {
+    const channels = channelsOf(context.store);
+    if (channels.length > 0) this.lookForAlerts(context.store);
+    for (const channel of channels.filter(({ id }) => !this.rounds.has(id))) {
+      const round = bestEffort(context, 'Notifying', () => this.tellAll(context, channel, now));
+      this.rounds.set(
+        channel.id,
+        round.then(() => this.rounds.delete(channel.id)),
+      );
+    }
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.rounds.values());
+  }
+
+  /** What is under way is left for the next courier, which the ledger tells how it went. */
+  stop(): Promise<void> {
+    this.stopping.abort();
+    return this.finish();
+  }
+
+  private lookForAlerts(store: Store): void {
+    const occupants = JSON.stringify(allOccupants(store).map(({ phase }) => phase?.activity === 'blocked'));
+    if (occupants === this.lastLook.occupants && Math.abs(Date.now() - this.lastLook.at) < LOOK_AT_PANES_EVERY_MS)
+      return;
+    this.alerts = alertNotifications(store);
+    this.lastLook = { at: Date.now(), occupants };
+  }
+
+  /** Until nothing is owed, or something fails. */
+  private async tellAll({ store, warn }: Context, channel: Channel, now: boolean): Promise<void> {
+    const { signal } = this.stopping;
+    const ledger = new Ledger(store.env, channel.id);
+    const failure = failureOf(channel.id);
+    const hasWaitedFor = new Set<string>();
+    const mustWait = ({ key, isSecond }: Notification): boolean =>
+      channel.kind === 'ntfy' && Boolean(isSecond) && !hasWaitedFor.has(key);
+    // Asked again after each one: mail may have been read meanwhile, or the channel turned off.
+    while (!signal.aborted && channelsOf(store).some(({ id }) => id === channel.id)) {
+      await refresh(store);
+      const owed = [...this.alerts.filter(({ key }) => !ledger.isDone(key)), ...newMailFor(store, channel.id, ledger)];
+      const last = failure.get(store);
+      if (owed.length === 0 || (!now && isResting(last, owed.length))) return;
+      const next = inTurn(owed, last?.key).find((notification) => !mustWait(notification));
+      if (!next) {
+        for (const { key } of owed) hasWaitedFor.add(key);
+        await pollUntil(() => signal.aborted, HEAD_START_MS, 100);
+        continue;
+      }
+      let unlock: (() => void) | undefined;
+      try {
+        unlock = ledger.lock();
+        if (!unlock) return;
+        if (!ledger.isDone(next.key)) await deliver(store, channel, ledger, next, signal);
+        if (owed.length === 1) ledger.prune();
+      } catch (error) {
+        if (signal.aborted) return;
+        const { since = Date.now(), attempts = 0 } = last ?? {};
+        const cause = messageOf(explain(error));
+        failure.set(store, {
+          cause,
+          since,
+          at: Date.now(),
+          attempts: attempts + 1,
+          key: next.key,
+          waiting: owed.length,
+        });
+        if (now || cause !== last?.cause) warn(`Notifying by ${channel.name} failed, and is tried again: ${cause}`);
+        return;
+      } finally {
+        unlock?.();
+      }
+      failure.set(store, undefined);
+    }
+  }
+}
+
+/** For a clone whose courier is off. */
+export function notifyNow(context: Context): Promise<void> {
+  const notifier = new Notifier();
+  notifier.look(context, { now: true });
+  return notifier.finish();
+}

@@ -1,0 +1,88 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { oneLine } from '../../mail/text.ts';
+import { readIfPresent } from '../../system/files.ts';
+import { pollUntil } from '../../system/pause.ts';
+import { hasEnded, processId, seenRunning } from '../../system/processes.ts';
+import type { Attempt, Ledger } from './ledger.ts';
+
+export interface Program {
+  words: string[];
+  /** One line, for its stdin. */
+  input: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const TIME_LIMIT_MS = 60_000;
+const TOO_SLOW = `it had not ended after ${TIME_LIMIT_MS / 1000} s, and was stopped`;
+
+/**
+ * The shell waits for the line, which comes once its pid is in the ledger, and notes the program's success itself.
+ * So wherever the courier is killed, the next one can tell whether the program ran.
+ */
+const WRAPPER = `marker=$1; shift; IFS= read -r line && printf '%s\\n' "$line" | "$@" && : > "$marker"`;
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
+}
+
+/** Waits for a program that an earlier courier started, and ends it when its time is up. */
+async function outlast({ at, process: id }: Attempt, signal: AbortSignal | undefined): Promise<void> {
+  await pollUntil(() => signal?.aborted || hasEnded(id), Math.min(at + TIME_LIMIT_MS - Date.now(), TIME_LIMIT_MS), 250);
+  signal?.throwIfAborted();
+  const running = seenRunning(id);
+  if (running) endGroup(running.pid);
+}
+
+/** A URL that a program quotes may be a webhook's, which is a secret. */
+function lastWords(path: string): string {
+  const text = (readIfPresent(path) ?? '').replace(/\b(https?:\/\/)(?:\S*@)?([^\s/?]*)\S*/gi, '$1$2');
+  return oneLine(text.slice(-300));
+}
+
+/** Runs a program to its end, once for a key. If the signal aborts, the program goes on alone. */
+export async function runProgram(
+  ledger: Ledger,
+  key: string,
+  { words, input, cwd, env }: Program,
+  signal?: AbortSignal,
+): Promise<void> {
+  const earlier = ledger.openAttempt(key);
+  if (earlier) await outlast(earlier, signal);
+  if (ledger.isDone(key)) return;
+  // A pipe would break when the courier ended, and take the program with it.
+  const stderr = openSync(ledger.errorsFile, 'w');
+  const child = spawn('/bin/sh', ['-c', WRAPPER, 'sh', ledger.markerOf(key), ...words], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['pipe', 'ignore', stderr],
+  });
+  closeSync(stderr);
+  await once(child, 'spawn');
+  const pid = child.pid as number;
+  let isTooSlow = false;
+  const timer = setTimeout(() => {
+    isTooSlow = true;
+    endGroup(pid);
+  }, TIME_LIMIT_MS);
+  try {
+    ledger.noteAttempt(key, processId(pid));
+    child.stdin?.on('error', () => {}).end(`${input}\n`);
+    const [code, killedBy] = await once(child, 'exit', { signal });
+    ledger.closeAttempt(key);
+    if (ledger.isDone(key)) return;
+    const cause = isTooSlow ? TOO_SLOW : killedBy ? `it was ended by ${killedBy}` : `it exited ${code}`;
+    throw new Error([cause, lastWords(ledger.errorsFile)].filter(Boolean).join(': '));
+  } finally {
+    clearTimeout(timer);
+    child.stdin?.destroy();
+    child.unref();
+  }
+}
