@@ -11,7 +11,7 @@ import { fact } from '../../store/local/notes.ts';
 import type { Store } from '../../store/store.ts';
 import { mainCheckout } from '../../system/repository.ts';
 import { senderOf } from '../../wake/notice.ts';
-import { type MailEvent, needsAPerson } from '../waiting/events.ts';
+import { type MailEvent, stuckHere } from '../waiting/events.ts';
 
 /** What a command gets: the event of `watch --events`, and more. */
 export interface NotifiedEvent extends MailEvent {
@@ -81,7 +81,7 @@ export function mailNotification(store: Store, owner: Seat, message: StoredMessa
 
 /** This clone's blocked agents and attention items, as they stand. It looks at every pane. */
 export function alertNotifications(store: Store): Notification[] {
-  const events = needsAPerson(store).filter(({ type }) => type !== 'owner-mail');
+  const events = stuckHere(store);
   const nameOf = ({ type, seat, id }: MailEvent): string => `${type} ${seat} ${id}`;
   const known = alertsSince.get(store) ?? {};
   const since = Object.fromEntries(events.map(nameOf).map((name) => [name, known[name] ?? Date.now()]));
