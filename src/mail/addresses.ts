@@ -9,6 +9,7 @@ import {
   type Machine,
   type Roster,
   type Seat,
+  seatsOfPerson,
   showMachine,
   showSeat,
 } from './roster.ts';
@@ -78,25 +79,27 @@ function unknownSeat(roster: Roster, address: string): MailboxError {
   );
 }
 
-/** The one active seat that a seat name or a handle means. */
-export function findSeat({ roster, home }: Addressing, address: string): Seat {
+/** The one active seat that a seat name or a handle means, or for a person's handle all of their seats. */
+export function findSeats({ roster, home }: Addressing, address: string): [Seat, ...Seat[]] {
   const slash = address.indexOf('/');
   const identity = address.slice(slash + 1);
   if (slash >= 0 || (identity === ADMIN && home)) {
     const fingerprint = slash < 0 ? home : findMachine(roster, address.slice(0, slash))?.fingerprint;
     const seat = roster.seats.get(`${fingerprint}/${identity}`);
-    if (isActive(seat)) return seat;
+    if (isActive(seat)) return [seat];
     throw unknownSeat(roster, address);
   }
-  const [seat, ...others] = activeSeats(roster).filter((candidate) => candidate.identity === identity);
+  const [seat, ...others] = activeSeats(roster)
+    .filter((candidate) => candidate.identity === identity)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
   if (!seat) throw unknownSeat(roster, address);
   // Claiming a machine's name and marking the real one as gone must not win its handles.
-  const namesakes = (roster.holders.get(seat.machine.name) ?? []).flatMap(
-    ({ fingerprint }) => roster.seats.get(`${fingerprint}/${identity}`) ?? [],
-  );
-  others.push(...namesakes.filter((namesake) => !isActive(namesake)));
-  if (others.length === 0) return seat;
-  const names = [seat, ...others].map(({ id }) => showSeat(roster, id)).sort();
+  const namesakes = [seat, ...others]
+    .flatMap(({ machine }) => roster.holders.get(machine.name) ?? [])
+    .flatMap(({ fingerprint }) => roster.seats.get(`${fingerprint}/${identity}`) ?? []);
+  const person = seatsOfPerson(roster, seat.id);
+  if (namesakes.every(({ id }) => person.includes(id))) return [seat, ...others];
+  const names = [...new Set(namesakes)].map(({ id }) => showSeat(roster, id)).sort();
   throw new MailboxError('ambiguous', `${address} could be ${names.join(' or ')}. Use the full name.`, names);
 }
 
@@ -124,8 +127,9 @@ function groupMembers({ roster, sender, heads }: Addressing, address: string): R
 
 function resolveAddress(addressing: Addressing, address: string): Reader[] {
   if (address === EVERYONE || /^(role|track):/.test(address)) return groupMembers(addressing, address);
-  const seat = findSeat(addressing, address);
-  if (mayUseMail(seat, addressing.heads)) return [seat.id];
+  const seats = findSeats(addressing, address);
+  const [seat] = seats;
+  if (mayUseMail(seat, addressing.heads)) return seats.map(({ id }) => id);
   throw notAHead(showSeat(addressing.roster, seat.id), seat.role, addressing.heads);
 }
 

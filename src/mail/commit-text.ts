@@ -4,8 +4,9 @@ import * as is from './field-checks.ts';
 import type { Hold, Thing } from './holds.ts';
 import { showThing, taskIdOf } from './holds.ts';
 import { ADMIN, identityOf, machineOf } from './names.ts';
-import type { HoldRecord, MessageRecord, ReceiptRecord, ReleaseRecord, Signed } from './records.ts';
-import type { Roster } from './roster.ts';
+import type { HoldRecord, MessageRecord, ReceiptRecord, ReleaseRecord, SeatRecord, Signed } from './records.ts';
+import { seatOf } from './records.ts';
+import { type Roster, showSeat } from './roster.ts';
 import { count, firstLine, oneLine } from './text.ts';
 
 export interface CommitText {
@@ -139,4 +140,20 @@ export function withFirstRecipients(commitMessage: string, blob: string, { recip
   if (firstRecipientsIn(commitMessage, blob)) return commitMessage;
   const pairs = recipients.map((reader, at) => ` ${reader}=${to[at]}`);
   return `${commitMessage.trimEnd()}\n\nDelivered: ${blob}${pairs.join('')}\n`;
+}
+
+function seatTitle(signed: Signed<SeatRecord>, roster: Roster): string {
+  const { type, role, retired, doing, sameAs = [], lifetime } = signed.record;
+  const before = roster.seats.get(seatOf(signed));
+  const named = sameAs.find((other) => !before?.sameAs.includes(other));
+  if (retired) return 'retired';
+  if (named) return `is also ${showSeat(roster, named)}`;
+  if (!before || before.role !== role)
+    return `joined as ${{ agent: role ?? 'an agent', owner: 'an owner', service: 'a service' }[type]}`;
+  if (doing && doing !== before.doing) return `is at: ${inert(doing)}`;
+  return lifetime && lifetime === before.lifetime ? 'is still here' : 'changed its seat';
+}
+
+export function seatCommit(signed: Signed<SeatRecord>, known: Known): CommitText {
+  return { title: `${signed.record.from} ${seatTitle(signed, known.roster())}` };
 }

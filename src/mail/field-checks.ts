@@ -30,6 +30,7 @@ export const text: Check = (value) => typeof value === 'string' && value.length 
 export const name: Check = (value) => typeof value === 'string' && isName(value);
 export const label: Check = matches(new RegExp(`^${NAME_PATTERN}/${NAME_PATTERN}$`));
 export const reader: Check = matches(new RegExp(`^[0-9a-f]{24}/${NAME_PATTERN}(#${NAME_PATTERN})?$`));
+export const seat: Check = (value) => reader(value) && !String(value).includes('#');
 export const holdId: Check = matches(/^[0-9a-v]{16}\.\d{1,3}$/);
 export const poolEntry: Check = (value) =>
   reader(value) || value === 'all' || (typeof value === 'string' && value.startsWith('role:') && name(value.slice(5)));

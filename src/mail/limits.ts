@@ -6,6 +6,7 @@ export const LIMITS = {
   bodyBytes: MEGABYTE,
   attachmentBytes: 10 * MEGABYTE,
   attachments: 20,
+  machinesOfAPerson: 20,
   recipients: 1000,
   /** A subject, summary, thread, key or `measured` note. */
   headerCharacters: 2000,

@@ -1,6 +1,14 @@
 // Everything that differs from one kind of record to the next. A new kind is a type in records.ts and a row here.
 
-import { type CommitText, holdCommit, type Known, messageCommit, receiptCommit, releaseCommit } from './commit-text.ts';
+import {
+  type CommitText,
+  holdCommit,
+  type Known,
+  messageCommit,
+  receiptCommit,
+  releaseCommit,
+  seatCommit,
+} from './commit-text.ts';
 import * as is from './field-checks.ts';
 import type { Ending, Hold } from './holds.ts';
 import { isThing, taskIdOf } from './holds.ts';
@@ -15,8 +23,10 @@ import {
   RESOLUTIONS,
   type RosterRecord,
   SALIENCES,
+  SEAT_STATES,
   SEAT_TYPES,
   type Signed,
+  type StateRecord,
   seatOf,
 } from './records.ts';
 import { showMachine } from './roster.ts';
@@ -35,8 +45,11 @@ export interface Meaning {
   message?: Message;
   marks?: Mark[];
   roster?: Signed<RosterRecord>;
+  state?: Signed<StateRecord>;
   holds?: Hold[];
   endings?: Ending[];
+  /** A clone wrote it by itself, so it does not show that the seat is at work. */
+  automatic?: boolean;
 }
 
 interface Kind<R extends MailRecord> {
@@ -73,6 +86,8 @@ const KINDS: { [R in MailRecord as R['kind']]: Kind<R> } = {
       here: is.optional(is.name),
       hold: is.optional(is.holdId),
       cancels: is.flag,
+      notice: is.flag,
+      repository: is.optional(is.text),
       codeBranch: is.optional(is.text),
       codeCommit: is.optional(is.matches(/^[0-9a-f]{40,64}$/)),
       attachments: is.optional(is.listOf(is.attachment, LIMITS.attachments)),
@@ -80,10 +95,11 @@ const KINDS: { [R in MailRecord as R['kind']]: Kind<R> } = {
     },
     commit: messageCommit,
     means(signed) {
-      const { cancels, replyTo } = signed.record;
+      const { cancels, replyTo, notice } = signed.record;
       return {
         message: signedMessage(signed),
         endings: cancels && replyTo ? [{ target: replyTo, how: 'cancelled' }] : [],
+        automatic: notice,
       };
     },
   },
@@ -165,11 +181,28 @@ const KINDS: { [R in MailRecord as R['kind']]: Kind<R> } = {
       role: is.optional(is.name),
       ephemeral: is.flag,
       retired: is.flag,
+      lifetime: is.optional(is.whole),
+      doing: is.optional(is.text),
+      sameAs: is.optional(is.listOf(is.seat, LIMITS.machinesOfAPerson)),
+      repository: is.optional(is.text),
+      codeBranch: is.optional(is.text),
     },
-    commit({ record: { from, type, role, retired } }) {
-      const what = { agent: role ?? 'an agent', owner: 'an owner', service: 'a service' }[type];
-      return { title: retired ? `${from} retired` : `${from} joined as ${what}` };
+    commit: seatCommit,
+  },
+  state: {
+    folder: 'roster',
+    shape: {
+      counter: is.whole,
+      track: is.optional(is.name),
+      state: is.oneOf(SEAT_STATES),
+      since: is.date,
+      clone: is.name,
+      codeBranch: is.optional(is.text),
     },
+    commit: ({ record: { from, track, state } }) => ({
+      title: `${identityOf(from)}${track ? ` on ${track}` : ''} ${state === 'ended' ? 'has' : 'is'} ${state}`,
+    }),
+    means: (state) => ({ state, automatic: true }),
   },
   track: {
     ...onTheRoster,

@@ -5,11 +5,13 @@ export const REPLY_POLICIES = ['required', 'optional', 'none'] as const;
 export const RESOLUTIONS = ['done', 'partial', 'refused'] as const;
 export const SALIENCES = ['normal', 'high'] as const;
 export const SEAT_TYPES = ['agent', 'owner', 'service'] as const;
+export const SEAT_STATES = ['blocked', 'running', 'ended', 'unknown'] as const;
 
 export type ReplyPolicy = (typeof REPLY_POLICIES)[number];
 export type Resolution = (typeof RESOLUTIONS)[number];
 export type Salience = (typeof SALIENCES)[number];
 export type SeatType = (typeof SEAT_TYPES)[number];
+export type SeatState = (typeof SEAT_STATES)[number];
 
 interface Statement {
   /** `machine/identity`. The machine is a label: the signer's key says whose seat this is. */
@@ -52,6 +54,9 @@ export interface MessageRecord extends Statement {
   hold?: string;
   /** Closes the request `replyTo`, if that has the same sender. */
   cancels?: boolean;
+  /** The seat's own clone wrote it, to tell the seat something. */
+  notice?: boolean;
+  repository?: string;
   codeBranch?: string;
   codeCommit?: string;
   attachments?: Attachment[];
@@ -108,6 +113,26 @@ export interface SeatRecord extends Statement {
   role?: string;
   ephemeral?: boolean;
   retired?: boolean;
+  /** The seat expires once it has written nothing for this many milliseconds. */
+  lifetime?: number;
+  doing?: string;
+  /** The owners that this one says are the same person. It counts only with those that say so too. */
+  sameAs?: SeatId[];
+  /** Where it was registered. */
+  repository?: string;
+  codeBranch?: string;
+}
+
+/** What has become of the agent in a seat, or in one of its tracks. Only changes are written. */
+export interface StateRecord extends Statement {
+  kind: 'state';
+  counter: number;
+  track?: string;
+  state: SeatState;
+  since: string;
+  /** The clone that saw it. A machine may have several. */
+  clone: string;
+  codeBranch?: string;
 }
 
 export interface TrackRecord extends Statement {
@@ -130,7 +155,8 @@ export interface RevocationRecord extends Statement {
 }
 
 export type RosterRecord = MachineRecord | SeatRecord | TrackRecord | GoneRecord | RevocationRecord;
-export type MailRecord = MessageRecord | ReceiptRecord | RetractionRecord | HoldRecord | ReleaseRecord | RosterRecord;
+export type MailRecord =
+  MessageRecord | ReceiptRecord | RetractionRecord | HoldRecord | ReleaseRecord | StateRecord | RosterRecord;
 
 export interface Signed<R extends MailRecord = MailRecord> {
   record: R;

@@ -1,5 +1,6 @@
 import { identityOf, machineOf, type Reader, type SeatId, splitReader } from './names.ts';
-import { type RosterRecord, type SeatType, type Signed, seatOf } from './records.ts';
+import { joinPeople } from './people.ts';
+import { type RosterRecord, type SeatRecord, type SeatType, type Signed, type StateRecord, seatOf } from './records.ts';
 
 export interface Machine {
   fingerprint: string;
@@ -14,7 +15,7 @@ export interface Machine {
   goneMarks: Signed[];
 }
 
-export interface Seat {
+export interface Seat extends Pick<SeatRecord, 'lifetime' | 'doing' | 'repository' | 'codeBranch'> {
   id: SeatId;
   machine: Machine;
   identity: string;
@@ -22,29 +23,39 @@ export interface Seat {
   role?: string;
   ephemeral: boolean;
   tracks: string[];
+  /** The owners that it has named as the same person, whether or not they have named it. */
+  sameAs: SeatId[];
 }
 
 export interface Roster {
   machines: Map<string, Machine>;
-  /** The seats that are not retired, on machines that are gone or revoked too. */
+  /** The seats that have not retired or expired, on machines that are gone or revoked too. */
   seats: Map<SeatId, Seat>;
   /** The machines that hold each name. */
   holders: Map<string, Machine[]>;
+  /** For each owner that is joined to others, all the seats of that person. Those that have left stay among them. */
+  people: Map<SeatId, SeatId[]>;
+  /** A machine that has left with its last seat. There may be very many, so each is looked up only when needed. */
+  expiredMachine(fingerprint: string): Machine | undefined;
 }
+
+type Counted = Signed<RosterRecord | StateRecord>;
 
 /** What a roster record is about. Of the records about one thing, only the latest counts. */
 export function subjectOf(signed: Signed<RosterRecord>): string {
   const { record } = signed;
   if (record.kind === 'seat') return seatOf(signed);
-  return record.kind === 'track' ? `${seatOf(signed)}#${record.track}` : signed.hash;
+  return record.kind === 'track'
+    ? `${seatOf(signed)}#${record.track}`
+    : `${signed.signer} ${record.kind} ${signed.hash}`;
 }
 
-export function counterOf(signed: Signed<RosterRecord> | undefined): number {
+export function counterOf(signed: Counted | undefined): number {
   return signed && 'counter' in signed.record ? signed.record.counter : 0;
 }
 
 /** The hash breaks a tie between two clones of one machine. */
-export function supersedes(next: Signed<RosterRecord>, last: Signed<RosterRecord> | undefined): boolean {
+export function supersedes(next: Counted, last: Counted | undefined): boolean {
   if (!last) return true;
   return counterOf(next) === counterOf(last) ? next.hash > last.hash : counterOf(next) > counterOf(last);
 }
@@ -84,7 +95,10 @@ function buildMachines(records: Signed<RosterRecord>[]): Map<string, Machine> {
 }
 
 /** The same records give the same roster, in any order. */
-export function buildRoster(records: Signed<RosterRecord>[]): Roster {
+export function buildRoster(
+  records: Signed<RosterRecord>[],
+  expiredMachine: Roster['expiredMachine'] = () => undefined,
+): Roster {
   const oldestFirst = records.toSorted((a, b) => (supersedes(a, b) ? 1 : -1));
   const latest = [...new Map(oldestFirst.map((signed) => [subjectOf(signed), signed])).values()];
   const current = latest.filter(({ record }) => !hasEnded(record));
@@ -95,9 +109,23 @@ export function buildRoster(records: Signed<RosterRecord>[]): Roster {
     const { record } = signed;
     const machine = machines.get(signed.signer);
     if (record.kind !== 'seat' || !machine) continue;
-    const { type, role, ephemeral = false } = record;
+    const { type, role, ephemeral = false, lifetime, doing, sameAs = [], repository, codeBranch } = record;
     const id = seatOf(signed);
-    seats.set(id, { id, machine, identity: identityOf(id), type, role, ephemeral, tracks: [] });
+    const identity = identityOf(record.from);
+    seats.set(id, {
+      id,
+      machine,
+      identity,
+      type,
+      role,
+      ephemeral,
+      tracks: [],
+      lifetime,
+      doing,
+      sameAs,
+      repository,
+      codeBranch,
+    });
   }
   for (const signed of current) {
     if (signed.record.kind === 'track') seats.get(seatOf(signed))?.tracks.push(signed.record.track);
@@ -110,7 +138,16 @@ export function buildRoster(records: Signed<RosterRecord>[]): Roster {
       holders.set(name, [...(holders.get(name) ?? []), machine]);
     }
   }
-  return { machines, seats, holders };
+  return { machines, seats, holders, people: joinPeople(latest), expiredMachine };
+}
+
+export function knownMachine(roster: Roster, fingerprint = ''): Machine | undefined {
+  return roster.machines.get(fingerprint) ?? roster.expiredMachine(fingerprint);
+}
+
+/** The seat, and any others that are the same person. */
+export function seatsOfPerson(roster: Roster, seat: SeatId): SeatId[] {
+  return roster.people.get(seat) ?? [seat];
 }
 
 export function isActive(seat: Seat | undefined): seat is Seat {
@@ -138,13 +175,13 @@ export function recipientLabels(roster: Roster, recipients: Reader[]): string[] 
 /** A machine name as it is shown: with part of the key, unless the name is that key's alone. */
 export function showMachine(roster: Roster, fingerprint: string, name: string): string {
   const undisputed = (roster.holders.get(name) ?? []).every((holder) => holder.fingerprint === fingerprint);
-  const claimed = roster.machines.get(fingerprint)?.names.has(name);
+  const claimed = knownMachine(roster, fingerprint)?.names.has(name);
   return claimed && undisputed ? name : `${name}~${fingerprint.slice(0, 12)}`;
 }
 
 /** A seat as it is shown, under the label that a record gave it, or else its present one. */
 export function showSeat(roster: Roster, seat: SeatId, label?: string): string {
   const fingerprint = machineOf(seat);
-  const name = label ? machineOf(label) : (roster.machines.get(fingerprint)?.name ?? 'unknown');
+  const name = label ? machineOf(label) : (knownMachine(roster, fingerprint)?.name ?? 'unknown');
   return `${showMachine(roster, fingerprint, name)}/${identityOf(seat)}`;
 }

@@ -3,7 +3,7 @@ import { EVERYONE } from './addresses.ts';
 import { type Hold, winners } from './holds.ts';
 import type { MessageHeader } from './message.ts';
 import { type Reader, type SeatId, splitReader } from './names.ts';
-import { activeSeats, isActive, type Roster, type Seat } from './roster.ts';
+import { activeSeats, isActive, type Roster, type Seat, seatsOfPerson } from './roster.ts';
 
 /** `stalled` is `held`, as seen when its holder has gone quiet. The records alone never say so. */
 export type TaskState = 'open' | 'held' | 'stalled' | 'done' | 'refused' | 'cancelled';
@@ -26,13 +26,13 @@ export function isGroup(address: string): boolean {
 }
 
 /** The entries of a pool that let this seat or track take the task. A group never includes the task's sender. */
-export function poolEntriesFor(seat: Seat, reader: Reader): { named: string[]; groups: string[] } {
+export function poolEntriesFor(roster: Roster, seat: Seat, reader: Reader): { named: string[]; groups: string[] } {
   const groups = seat.type === 'agent' ? [EVERYONE, ...(seat.role ? [`role:${seat.role}`] : [])] : [];
-  return { named: [...new Set([reader, seat.id])], groups };
+  return { named: [...new Set([reader, ...seatsOfPerson(roster, seat.id)])], groups };
 }
 
-export function fitsPool(seat: Seat, reader: Reader, { task = [], sender }: MessageHeader): boolean {
-  const { named, groups } = poolEntriesFor(seat, reader);
+export function fitsPool(roster: Roster, seat: Seat, reader: Reader, { task = [], sender }: MessageHeader): boolean {
+  const { named, groups } = poolEntriesFor(roster, seat, reader);
   return [...named, ...(seat.id === sender ? [] : groups)].some((entry) => task.includes(entry));
 }
 
@@ -40,7 +40,7 @@ export function fitsPool(seat: Seat, reader: Reader, { task = [], sender }: Mess
 export function poolMembers(roster: Roster, message: MessageHeader): Reader[] {
   if (message.here) return message.recipients;
   const named = message.task?.filter((entry) => !isGroup(entry)) ?? [];
-  const fitting = activeSeats(roster).filter((seat) => fitsPool(seat, seat.id, message));
+  const fitting = activeSeats(roster).filter((seat) => fitsPool(roster, seat, seat.id, message));
   return [...new Set([...named, ...fitting.map(({ id }) => id)])];
 }
 

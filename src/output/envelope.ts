@@ -21,9 +21,14 @@ type Message = MessageView & Partial<AnyonesMessage>;
 
 const allows = ({ may }: Message, action: AnyonesMessage['may']): boolean => may === undefined || may === action;
 
-function origin({ from, by, track, codeBranch, codeCommit }: Message): string {
+function origin({ from, by, track, repository, codeBranch, codeCommit }: Message): string {
   const code = [codeBranch, codeCommit?.slice(0, 8)].filter(Boolean).join(' at ');
-  const notes = [by && `written by ${by}`, track && `track ${track}`, code && `code: ${code}`].filter(Boolean);
+  const notes = [
+    by && `written by ${by}`,
+    track && `track ${track}`,
+    repository && `in ${repository}`,
+    code && `code: ${code}`,
+  ].filter(Boolean);
   return notes.length > 0 ? `${from} (${notes.join('; ')})` : from;
 }
 

@@ -1,6 +1,9 @@
+import type { SeatType } from '../mail/records.ts';
 import { count, oneLine } from '../mail/text.ts';
+import type { SeatAtWork } from '../operations/roster/seat-at-work.ts';
 import type { Board } from '../operations/teamwork/board.ts';
 import type { Reserved } from '../operations/teamwork/reserve.ts';
+import { isAlive } from '../wake/agent-states.ts';
 import type { Cell, Terminal } from './terminal.ts';
 
 export function reservedText({ reservations, confirmed }: Reserved): string {
@@ -16,12 +19,39 @@ function timeLeft(until: string): string {
   return minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
-export function boardText({ tasks, reservations, owed, total, stale }: Board, terminal: Terminal): string {
+const STATE_COLOURS = { blocked: 'red', running: 'green', ended: 'yellow', unknown: 'dim' } as const;
+const OLD_NEWS_MS = 10 * 60_000;
+
+/** A machine that is shut says nothing, so what it last said of a live agent may no longer be true. */
+export function hasOldNews(seat: SeatAtWork): boolean {
+  return isAlive(seat) && Date.now() - Date.parse(seat.heardAt ?? '') > OLD_NEWS_MS;
+}
+
+/** The columns STATE, SINCE and LAST NEWS, which `board` and `seats` share. Only an agent has a state. */
+export function stateCells(seat: SeatAtWork & { type: SeatType }, terminal: Terminal): Cell[] {
+  const { state, since, heardAt, type } = seat;
+  if (type !== 'agent') return [null, null, null];
+  return [[state, STATE_COLOURS[state]], terminal.ago(since), hasOldNews(seat) && [terminal.ago(heardAt), 'yellow']];
+}
+
+export function boardText({ seats, tasks, reservations, owed, total, stale }: Board, terminal: Terminal): string {
   const section = (title: string, all: number, headings: string[], rows: Cell[][]): string => {
     const rest = all > rows.length ? `, ${all - rows.length} not shown (--limit 0 shows all)` : '';
     return [terminal.paint(title + rest, 'bold'), terminal.table(headings, rows)].filter(Boolean).join('\n');
   };
   return [
+    section(
+      count(total.seats, 'seat'),
+      total.seats,
+      ['SEAT', 'STATE', 'SINCE', 'LAST NEWS', 'IN', 'BRANCH', 'DOING'],
+      seats.map((seat) => [
+        [seat.seat, seat.type === 'agent' ? 'cyan' : 'dim'],
+        ...stateCells(seat, terminal),
+        seat.repository,
+        seat.branch,
+        seat.doing,
+      ]),
+    ),
     section(
       count(total.tasks, 'task'),
       total.tasks,

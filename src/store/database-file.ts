@@ -96,6 +96,16 @@ export class DatabaseFile extends Database {
     this.openAt(this.writable ? this.home : IN_MEMORY);
   }
 
+  /** Runs work whose transactions SQLite flushes, in a database where it otherwise does not. */
+  flushing(work: () => void): void {
+    this.exec('PRAGMA synchronous = NORMAL');
+    try {
+      work();
+    } finally {
+      this.exec('PRAGMA synchronous = OFF');
+    }
+  }
+
   /** Whether SQLite finds every page in order. It reads them all. */
   isSound(): boolean {
     try {

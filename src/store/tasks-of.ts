@@ -5,12 +5,17 @@ import type { Seat } from '../mail/roster.ts';
 import { poolEntriesFor } from '../mail/tasks.ts';
 import { getTask, type OpenTask, openTaskIds, tasksHeldBy } from './index/read-holds.ts';
 import type { StoredMessage } from './index/read-messages.ts';
+import { readRoster } from './index/read-roster.ts';
 import { cloneId } from './local/clone-id.ts';
 import type { Store } from './store.ts';
 
 /** The open tasks that a seat or track may take in this clone, in the order in which `take` would. */
 export function openTasksFor(store: Store, { seat, reader }: { seat: Seat; reader: Reader }): OpenTask[] {
-  return openTaskIds(store.index, { seat: seat.id, ...poolEntriesFor(seat, reader), clone: cloneId.get(store) });
+  return openTaskIds(store.index, {
+    seat: seat.id,
+    ...poolEntriesFor(readRoster(store.index), seat, reader),
+    clone: cloneId.get(store),
+  });
 }
 
 /** The tasks that a track holds, or a seat with all its tracks. */

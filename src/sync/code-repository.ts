@@ -1,7 +1,11 @@
-import { fact } from '../store/local/notes.ts';
+import { activeSeats } from '../mail/roster.ts';
+import { oneLine } from '../mail/text.ts';
+import { readRoster } from '../store/index/read-roster.ts';
+import { fact, hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import { askGit, userPlace } from '../system/git.ts';
 import { configValues, readGitConfig } from '../system/git-config.ts';
+import { mainCheckout } from '../system/repository.ts';
 
 /** Finding it walks the whole history of the code, so it is found once. */
 const rootCommit = fact<string>('rootCommit');
@@ -28,4 +32,29 @@ export function codeRepositoryOf(store: Store): string {
   const root = rootCommit.get(store) ?? findRoot(store);
   rootCommit.set(store, root);
   return `${nameIn(origin)}@${root}`;
+}
+
+const knownName = hint<string>('repository');
+
+/** What messages and seats call this clone's repository: the end of `origin`'s URL, or else the name of its folder. */
+export function repositoryName(store: Store, { afresh = false } = {}): string {
+  const find = (): string => {
+    const [origin] = configValues(readGitConfig(store.repository.top, store.env), 'remote.origin.url');
+    return oneLine(nameIn(origin ?? mainCheckout(store.repository)), 100);
+  };
+  const name = (afresh ? undefined : knownName.get(store)) ?? find();
+  knownName.set(store, name);
+  return name;
+}
+
+const knownRepositories = new WeakMap<Store, Set<string | undefined>>();
+
+/** A message's or a seat's repository is worth showing only where more than one shares the mailbox. */
+export function shownRepository(store: Store, repository: string | undefined): string | undefined {
+  if (!repository) return undefined;
+  const known =
+    knownRepositories.get(store) ??
+    new Set([knownName.get(store), ...activeSeats(readRoster(store.index)).map((seat) => seat.repository)]);
+  knownRepositories.set(store, known);
+  return [...known].some((other) => other && other !== repository) ? repository : undefined;
 }

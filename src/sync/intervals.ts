@@ -22,6 +22,14 @@ export function waitBeforePush(machinesOnHost?: number): number {
   return machinesOnHost ? Math.min(machinesOnHost * 30 * SECOND, 4 * MINUTE) : 2 * SECOND;
 }
 
+/** States that no other push carries go out once in five minutes, so that five machines push at most once a minute. */
+export function timeToPublishStates(changedAt: number, lastPublishedAt: number, isPressing: boolean): number {
+  // The short wait lets an agent be restarted without a word.
+  return isPressing
+    ? changedAt + SECOND
+    : Math.max(changedAt + MINUTE, Math.min(lastPublishedAt, changedAt) + 5 * MINUTE);
+}
+
 /** When to try again unasked. Repeated bad passwords can lock an account, and a host under load should be left alone. */
 export function retryTime(failure: StandingFailure | undefined): number {
   if (!failure || failure.at > Date.now()) return 0;

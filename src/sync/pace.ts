@@ -1,7 +1,6 @@
 // The pace of this clone's syncs: the rules of intervals.ts, applied to what the clone has noted.
 
-import { machineOf } from '../mail/names.ts';
-import { seatsActiveSince } from '../store/index/read-roster.ts';
+import { countMachinesActiveSince } from '../store/index/read-roster.ts';
 import { hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE, SECOND, sparesRemote, unlessAhead, waitBeforePush, waitBetweenFetches } from './intervals.ts';
@@ -48,8 +47,7 @@ export function isHosted(store: Store): boolean {
 /** How many machines have used a hosted remote within the hour. A remote on disk has no limits to share. */
 function machinesOnHost(store: Store): number | undefined {
   if (!isHosted(store)) return undefined;
-  const seats = seatsActiveSince(store.index, Date.now() - 60 * MINUTE);
-  return Math.max(new Set(seats.map(machineOf)).size, 1);
+  return Math.max(countMachinesActiveSince(store.index, Date.now() - 60 * MINUTE), 1);
 }
 
 export function fetchInterval(store: Store, someoneWaits: boolean): number {

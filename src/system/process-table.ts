@@ -102,6 +102,16 @@ export function readRow(pid: number): ProcessRow | undefined {
   return hasProc ? readProc(pid) : askPs(['-p', String(pid)])[0];
 }
 
+/** Returns what reads these rows. Without /proc it asks `ps` once for them all, and only if one is wanted. */
+export function rowReader(pids: number[]): typeof readRow {
+  let rows: ProcessRow[] | undefined;
+  const readTogether = (pid: number): ProcessRow | undefined => {
+    rows ??= askPs(['-p', pids.join()]);
+    return rows.find((row) => row.pid === pid);
+  };
+  return hasProc ? readProc : readTogether;
+}
+
 export function allProcesses(): ProcessRow[] {
   const rows = hasProc
     ? readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && readProc(Number(name))) || [])

@@ -59,7 +59,7 @@ function isUnusedPid(pid: number): boolean {
 }
 
 /** The process if it is still the one that was meant, `ended` only on proof, and otherwise `hidden`. */
-export function lookFor(id: ProcessId | undefined): Process | 'ended' | 'hidden' {
+export function lookFor(id: ProcessId | undefined, read = readRow): Process | 'ended' | 'hidden' {
   if (!id) return 'ended';
   const { namespace, boot } = ownNamespace();
   if (boot && id.boot && boot !== id.boot) return 'ended';
@@ -69,7 +69,7 @@ export function lookFor(id: ProcessId | undefined): Process | 'ended' | 'hidden'
     return wouldShow && !allProcesses().some(({ started }) => started === id.started) ? 'ended' : 'hidden';
   }
   if (isUnusedPid(id.pid)) return 'ended';
-  const row = readRow(id.pid);
+  const row = read(id.pid);
   if (!row) return isUnusedPid(id.pid) ? 'ended' : 'hidden';
   if (row.zombie) return 'ended';
   return id.started === '' ? 'hidden' : row.started === id.started ? row : 'ended';

@@ -95,13 +95,23 @@ export interface CodePosition {
   codeCommit?: string;
 }
 
+function readHead(gitDir: string): string {
+  return readIfPresent(join(gitDir, 'HEAD'))?.trim() ?? '';
+}
+
+/** The branch that the worktree with this git directory is on. */
+export function branchIn(gitDir: string, env: NodeJS.ProcessEnv): string | undefined {
+  const named = /^ref: refs\/heads\/(.*)/.exec(readHead(gitDir))?.[1];
+  // A reftable repository keeps a decoy in HEAD.
+  return named === '.invalid'
+    ? askGit(userPlace(gitDir, env), ['--git-dir=.', 'branch', '--show-current']) || undefined
+    : named;
+}
+
 export function codePosition(repository: Repository, env: NodeJS.ProcessEnv): CodePosition {
   const place = userPlace(repository.top, env);
-  const head = readIfPresent(join(repository.gitDir, 'HEAD'))?.trim() ?? '';
-  const named = /^ref: refs\/heads\/(.*)/.exec(head)?.[1];
-  // A reftable repository keeps a decoy in HEAD.
-  const codeBranch = named === '.invalid' ? askGit(place, ['branch', '--show-current']) || undefined : named;
-  const tip = named ? readRefFile(repository.commonDir, `refs/heads/${codeBranch ?? named}`) : head;
+  const codeBranch = branchIn(repository.gitDir, env);
+  const tip = codeBranch ? readRefFile(repository.commonDir, `refs/heads/${codeBranch}`) : readHead(repository.gitDir);
   const codeCommit =
     /^[0-9a-f]{40,64}$/m.exec(tip ?? '')?.[0] ?? askGit(place, ['rev-parse', '-q', '--verify', 'HEAD']);
   return { codeBranch, codeCommit };

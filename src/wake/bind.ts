@@ -114,7 +114,10 @@ export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant
       : allOccupants(store).findLast((other) => isSameSession(other, occupant) && isLive(other));
     // Hooks run side by side, and what one has noted must outlast another's binding.
     const known = Object.entries(fuller ?? occupant).filter(([, value]) => value !== undefined);
-    const bound = { ...getOccupant(store, occupant.id), ...Object.fromEntries(known), reader } as Occupant;
+    const saved = getOccupant(store, occupant.id);
+    const isNewHere = (fuller ?? saved)?.reader !== reader || saved?.endedAt;
+    const arrival = isNewHere && { boundAt: Date.now(), endedAt: undefined, worktree: store.repository.gitDir };
+    const bound = { ...saved, ...Object.fromEntries(known), ...arrival, reader } as Occupant;
     removeOccupants(
       store,
       (other) =>

@@ -1,10 +1,12 @@
 // npm run bench [-- part…]. It prints Markdown tables. docs/performance.md has the method.
+
 import { World } from '../support/world.ts';
 import { timeAwait, timeRareCommands, timeReads, timeWrites } from './commands.ts';
 import { timeDoorbell } from './doorbell.ts';
 import type { Shape } from './history.ts';
 import { type Column, floorOf, inMs, printTable } from './measure.ts';
 import { timeDiskRemote, timeHttpRemote } from './network.ts';
+import { countStatePushes, timeBoard, timeSendAfterContainers } from './seats.ts';
 import { timeLibrary, timeMcp, timeThePage } from './servers.ts';
 import { timeStore } from './store.ts';
 import { joinHistory, joinTeam, measureIndex, type Team, writeCodeHistory } from './team.ts';
@@ -75,6 +77,9 @@ const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
   }),
   store: async () => ({ ...(await measureTeam(10, timeStore)), ...(await measureTeam(100_000, timeStore)) }),
   teamwork: () => measureTeam(100_000, timeTeamwork),
+  board: async () => ({ Result: await measure(timeBoard) }),
+  containers: async () => ({ Result: await measure(timeSendAfterContainers) }),
+  states: async () => ({ Result: await measure(countStatePushes) }),
   disk: async () => ({ Result: await measure(timeDiskRemote) }),
   http: async () => ({ Result: await measure(timeHttpRemote) }),
   doorbell: async () => ({ Result: await measure(timeDoorbell) }),

@@ -8,7 +8,7 @@ import { recordFileName, shardsFor } from '../../src/mail/layout.ts';
 import { fingerprintOf, type MachineKey } from '../../src/mail/machine-key.ts';
 import { sealRecord } from '../../src/mail/record-file.ts';
 import { kindOf } from '../../src/mail/record-kinds.ts';
-import type { MailRecord, MessageRecord, Signed } from '../../src/mail/records.ts';
+import type { MailRecord, MessageRecord, SeatState, Signed } from '../../src/mail/records.ts';
 import { buildRoster } from '../../src/mail/roster.ts';
 import { generateKey } from '../../src/mail/signatures.ts';
 import { archiveCommit } from '../../src/store/branch/archive.ts';
@@ -25,9 +25,12 @@ export interface Shape {
   allUnread?: boolean;
   /** To every ten messages, a task that is finished and a reservation that lapses. */
   withTeamwork?: boolean;
+  /** How many containers have each joined as a new machine, run one agent, and expired. */
+  containers?: number;
 }
 
 const MACHINES = 5;
+const CONTAINER_EVERY_MS = 120_000;
 const YEAR_MS = 365 * 86_400_000;
 const COMMON =
   'the a to of and is in for that test build fix schema branch review merge table error deploy config cache'.split(' ');
@@ -51,7 +54,7 @@ type Sealed = [Signed, file: string, CommitText];
 function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
   const random = seededRandom(shape.messages);
   const step = Math.min(YEAR_MS / shape.messages, 300_000);
-  let time = Date.now() - step * (shape.messages + 1);
+  let time = Date.now() - step * (shape.messages + 1) - (CONTAINER_EVERY_MS + 10) * (shape.containers ?? 0);
   const date = () => new Date(++time).toISOString();
   const seats = Array.from({ length: shape.seats ?? 50 }, (_, n) => {
     const key = keys[n % MACHINES] as MachineKey;
@@ -117,6 +120,20 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
     return sealed;
   }
 
+  const stateOf = (from: string, state: SeatState, counter = 1): MailRecord => ({
+    ...{ kind: 'state', from, date: date(), counter },
+    ...{ state, since: date(), clone: 'bench', codeBranch: 'main' },
+  });
+
+  function* container(key: MachineKey): Generator<Sealed> {
+    const [admin, worker, lifetime] = [`${key.name}/admin`, `${key.name}/worker`, 60_000];
+    time += CONTAINER_EVERY_MS;
+    yield seal({ kind: 'machine', from: admin, date: date(), counter: 1 }, key);
+    yield seal({ kind: 'seat', from: admin, date: date(), counter: 1, type: 'owner', lifetime }, key);
+    yield seal({ kind: 'seat', from: worker, date: date(), counter: 1, type: 'agent', lifetime }, key);
+    yield seal(stateOf(worker, 'running'), key);
+  }
+
   for (const key of keys) {
     const from = `${key.name}/admin`;
     yield seal({ kind: 'machine', from, date: date(), counter: 1 }, key);
@@ -124,7 +141,9 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
   }
   for (const { from, key, role } of seats) {
     yield seal({ kind: 'seat', from, date: date(), counter: 1, type: 'agent', role }, key);
+    if (shape.withTeamwork) yield seal(stateOf(from, random.pick(['running', 'blocked', 'ended'])), key);
   }
+  for (let n = 0; n < (shape.containers ?? 0); n++) yield* container(generateKey(`box${n}`));
 
   for (let n = 0; n < shape.messages; n++) {
     time += Math.floor(step) - 10;

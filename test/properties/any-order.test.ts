@@ -37,18 +37,23 @@ const RECORDS = [
   ),
 ];
 
+function indexOf(records: typeof RECORDS, oneAtATime: boolean) {
+  const index = new DatabaseFile(':memory:', INDEX_SCHEMA, false);
+  const unsettled = new Map();
+  for (const signed of records) {
+    indexRecord(index, unsettled, signed, `messages/${signed.hash}.md`);
+    if (oneAtATime) settle(index, unsettled);
+  }
+  settle(index, unsettled);
+  return index;
+}
+
+const subjects = ({ messages }: { messages: { subject: string }[] }) => messages.map(({ subject }) => subject);
+
 test('state is the same whatever order its records come in', () => {
   fc.assert(
     fc.property(fc.shuffledSubarray(RECORDS, { minLength: RECORDS.length }), fc.boolean(), (records, oneAtATime) => {
-      const index = new DatabaseFile(':memory:', INDEX_SCHEMA, false);
-      const unsettled = new Map();
-      for (const signed of records) {
-        indexRecord(index, unsettled, signed, `messages/${signed.hash}.md`);
-        if (oneAtATime) settle(index, unsettled);
-      }
-      settle(index, unsettled);
-      const subjects = ({ messages }: { messages: { subject: string }[] }) => messages.map(({ subject }) => subject);
-
+      const index = indexOf(records, oneAtATime);
       const history = listHistory(index, {}, 0);
       expect([subjects(history), history.total]).toEqual([['Thanks', 'Answer', 'Question', 'Keyed'], 4]);
       expect(subjects(listHistory(index, { thread: question.id }, 0))).toEqual(['Thanks', 'Answer', 'Question']);
@@ -60,5 +65,54 @@ test('state is the same whatever order its records come in', () => {
       index.close();
     }),
     { seed: 7, numRuns: 200 },
+  );
+});
+
+const [desk, laptop, box] = [generateKey(), generateKey(), generateKey()];
+const [deskBen, laptopBen, worker] = [seatId(desk, 'ben'), seatId(laptop, 'ben'), seatId(box, 'worker')];
+const signBy = (signer, from: string, minutesAgo: number, fields: object) =>
+  sealRecord({ from, date: new Date(Date.now() - minutesAgo * 60_000).toISOString(), ...fields } as MailRecord, signer)
+    .signed;
+const toDesk = message('alice', 2020, 'To the desk', [deskBen], { reply: 'required' });
+const HOUR = 3_600_000;
+const TEAM = [
+  ...[toDesk, message('alice', 2021, 'To both', [deskBen, laptopBen], { reply: 'required' })],
+  ...Object.entries({ desk, laptop, box }).map(([name, signer]) =>
+    signBy(signer, `${name}/admin`, 200, { kind: 'machine', counter: 1 }),
+  ),
+  signBy(desk, 'desk/ben', 200, { kind: 'seat', type: 'owner', counter: 1 }),
+  signBy(desk, 'desk/ben', 200, { kind: 'seat', type: 'owner', counter: 2, sameAs: [laptopBen] }),
+  signBy(laptop, 'laptop/ben', 200, { kind: 'seat', type: 'owner', counter: 1, sameAs: [deskBen] }),
+  signBy(laptop, 'laptop/ben', 100, {
+    kind: 'message',
+    to: [],
+    recipients: [],
+    subject: 'Yes',
+    body: '',
+    replyTo: toDesk.id,
+    resolution: 'done',
+  }),
+  signBy(box, 'box/admin', 200, { kind: 'seat', type: 'owner', counter: 1, lifetime: HOUR }),
+  signBy(box, 'box/gone', 200, { kind: 'seat', type: 'agent', counter: 1, lifetime: HOUR }),
+  signBy(box, 'box/gone', 90, { kind: 'track', track: 'api', counter: 1 }),
+  signBy(box, 'box/gone', 80, { kind: 'state', state: 'ended', since: toDesk.record.date, clone: 'c', counter: 1 }),
+  signBy(box, 'box/worker', 200, { kind: 'seat', type: 'agent', counter: 1, lifetime: 2 * HOUR }),
+  signBy(box, 'box/worker', 90, { kind: 'receipt', acked: [toDesk.id] }),
+];
+
+test('who is one person, and which seats have expired, is the same whatever order the records come in', () => {
+  fc.assert(
+    fc.property(fc.shuffledSubarray(TEAM, { minLength: TEAM.length }), fc.boolean(), (records, oneAtATime) => {
+      const index = indexOf(records, oneAtATime);
+      for (const ben of [deskBen, laptopBen]) {
+        expect(subjects(listInbox(index, ben, 'listed', {}, 0))).toEqual(['To both', 'To the desk']);
+        expect(subjects(listInbox(index, ben, 'owed', {}, 0))).toEqual(['To both']);
+      }
+      expect([...readRoster(index).seats.keys()].sort()).toEqual(
+        [deskBen, laptopBen, worker, seatId(box, 'admin')].sort(),
+      );
+      index.close();
+    }),
+    { seed: 15, numRuns: 200 },
   );
 });

@@ -2,13 +2,14 @@ import { mayUseMail, notAHead } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
 import { parseName, type Reader, readerOf, splitReader } from '../../mail/names.ts';
 import { didYouMean, nearMatches } from '../../mail/near-matches.ts';
-import { type Machine, type Seat, showMachine, showSeat } from '../../mail/roster.ts';
-import { readRoster } from '../../store/index/read-roster.ts';
+import { knownMachine, type Machine, type Seat, showMachine, showSeat } from '../../mail/roster.ts';
+import { hasExpired, readRoster } from '../../store/index/read-roster.ts';
 import { allOccupants } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import type { Store } from '../../store/store.ts';
 import { adoptCaller } from '../../wake/bind.ts';
 import { findWhereabouts } from '../../wake/whereabouts.ts';
+import { renewSeat, resumeMachine } from '../roster/expiring-seats.ts';
 import type { Identity, OwnMachine } from './choose-identity.ts';
 import { chooseIdentity, NOT_JOINED, noSeat, readerToBind, seatOn } from './choose-identity.ts';
 import type { Context } from './context.ts';
@@ -23,13 +24,17 @@ export interface Caller extends Pick<Identity, 'source' | 'occupant'> {
 }
 
 export function requireMachine(store: Store): Machine {
-  const machine = readRoster(store.index).machines.get(store.machine ?? '');
+  const machine = knownMachine(readRoster(store.index), store.machine);
   if (machine) return machine;
   throw new MailboxError('not_initialised', `${NOT_JOINED} Run \`mailbox init\`.`);
 }
 
 function ownMachine(store: Store): OwnMachine {
-  return { roster: readRoster(store.index), machine: store.machine };
+  return {
+    roster: readRoster(store.index),
+    machine: store.machine,
+    hasExpired: (seat) => hasExpired(store.index, seat),
+  };
 }
 
 export function findOwnSeat(store: Store, typed: string): Seat {
@@ -79,6 +84,7 @@ export function needsDeclaring({ seat, track }: Caller): boolean {
 /** The caller of an operation that uses mail. Only those that declare tracks may name a new one. */
 export async function requireCaller(context: Context, { mayDeclareTrack = false } = {}): Promise<Caller> {
   const { store } = context;
+  await resumeMachine(store);
   const caller = await findCaller(context);
   if (!caller) throw noSeat(ownMachine(store), 'Nothing says who is calling.');
   const roster = readRoster(store.index);
@@ -99,5 +105,6 @@ export async function requireCaller(context: Context, { mayDeclareTrack = false 
       `${showMachine(roster, seat.machine.fingerprint, seat.machine.name)} is marked as gone, so nobody can address it. Run \`mailbox init\` to undo that.`,
     );
   }
+  await renewSeat(context, actor);
   return caller;
 }

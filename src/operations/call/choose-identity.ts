@@ -1,6 +1,6 @@
 // Who is calling, decided from what has been found out about the call. No I/O.
 import { MailboxError } from '../../mail/errors.ts';
-import { ADMIN, CI_SERVICE, type Reader, splitReader } from '../../mail/names.ts';
+import { ADMIN, CI_SERVICE, identityOf, type Reader, type SeatId, splitReader } from '../../mail/names.ts';
 import { didYouMean, nearMatches } from '../../mail/near-matches.ts';
 import { labelOf, type Roster, type Seat, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
@@ -11,6 +11,7 @@ import { isCi } from './context.ts';
 export interface OwnMachine {
   roster: Roster;
   machine?: string;
+  hasExpired?(seat: SeatId): boolean;
 }
 
 export interface Evidence extends OwnMachine {
@@ -49,12 +50,21 @@ export function noSeat(own: OwnMachine, cause: string, near: string[] = []): Mai
   );
 }
 
+function expired(identity: string): MailboxError {
+  return new MailboxError(
+    'no_seat',
+    `The seat ${identity} has expired, and any task that it held has gone back to its pool. \`mailbox register ${identity}\` resumes it.`,
+  );
+}
+
 /** A handle here always means this machine's. */
 export function seatOn(own: OwnMachine, typed: string): Seat {
   const { roster, machine } = own;
   const name = typed.trim().toLowerCase();
-  const seat = roster.seats.get(`${machine}/${name.slice(name.indexOf('/') + 1)}`);
+  const identity = name.slice(name.indexOf('/') + 1);
+  const seat = roster.seats.get(`${machine}/${identity}`);
   if (seat && [seat.identity, labelOf(seat), showSeat(roster, seat.id)].includes(name)) return seat;
+  if (own.hasExpired?.(`${machine}/${identity}`)) throw expired(identity);
   const near = nearMatches(name, ownIdentities(own));
   throw noSeat(own, `${oneLine(name, 140) || 'An empty name'} is not an active seat of this machine.`, near);
 }
@@ -82,6 +92,9 @@ export function chooseIdentity(evidence: Evidence): Identity | undefined {
   if (byVariable) return { seat: byVariable, source: 'MAILBOX_SEAT', ...binding };
   const bound = roster.seats.get(splitReader(occupant?.reader ?? '').seat);
   if (bound && bound.machine.fingerprint === machine) return { seat: bound, source: 'binding', ...binding };
+  // An agent whose seat has expired must not go on as another.
+  if (occupant?.reader && evidence.hasExpired?.(splitReader(occupant.reader).seat))
+    throw expired(identityOf(occupant.reader));
   const service = env.MAILBOX_KEY ? roster.seats.get(`${machine}/${CI_SERVICE}`) : undefined;
   if (service) return { seat: service, source: 'MAILBOX_KEY' };
   const admin = atTerminal && !where.harness && !isCi(env) ? roster.seats.get(`${machine}/${ADMIN}`) : undefined;

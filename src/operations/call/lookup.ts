@@ -1,7 +1,7 @@
-import { findMachine, findSeat } from '../../mail/addresses.ts';
+import { findSeats } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
-import { type SeatId, splitReader } from '../../mail/names.ts';
-import { showSeat } from '../../mail/roster.ts';
+import { machineOf, type SeatId, splitReader } from '../../mail/names.ts';
+import { knownMachine, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import {
   currentRecipients,
@@ -13,7 +13,7 @@ import {
   SHORTEST_PREFIX,
   type StoredMessage,
 } from '../../store/index/read-messages.ts';
-import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
+import { readRoster, seatsEverCalled } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { taskViewOf } from '../teamwork/task-view.ts';
 import type { Caller } from './caller.ts';
@@ -22,6 +22,7 @@ import { freshen } from './fetch-before-read.ts';
 
 /** Shorter labels would match some id by chance in a large mailbox. */
 const SHORTEST_THREAD_PREFIX = 6;
+const MOST_CANDIDATES = 10;
 
 export function refuseRetracted(message: StoredMessage): StoredMessage {
   if (message.retracted)
@@ -107,21 +108,22 @@ export function warnOfShortId({ store, warn }: Context, typed: string | undefine
     );
 }
 
-/** A seat to filter by. Unlike an address it may have retired, or be on a machine that is gone. */
+/** A seat to filter by. Unlike an address it may have retired or expired, or be on a machine that is gone. */
 export function resolveSeatFilter(store: Store, typed: string): SeatId {
   const roster = readRoster(store.index);
   const name = typed.trim().toLowerCase();
   try {
-    return findSeat({ roster, home: store.machine }, name).id;
+    const seats = findSeats({ roster, home: store.machine }, name);
+    return (seats.find(({ machine }) => machine.fingerprint === store.machine) ?? seats[0]).id;
   } catch (error) {
     if (!(error instanceof MailboxError) || error.code !== 'unknown_address') throw error;
-    const [identity, machine] = name.split('/').reverse();
-    const machines = machine ? [findMachine(roster, machine)?.fingerprint] : [...roster.machines.keys()];
-    const past = machines
-      .map((fingerprint) => `${fingerprint}/${identity}`)
-      .filter((seat) => latestRosterRecord(store.index, seat));
+    const [identity = '', machine] = name.split('/').reverse();
+    const [machineName, keyStart = ''] = machine?.split('~') ?? [];
+    const past = seatsEverCalled(store.index, identity).filter(
+      (seat) => !machine || (knownMachine(roster, machineOf(seat))?.name === machineName && seat.startsWith(keyStart)),
+    );
     if (past.length <= 1 && past[0]) return past[0];
-    const names = past.map((seat) => showSeat(roster, seat));
+    const names = past.slice(0, MOST_CANDIDATES).map((seat) => showSeat(roster, seat));
     throw past.length === 0
       ? error
       : new MailboxError('ambiguous', `${name} could be ${names.join(' or ')}. Use the full name.`, names);

@@ -7,6 +7,7 @@ import { isRefusal } from '../../sync/failures.ts';
 import { noteActivity, reasonToSpareRemote, schedulePush } from '../../sync/pace.ts';
 import { pushFailure } from '../../sync/sync-notes.ts';
 import { courierPid } from '../clone/courier-control.ts';
+import { publishStates } from '../roster/publish-states.ts';
 import { type Context, isCi } from './context.ts';
 import { lossNotice, MAIL_IS_LOCAL } from './fetch-before-read.ts';
 import { bestEffort } from './system-errors.ts';
@@ -62,6 +63,7 @@ export async function publish(
       if (isRefusal(standing)) warn(`Earlier mail is still not pushed. ${standing?.message}`);
       return { sync: 'queued' };
     }
+    await bestEffort(context, 'Publishing states', () => publishStates(store));
     const problem = await pushNow(context, required, isPushed);
     if (id) noteActivity(store);
     const loss = lossNotice(store);

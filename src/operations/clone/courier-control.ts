@@ -15,6 +15,7 @@ import type { ProcessId } from '../../system/processes.ts';
 import { isInOwnNamespace, lookFor, ownNamespace, processId, seenRunning } from '../../system/processes.ts';
 import { mainCheckout } from '../../system/repository.ts';
 import { channelsOf } from '../notifying/channels.ts';
+import { unpublishedStates } from '../roster/seat-states.ts';
 import type { Installation } from './gives-way.ts';
 import { givesWay } from './gives-way.ts';
 
@@ -74,6 +75,7 @@ export function courierHasWork(store: Store): boolean {
   const occupants = allOccupants(store);
   if (occupants.some((occupant) => occupant.process && isInOwnNamespace(occupant.process) && isLive(occupant)))
     return true;
+  if (store.config.remote && unpublishedStates(store).size > 0) return true;
   // A ring for an agent in another namespace is work for the courier there.
   return isHolding && !occupants.some(isLive);
 }

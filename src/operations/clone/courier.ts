@@ -16,6 +16,8 @@ import { perform } from '../call/perform.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { Notifier } from '../notifying/notifier.ts';
 import { publishSeen } from '../reading/receipts.ts';
+import { lookAfterAgents } from '../roster/look-after-agents.ts';
+import { publishStates } from '../roster/publish-states.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import { warnOfLapses } from '../teamwork/tell-holders.ts';
 import { courierHasWork, findCourier, holderOf, ourInstallation, outdatedCourier } from './courier-control.ts';
@@ -57,8 +59,10 @@ function tidy({ store }: Context): void {
 
 async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<void> {
   const { store } = context;
-  const beforePush = async (): Promise<void> =>
-    bestEffort(context, 'Publishing what was seen', () => publishSeen(context.store));
+  const beforePush = async (): Promise<void> => {
+    await bestEffort(context, 'Publishing what was seen', () => publishSeen(context.store));
+    await bestEffort(context, 'Publishing states', () => publishStates(context.store));
+  };
   while (!signal.aborted) {
     await bestEffort(context, 'Syncing', () => pollRemote(store, { signal, beforePush }));
     // It has failed.
@@ -78,6 +82,7 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   // One slow pane must not hold up the others, so the next look starts without it.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
   notifier.look(context);
+  await bestEffort(context, 'Looking after agents', () => lookAfterAgents(context));
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
   return ringing.size > 0 || courierHasWork(store);
 }

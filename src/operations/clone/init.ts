@@ -6,6 +6,7 @@ import { chosenAgents, WITH_SETTINGS } from '../../setup/agent.ts';
 import { installAll } from '../../setup/all-parts.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { closeStore } from '../../store/store.ts';
+import { repositoryName } from '../../sync/code-repository.ts';
 import { isRemoteName } from '../../sync/remote.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 import { saveUserCommits } from '../../sync/user-commit-settings.ts';
@@ -17,6 +18,7 @@ import { perform } from '../call/perform.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { explain } from '../call/system-errors.ts';
 import { parseNotify, saveNotify } from '../notifying/set-up.ts';
+import { offerOwner } from '../roster/offer-owner.ts';
 import { join } from './enrol-machine.ts';
 
 export const INIT_INPUT = {
@@ -38,6 +40,8 @@ export const INIT_INPUT = {
 export interface Initialised extends Published {
   machine: string;
   owner: string;
+  /** The command that gives this machine's person an owner in their own name, if they have none. */
+  offer?: string;
   remote: string | null;
   branch: string;
   /** What was installed, and any step that is left to the user. */
@@ -53,6 +57,7 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
   try {
     return await perform(context, async () => {
       saveUserCommits(store, options);
+      repositoryName(store, { afresh: true });
       const published = await publish(context, { urgent: true });
       // Copying a long history into the view is left to `sync`. Taking it out when mail has moved cannot wait.
       if (store.config.remote !== 'origin') updateUserCopy(store);
@@ -69,6 +74,7 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
       return {
         machine,
         owner: `${machine}/${ADMIN}`,
+        offer: offerOwner(store),
         remote: remote ? withoutCredentials(remote) : null,
         branch,
         ...published,

@@ -12,6 +12,7 @@ import type { SyncFailure } from '../../sync/failures.ts';
 import { isRefusal } from '../../sync/failures.ts';
 import { eraseLost, healRemote } from '../../sync/heal.ts';
 import { updateUserCopy } from '../../sync/user-copy.ts';
+import { noteDialogs } from '../../wake/dialogs.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { ringableReaders } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
@@ -20,6 +21,7 @@ import { AS, operation } from '../call/operation.ts';
 import type { Published } from '../call/push-after-write.ts';
 import { notifyNow } from '../notifying/notifier.ts';
 import { publishSeen } from '../reading/receipts.ts';
+import { publishStates } from '../roster/publish-states.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import { tellingHolders } from '../teamwork/tell-of-erased-holds.ts';
 import { courierIsAllowed } from './courier-control.ts';
@@ -27,7 +29,7 @@ import { courierIsAllowed } from './courier-control.ts';
 const INPUT = {
   heal: toggle('Put back what the remote has lost'),
   acceptRemote: toggle('Erase what the remote has lost from this clone too'),
-  /** Nobody asked for this sync, as after a pull, so what was only seen is no reason to push. */
+  /** Nobody asked for this sync, as after a pull, so what was only seen, or a state, is no reason to push. */
   unattended: { ...toggle('Print nothing and never prompt, as the git hooks do'), flag: 'quiet' },
   ...AS,
 };
@@ -68,7 +70,11 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   requireKnownFormat(store);
 
   const erased = acceptRemote && !problem ? await tellingHolders(store, () => eraseLost(store)) : undefined;
-  if (!unattended || hasQueued(store)) await publishSeen(store);
+  if (!unattended) noteDialogs(store);
+  if (!unattended || hasQueued(store)) {
+    await publishSeen(store);
+    await publishStates(store);
+  }
   const queued = (): number => (store.config.remote ? outboxCounts(store.index, false).records : 0);
   const waiting = queued();
   let healed: number | undefined;

@@ -2,15 +2,20 @@ import { count } from '../../mail/text.ts';
 import { type AgentChoice, chosenAgents } from '../../setup/agent.ts';
 import { removeAgents, removeFromClone, removeUnused } from '../../setup/all-parts.ts';
 import { hasQueued, outboxCounts } from '../../store/index/read-files.ts';
+import { refresh } from '../../store/index/refresh.ts';
 import { removeOccupants } from '../../store/local/occupants.ts';
 import { advance, ringsIn } from '../../store/local/rings.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
 import { removeUserCopy } from '../../sync/user-copy.ts';
 import { pollUntil } from '../../system/pause.ts';
 import { findRepository } from '../../system/repository.ts';
-import type { Call, Place } from '../call/context.ts';
+import type { Call, Context, Place } from '../call/context.ts';
 import { openStoreIfAny } from '../call/open.ts';
+import { publish } from '../call/push-after-write.ts';
+import { bestEffort } from '../call/system-errors.ts';
 import { removeLedgersIfUnused, saveNotify } from '../notifying/set-up.ts';
+import { writeStates } from '../roster/publish-states.ts';
+import { endsOfLocalAgents } from '../roster/seat-states.ts';
 import { courierPid, stopCourier } from './courier-control.ts';
 
 export interface Uninstalled {
@@ -19,12 +24,23 @@ export interface Uninstalled {
   kept?: string;
 }
 
-async function uninstallClone(store: Store, { warn }: Call): Promise<Uninstalled> {
+/** Their seats stay, and keep their mail for a later `init`. */
+async function sayAgentsHaveEnded(context: Context): Promise<void> {
+  const { store } = context;
+  if (!store.config.remote) return;
+  await refresh(store);
+  if (await writeStates(store, () => endsOfLocalAgents(store))) await publish(context, { urgent: true });
+}
+
+async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {
+  const { warn } = call;
+  const context = { ...call, store };
   requireWritable(store);
   const turnedOff = saveNotify(store, []);
   removeOccupants(store, () => true);
   for (const ring of ringsIn(store, ['held'])) advance(store, ring, 'unbind');
   const stopped = stopCourier(store) && (await pollUntil(() => !courierPid(store), 5000));
+  await bestEffort(context, 'Saying that its agents have ended', () => sayAgentsHaveEnded(context));
   removeUserCopy(store);
   if (hasQueued(store))
     warn(

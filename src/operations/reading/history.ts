@@ -65,16 +65,15 @@ export async function prepareFilter(
   const other = options.with === undefined ? undefined : resolveSeatFilter(store, options.with);
   const role = options.role === undefined ? undefined : parseName('a role', options.role);
   const track = options.onTrack ?? (options.all ? context.track : undefined);
+  const person = caller && readRoster(store.index).people.get(caller.seat.id);
   const filter = {
     ...resolveNarrowing(store, options),
     parties: [
       track === undefined ? [] : trackParty(parseName('a track', track)),
-      caller?.seat.id ?? [],
+      (person && !role ? undefined : caller?.seat.id) ?? [],
       other ?? [],
     ].flat(),
-    anyOf: role
-      ? activeSeats(readRoster(store.index)).flatMap((seat) => (seat.role === role ? seat.id : []))
-      : undefined,
+    anyOf: role ? activeSeats(readRoster(store.index)).flatMap((seat) => (seat.role === role ? seat.id : [])) : person,
     codeBranch: options.codeBranch,
     since,
     until,

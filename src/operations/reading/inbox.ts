@@ -14,6 +14,7 @@ import { freshen } from '../call/fetch-before-read.ts';
 import { resolveNarrowing } from '../call/lookup.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
 import { publish } from '../call/push-after-write.ts';
+import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
 import { DEFAULT_LIMIT, type MessageSummary, recipientName, summarise } from './message-view.ts';
 import { canStillAnswer } from './recipient-state.ts';
@@ -111,7 +112,12 @@ async function listAwaitedAnswers(context: Context, options: ListOptions): Promi
       (!thread || message.thread === thread) &&
       (!from || owedBy.some((reader) => splitReader(reader).seat === from)),
   );
-  const messages = awaited.slice(0, (options.limit ?? DEFAULT_LIMIT) || undefined).map(({ message, owedBy }) => ({
+  const shown = awaited.slice(0, (options.limit ?? DEFAULT_LIMIT) || undefined);
+  warnOfAbsent(
+    context,
+    shown.flatMap(({ message, owedBy }) => waitedOn(store, message, owedBy)),
+  );
+  const messages = shown.map(({ message, owedBy }) => ({
     ...listed(store, message),
     owedBy: owedBy.map((reader) => recipientName(store, message, reader)),
   }));

@@ -7,6 +7,7 @@ import type { TaskState } from '../../mail/tasks.ts';
 import { readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
+import { shownRepository } from '../../sync/code-repository.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { TaskView } from '../teamwork/task-view.ts';
 import { isLateAnswer, showPool, taskViewOf } from '../teamwork/task-view.ts';
@@ -27,6 +28,8 @@ export interface MessageSummary {
   salience: Salience;
   /** False for mail that a person typed, which nobody signed. */
   verified: boolean;
+  /** Which it was sent from, where repositories share the mailbox. */
+  repository?: string;
   /** Only a task has it. */
   task?: TaskState;
   /** Only a request has it: whether an answer is still owed. In an inbox, that means by its reader. */
@@ -60,6 +63,7 @@ export interface MessageView extends MessageSummary {
 export function summarise(store: Store, message: StoredMessage): MessageSummary {
   const { id, subject, thread, date, recipients, reply = 'optional', salience = 'normal' } = message;
   const roster = readRoster(store.index);
+  const repository = shownRepository(store, message.repository);
   // An answer to unverified mail has a label to go to, but no seat. A task may have only a role.
   const to =
     recipients.length === 0
@@ -75,6 +79,7 @@ export function summarise(store: Store, message: StoredMessage): MessageSummary 
     reply,
     salience,
     verified: Boolean(message.sender),
+    ...(repository && { repository }),
     ...(message.task && { task: taskViewOf(store, message)?.state }),
     ...(reply === 'required' && { owed: isOwed(store, message) }),
   };

@@ -4,7 +4,7 @@ import { hasEnded, isActive, showSeat } from '../../mail/roster.ts';
 import { readersOwing } from '../../store/index/list-pending.ts';
 import { cancellationOf } from '../../store/index/read-holds.ts';
 import { answersBy, firstMark, type StoredMessage } from '../../store/index/read-messages.ts';
-import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
+import { hasExpired, latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
 import { seenAt } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { isLateAnswer } from '../teamwork/task-view.ts';
@@ -32,7 +32,7 @@ export function recipientName(store: Store, message: StoredMessage, recipient: R
 }
 
 /** A seat that is simply not known here has not left: the remote may have lost its record. */
-export function whyItLeft(store: Store, recipient: Reader): string | undefined {
+function whySeatLeft(store: Store, recipient: Reader): string | undefined {
   const { seat: id, track } = splitReader(recipient);
   const seat = readRoster(store.index).seats.get(id);
   if (seat) {
@@ -40,8 +40,16 @@ export function whyItLeft(store: Store, recipient: Reader): string | undefined {
     if (!isActive(seat)) return revoked ? "its machine's key is revoked" : 'its machine is marked as gone';
     if (!track || seat.tracks.includes(track)) return undefined;
   }
+  if (!seat && hasExpired(store.index, id)) return 'the seat expired';
   const last = latestRosterRecord(store.index, seat ? recipient : id);
   return last && hasEnded(last.record) ? (seat ? 'the track was released' : 'the seat retired') : undefined;
+}
+
+/** A person has left only when all of their seats have. */
+export function whyItLeft(store: Store, recipient: Reader): string | undefined {
+  const reason = whySeatLeft(store, recipient);
+  const person = reason ? readRoster(store.index).people.get(recipient) : undefined;
+  return person?.some((seat) => !whySeatLeft(store, seat)) ? undefined : reason;
 }
 
 export function canStillAnswer(store: Store, recipient: Reader): boolean {

@@ -7,6 +7,7 @@ import { oneLine } from '../../mail/text.ts';
 import { positionInThread, threadLength, threadSlice } from '../../store/index/list-threads.ts';
 import { getTask } from '../../store/index/read-holds.ts';
 import { currentRecipients, type StoredMessage } from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
 import { cloneId } from '../../store/local/clone-id.ts';
 import type { Store } from '../../store/store.ts';
 import { type Caller, findCaller } from '../call/caller.ts';
@@ -47,7 +48,7 @@ function whatCallerMay(store: Store, caller: Caller, message: StoredMessage): An
   const { state } = getTask(store.index, message.id) ?? {};
   if (state === 'open') {
     const isReachable = !message.here || message.here === cloneId.get(store);
-    return isReachable && fitsPool(caller.seat, caller.reader, message) ? 'take' : null;
+    return isReachable && fitsPool(readRoster(store.index), caller.seat, caller.reader, message) ? 'take' : null;
   }
   return (!state || state === 'held') && entryFor(store, caller, message) ? 'reply' : null;
 }

@@ -1,11 +1,13 @@
 // The one rule for what needs a person. `status` and the page both show it.
+
 import { ownersOn } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import { tasksThatAre } from '../../store/index/list-tasks.ts';
 import { countWaiting, getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
-import { hasGoneQuiet, showHolder } from '../teamwork/task-view.ts';
+import { readStates } from '../roster/seat-states.ts';
+import { isStalled, showHolder } from '../teamwork/task-view.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
 
 /** A blocked agent, an attention item or a stalled task. */
@@ -23,8 +25,9 @@ export interface NeedsYou {
 }
 
 function stalledTasks(store: Store): Stuck[] {
-  return tasksThatAre(store.index, 'held').flatMap(({ id, holder }) => {
-    const task = holder && hasGoneQuiet(store, holder) && getMessage(store.index, id);
+  const states = readStates(store);
+  return tasksThatAre(store.index, 'held').flatMap(({ id, holder, hold }) => {
+    const task = holder && isStalled(store, { holder, hold }, states) && getMessage(store.index, id);
     if (!task) return [];
     const detail = `It has gone quiet while holding the task ${JSON.stringify(oneLine(task.subject, 200))}.`;
     return { type: 'stalled', at: task.date, seat: showHolder(store, holder), id, thread: task.thread, detail };

@@ -4,18 +4,20 @@ import { HARNESSES } from '../../harnesses/all.ts';
 import { HARNESS_NAMES, type HarnessName } from '../../harnesses/harness.ts';
 import { EVERYONE, mayUseMail, notAHead } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
-import { choice, operand, path, required, text, toggle } from '../../mail/fields.ts';
+import { choice, duration, list, operand, path, required, text, toggle } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
-import { parseName, type Reader, readerOf, splitReader } from '../../mail/names.ts';
+import { parseName, type Reader, readerOf, type SeatId, splitReader } from '../../mail/names.ts';
 import type { SeatType } from '../../mail/records.ts';
 import { type Seat, showSeat } from '../../mail/roster.ts';
+import { isoTime, oneLine } from '../../mail/text.ts';
 import { append } from '../../store/branch/append.ts';
 import { inboxCounts } from '../../store/index/read-messages.ts';
-import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
 import { noteLocalSeat } from '../../store/local/local-seats.ts';
-import { allOccupants, isLive } from '../../store/local/occupants.ts';
+import { allOccupants, getOccupant, isLive } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
+import { repositoryName } from '../../sync/code-repository.ts';
 import { lookFor } from '../../system/processes.ts';
 import { bind, callerAsOccupant, occupantOfPane, retryUnboundRings } from '../../wake/bind.ts';
 import { aloneOnMachine } from '../../wake/other-clones.ts';
@@ -27,7 +29,11 @@ import type { Context } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
 import { operation, REQUIRE_SYNC } from '../call/operation.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
-import { writeSeat, writeTrack } from './roster-changes.ts';
+import { checkHeader } from '../sending/compose.ts';
+import { expiryOf, forgetExpiredSeats, resumeMachine } from './expiring-seats.ts';
+import { lastSeatFields, type SeatFields, writeTrack } from './roster-changes.ts';
+import { namedAsSame, showSamePerson, stepsToJoin } from './same-person.ts';
+import { saveSeat } from './save-seat.ts';
 
 const INPUT = {
   identity: required(operand(text('identity', 'The name of the seat'))),
@@ -36,14 +42,22 @@ const INPUT = {
   pane: text('id', 'Bind this pane, not the caller'),
   harness: choice(HARNESS_NAMES, 'What runs there, if it cannot be told'),
   ephemeral: toggle('Retire the seat when this worktree goes'),
+  for: duration('Let the seat expire once it has done nothing for this long; 0s for never'),
+  doing: text('text', 'What it is at, for the board. An empty text clears it'),
   take: toggle('Take the seat from another live occupant, or leave the one that this agent has'),
   standing: toggle('Make an owner: a mailbox for a person'),
+  sameAs: list(
+    text('seat', 'With --standing: your owner on another machine, which must name this one too; none to withdraw'),
+  ),
   home: path('dir', "With --standing: where the owner's presence is spawned"),
   service: toggle('Make a mailbox for a program'),
   ...REQUIRE_SYNC,
 };
 
 type RegisterOptions = Input<typeof INPUT>;
+
+const SHORTEST_LIFETIME_MS = 1000;
+const LONGEST_LIFETIME_MS = 365 * 24 * 60 * 60_000;
 
 export interface Registered extends Published {
   seat: string;
@@ -54,12 +68,17 @@ export interface Registered extends Published {
   bound: boolean;
   pane: string | null;
   harness: HarnessName | null;
+  doing: string | null;
+  /** When it will expire unless it acts. */
+  expires: string | null;
+  /** The owners on other machines with which it is one person. */
+  sameAs: string[];
   unread: number;
   owed: number;
 }
 
 function requestedType(
-  { standing, service, home, pane, ephemeral }: RegisterOptions,
+  { standing, service, home, pane, ephemeral, sameAs, for: lifetime }: RegisterOptions,
   track?: string,
 ): SeatType | undefined {
   const refuse = (cause: string): never => {
@@ -67,6 +86,10 @@ function requestedType(
   };
   if (standing && service) refuse('Choose one: --standing makes an owner, and --service a service.');
   if (home !== undefined && !standing) refuse('--home is for an owner, so it needs --standing.');
+  if (sameAs?.length && !standing) refuse('--same-as joins two owners, so it needs --standing.');
+  if (lifetime && standing) refuse("An owner is a person's mailbox, and does not expire. Leave --for out.");
+  if (lifetime && (lifetime < SHORTEST_LIFETIME_MS || lifetime > LONGEST_LIFETIME_MS))
+    refuse('--for must be from 1s to 365d.');
   if (home !== undefined && !statSync(home, { throwIfNoEntry: false })?.isDirectory())
     refuse(`${home} is not a folder. Make it first.`);
   if ((standing || service) && (pane || ephemeral || track))
@@ -105,12 +128,37 @@ function refuseToLeaveSeat(store: Store, where: Whereabouts, wanted: Reader): vo
   );
 }
 
+/** What the seat's record is to say. Whatever is not given stays as it was. */
+function seatFields(
+  store: Store,
+  id: SeatId,
+  type: SeatType,
+  options: RegisterOptions,
+  isNewAgent: boolean,
+): SeatFields {
+  const roster = readRoster(store.index);
+  const [existing, last] = [roster.seats.get(id), lastSeatFields(store, id)];
+  return {
+    type,
+    role: options.role === undefined ? last?.role : parseName('a role', options.role),
+    ephemeral: (options.ephemeral ?? existing?.ephemeral) || undefined,
+    // A container that was only paused is still one that may vanish.
+    lifetime: Math.round(options.for ?? (type === last?.type ? last.lifetime : 0) ?? 0) || undefined,
+    doing: oneLine(options.doing ?? (isNewAgent ? '' : existing?.doing) ?? '') || undefined,
+    sameAs: type === 'owner' ? namedAsSame(roster, id, last?.sameAs, options.sameAs) : undefined,
+    // An owner serves every repository that its machine has.
+    repository: type === 'owner' ? undefined : repositoryName(store),
+  };
+}
+
 async function register(context: Context, options: RegisterOptions): Promise<Registered> {
   const { store, warn } = context;
+  await resumeMachine(store);
   const machine = requireMachine(store);
   const identity = parseName('an identity', options.identity.trim().toLowerCase().replace(`${machine.name}/`, ''));
   if (identity === EVERYONE) throw new MailboxError('usage', '`all` means every agent, so no seat can be called that.');
   const track = context.track === undefined ? undefined : parseName('a track', context.track);
+  await checkHeader('--doing text', options.doing?.trim() || undefined);
   requireWritable(store);
   // Another clone of this machine may have retired the seat, or changed it. The push that follows reports a failure.
   await freshenQuietly(context);
@@ -125,32 +173,31 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
       `${identity} is already this machine's ${existing.type}. ${wayOut}, or choose another identity.`,
     );
   }
-  const last = latestRosterRecord(store.index, id)?.record;
-  const role =
-    options.role === undefined ? (last?.kind === 'seat' ? last.role : undefined) : parseName('a role', options.role);
-  const ephemeral = options.ephemeral ?? existing?.ephemeral ?? false;
   const { heads } = await readSettings(store);
+  repositoryName(store, { afresh: true });
 
   const where = type === 'agent' && options.pane === undefined ? await findWhereabouts(context) : undefined;
   const occupant =
     options.pane === undefined
       ? where && callerAsOccupant(store.env, where, options.harness)
       : occupantOfPane(store.env, options.pane, options.harness);
-  const takeSeat = (): Promise<void> =>
+  const takeSeat = (): Promise<Seat> =>
     append(store, (write) => {
       const rivals = rivalsFor(store, reader, occupant, where);
       if (rivals[0] && !options.take) throw seatTaken(identity, rivals[0]);
       if (where && !options.take) refuseToLeaveSeat(store, where, reader);
-      const current = readRoster(store.index).seats.get(id);
-      if (!current || current.role !== role || current.ephemeral !== ephemeral)
-        writeSeat(store, write, { id, identity, machine }, { type, role, ephemeral: ephemeral || undefined });
-      if (track) writeTrack(store, write, readRoster(store.index).seats.get(id) as Seat, track);
+      const isNewAgent = occupant !== undefined && getOccupant(store, occupant.id)?.reader !== reader && !track;
+      const seat = saveSeat(store, write, { id, identity, machine }, seatFields(store, id, type, options, isNewAgent));
+      if (track) writeTrack(store, write, seat, track);
       displace(store, reader, rivals);
-      noteLocalSeat(store, id, ephemeral);
+      noteLocalSeat(store, id, seat.ephemeral);
       if (occupant) bind(store, occupant, reader);
+      return seat;
     });
   // Under the locks, so that of two agents that ask for one seat at once, the second is refused.
-  await (occupant ? aloneOnMachine(store, reader, takeSeat) : takeSeat());
+  const taken = await (occupant ? aloneOnMachine(store, reader, takeSeat) : takeSeat());
+  const { role } = taken;
+  if (taken.lifetime) forgetExpiredSeats(store);
   if (type === 'owner') setHome(context, identity, options);
   if (type === 'owner') retryUnboundRings(store, id);
 
@@ -162,7 +209,10 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
   if (occupant && variable && ![identity, seat].includes(variable.toLowerCase()))
     warn(`MAILBOX_SEAT names another seat, and comes before this binding. Unset it, or pass --as ${identity}.`);
   const published = await publish(context, { urgent: true });
+  const roster = readRoster(store.index);
+  if (type === 'owner') for (const step of stepsToJoin(roster, taken).slice(0, 5)) warn(step);
   const { unread, owed } = inboxCounts(store.index, reader);
+  const expires = expiryOf(store, taken);
   return {
     seat,
     type,
@@ -171,6 +221,9 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
     bound: Boolean(occupant),
     pane: occupant?.pane?.id ?? null,
     harness: occupant?.harness ?? null,
+    doing: taken.doing ?? null,
+    expires: expires ? isoTime(expires) : null,
+    sameAs: showSamePerson(roster, id),
     unread,
     owed,
     ...published,

@@ -1,7 +1,7 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { operand, required, text } from '../../mail/fields.ts';
 import { ADMIN, parseName, type Reader, readerOf, splitReader } from '../../mail/names.ts';
-import { labelOf, type Seat } from '../../mail/roster.ts';
+import { isActive, labelOf, type Seat, seatsOfPerson } from '../../mail/roster.ts';
 import { append, type Write } from '../../store/branch/append.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
@@ -18,7 +18,7 @@ import { ringAll } from '../clone/sync.ts';
 import { writeMessage } from '../sending/compose.ts';
 import { draftAnswer } from '../sending/reply.ts';
 import { releaseEverything } from '../teamwork/end-holds.ts';
-import { writeSeat, writeTrack } from './roster-changes.ts';
+import { lastSeatFields, writeSeat, writeTrack } from './roster-changes.ts';
 
 export interface Left extends Published {
   seat: string;
@@ -30,8 +30,12 @@ export interface Left extends Published {
 /** Gives back what this reader holds. Answers whatever else was sent to exactly it, so that each sender learns why no other answer will come. */
 function refuseOwed(store: Store, write: Write, seat: Seat, track: string | undefined, why: string): string[] {
   const reader: Reader = readerOf(seat.id, track);
+  const roster = readRoster(store.index);
+  const person = track ? [reader] : seatsOfPerson(roster, seat.id);
+  // A person who has another machine can still answer from there.
+  const goesOn = person.some((other) => other !== reader && isActive(roster.seats.get(other)));
   const owed = listInbox(store.index, reader, 'owed', {}, 0).messages.filter(
-    ({ recipients, task }) => !task && recipients.includes(reader),
+    ({ recipients, task }) => !task && !goesOn && person.some((one) => recipients.includes(one)),
   );
   releaseEverything(store, write, seat, reader, `${why}.`);
   const refuse = (original: StoredMessage): string => {
@@ -57,7 +61,8 @@ async function retireSeat(store: Store, seat: Seat): Promise<string[]> {
       ...current.tracks.flatMap((track) => releaseOne(store, write, current, track, why)),
       ...refuseOwed(store, write, current, undefined, why),
     ];
-    writeSeat(store, write, current, { type: current.type, role: current.role, retired: true });
+    const { type = current.type, role, sameAs } = lastSeatFields(store, seat.id) ?? {};
+    writeSeat(store, write, current, { type, role, sameAs, retired: true });
     return ids;
   });
   forgetLocalSeat(store, seat.id);

@@ -1,4 +1,4 @@
-import { type Reader, readerOf } from '../../mail/names.ts';
+import { type Reader, readerOf, type SeatId } from '../../mail/names.ts';
 import type { SeatRecord } from '../../mail/records.ts';
 import { counterOf, labelOf, type Seat } from '../../mail/roster.ts';
 import { nextDate, type Write } from '../../store/branch/append.ts';
@@ -14,7 +14,15 @@ function nextCounter(store: Store, subject: Reader): number {
   return counterAfter(counterOf(latestRosterRecord(store.index, subject)));
 }
 
-export type SeatFields = Pick<SeatRecord, 'type' | 'role' | 'ephemeral' | 'retired'>;
+export type SeatFields = Omit<SeatRecord, 'kind' | 'from' | 'date' | 'counter'>;
+
+/** What the latest record of a seat says, even of one that has retired or expired. */
+export function lastSeatFields(store: Store, seat: SeatId): SeatFields | undefined {
+  const { record } = latestRosterRecord(store.index, seat) ?? {};
+  if (record?.kind !== 'seat') return undefined;
+  const { type, role, ephemeral, lifetime, doing, sameAs, repository, codeBranch } = record;
+  return { type, role, ephemeral, lifetime, doing, sameAs, repository, codeBranch };
+}
 
 export function writeSeat(
   store: Store,

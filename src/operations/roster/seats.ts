@@ -2,21 +2,27 @@ import type { Activity } from '../../harnesses/harness.ts';
 import { splitReader } from '../../mail/names.ts';
 import { type SeatType, seatOf } from '../../mail/records.ts';
 import { type Seat, showMachine, showSeat } from '../../mail/roster.ts';
+import { isoTime } from '../../mail/text.ts';
 import { inboxCounts } from '../../store/index/read-messages.ts';
 import { lastActivity, readRoster } from '../../store/index/read-roster.ts';
 import { allOccupants, isLive, type Occupant } from '../../store/local/occupants.ts';
 import type { Store } from '../../store/store.ts';
+import { noteDialogs } from '../../wake/dialogs.ts';
 import { observe } from '../../wake/gate.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation, READER } from '../call/operation.ts';
+import { showSamePerson } from './same-person.ts';
+import { type SeatAtWork, seatDescriber } from './seat-at-work.ts';
 
-export interface SeatView {
+export interface SeatView extends SeatAtWork {
   seat: string;
   type: SeatType;
   role: string | null;
   tracks: string[];
+  /** The owners on other machines with which it is one person. */
+  sameAs?: string[];
   status: 'active' | 'gone' | 'revoked';
   /** Who marked its machine as gone. */
   goneBy: string | null;
@@ -46,9 +52,9 @@ function shownPane(store: Store, seat: Seat, occupants: Occupant[]): Pick<SeatVi
   return panes.at(-1) ?? { pane: null, paneState: null };
 }
 
-function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[]): SeatView {
+function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[], atWork: SeatAtWork): SeatView {
   const roster = readRoster(store.index);
-  const { at = null, codeBranch = null } = lastActivity(store.index, seat.id);
+  const { at, codeBranch = null } = lastActivity(store.index, seat.id);
   const {
     revoked,
     goneMarks: [mark],
@@ -58,22 +64,25 @@ function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[]): SeatView {
     type: seat.type,
     role: seat.role ?? null,
     tracks: seat.tracks.toSorted(),
+    sameAs: roster.people.has(seat.id) ? showSamePerson(roster, seat.id) : undefined,
+    ...atWork,
     status: revoked ? 'revoked' : mark ? 'gone' : 'active',
     goneBy: mark ? showSeat(roster, seatOf(mark)) : null,
     ephemeral: seat.ephemeral,
-    lastActive: at,
+    lastActive: at ? isoTime(at) : null,
     codeBranch,
     ...shownPane(store, seat, occupants),
   };
 }
 
-/** Every seat that has not retired. Those of a revoked key are left out; those of a lost machine stay in sight. */
+/** Every seat that has not retired or expired. Those of a revoked key are left out; those of a lost machine stay in sight. */
 async function seats(context: Context): Promise<{ seats: SeatView[]; stale: boolean }> {
   const { store } = context;
   const stale = await freshen(context);
-  const occupants = allOccupants(store);
+  if (!context.offline) noteDialogs(store);
+  const [occupants, describe] = [allOccupants(store), seatDescriber(store)];
   const shown = [...readRoster(store.index).seats.values()].filter((seat) => !seat.machine.revoked);
-  const views = shown.map((seat) => viewOfSeat(store, seat, occupants));
+  const views = shown.map((seat) => viewOfSeat(store, seat, occupants, describe(seat)));
   return { seats: views.sort((a, b) => (a.seat < b.seat ? -1 : 1)), stale };
 }
 
@@ -93,7 +102,7 @@ async function whoami(context: Context): Promise<Whoami> {
   const { seat, track = null, reader, source } = await requireCaller(context);
   const { fingerprint, name } = seat.machine;
   const { unread, owed } = inboxCounts(store.index, reader);
-  const view = viewOfSeat(store, seat, allOccupants(store));
+  const view = viewOfSeat(store, seat, allOccupants(store), seatDescriber(store)(seat));
   return {
     ...view,
     machine: showMachine(readRoster(store.index), fingerprint, name),

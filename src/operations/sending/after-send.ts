@@ -1,11 +1,12 @@
-import { identityOf, splitReader } from '../../mail/names.ts';
-import { activeSeats, showSeat } from '../../mail/roster.ts';
+import { identityOf, type Reader, splitReader } from '../../mail/names.ts';
+import { activeSeats, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import type { TaskState } from '../../mail/tasks.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { isLocalSeat } from '../../store/local/local-seats.ts';
 import type { WakeState } from '../../store/local/ring-states.ts';
+import type { Store } from '../../store/store.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { ringableReaders, wakeStateOf } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
@@ -14,6 +15,7 @@ import { bestEffort } from '../call/system-errors.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
 import { recipientName, summarise } from '../reading/message-view.ts';
 import { canStillAnswer, whyItLeft } from '../reading/recipient-state.ts';
+import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { isLateAnswer, taskViewOf } from '../teamwork/task-view.ts';
 
 /** Three facts, kept apart: it is committed, how far it has been synced, and who was rung. */
@@ -33,7 +35,15 @@ export interface Sent extends Published {
   repeated?: boolean;
 }
 
-async function ringRecipients({ store, warn }: Context, { recipients, nudge, task }: StoredMessage): Promise<string[]> {
+/** Mail for one of a person's seats is for all of them. */
+function readersOf(store: Store, { recipients }: StoredMessage): Reader[] {
+  const roster = readRoster(store.index);
+  return recipients.flatMap((reader) => seatsOfPerson(roster, reader));
+}
+
+async function ringRecipients({ store, warn }: Context, message: StoredMessage): Promise<string[]> {
+  const { nudge, task } = message;
+  const recipients = readersOf(store, message);
   const readers = ringableReaders(store).filter(
     (reader) => recipients.includes(reader) || recipients.includes(splitReader(reader).seat),
   );
@@ -75,7 +85,7 @@ export async function dispatch(
   const { store } = context;
   const { id, thread, to, subject } = summarise(store, message);
   const mustLeave = await bestEffort(context, 'Finding local seats', () =>
-    message.recipients.some((reader) => !isLocalSeat(store, splitReader(reader).seat)),
+    readersOf(store, message).some((reader) => !isLocalSeat(store, splitReader(reader).seat)),
   );
   const [spawnedFor = [], published] = await Promise.all([
     bestEffort(context, 'It is committed, but ringing', () => ringRecipients(context, message)),
@@ -85,7 +95,10 @@ export async function dispatch(
       id,
     }),
   ]);
-  await bestEffort(context, 'Checking its recipients', () => warnOfThoseWhoLeft(context, message));
+  await bestEffort(context, 'Checking its recipients', () => {
+    warnOfThoseWhoLeft(context, message);
+    warnOfAbsent(context, waitedOn(store, message, message.recipients));
+  });
   const wake = await bestEffort(context, 'Reading wake states', () =>
     message.recipients.map((reader) => ({
       seat: recipientName(store, message, reader),

@@ -12,6 +12,8 @@ import { oneLine } from '../../mail/text.ts';
 import { nextDate, type Write } from '../../store/branch/append.ts';
 import { findByKey, getMessage, readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
+import { repositoryName } from '../../sync/code-repository.ts';
+import { codePosition } from '../../system/repository.ts';
 import type { Caller } from '../call/caller.ts';
 import { READER, REQUIRE_SYNC } from '../call/operation.ts';
 
@@ -111,6 +113,7 @@ type Routing = Pick<
   | 'replyTo'
   | 'resolution'
   | 'addressed'
+  | 'repository'
   | 'codeBranch'
   | 'codeCommit'
   | 'task'
@@ -118,6 +121,10 @@ type Routing = Pick<
   | 'hold'
   | 'cancels'
 >;
+
+export function whereWritten(store: Store): Pick<MessageRecord, 'repository' | 'codeBranch' | 'codeCommit'> {
+  return { repository: repositoryName(store), ...codePosition(store.repository, store.env) };
+}
 
 const unless = <T>(value: T, usual: T): T | undefined => (value === usual ? undefined : value);
 

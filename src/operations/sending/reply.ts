@@ -3,7 +3,7 @@ import type { Input } from '../../mail/input.ts';
 import { LIMITS } from '../../mail/limits.ts';
 import { readerOf } from '../../mail/names.ts';
 import { type MessageRecord, RESOLUTIONS } from '../../mail/records.ts';
-import { isActive, labelOf } from '../../mail/roster.ts';
+import { labelOf } from '../../mail/roster.ts';
 import { clip, firstLine } from '../../mail/text.ts';
 import { append } from '../../store/branch/append.ts';
 import { syncStateOf } from '../../store/index/read-files.ts';
@@ -11,16 +11,24 @@ import { cancellationOf, getTask } from '../../store/index/read-holds.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
-import { codePosition } from '../../system/repository.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { MESSAGE_ID, operation } from '../call/operation.ts';
+import { canStillAnswer } from '../reading/recipient-state.ts';
 import { holdForClosing } from '../teamwork/close-task.ts';
 import type { Bidder } from '../teamwork/win-hold.ts';
 import { bidding } from '../teamwork/win-hold.ts';
 import { dispatch, type Sent } from './after-send.ts';
-import { CONTENT, checkContent, draftMessage, findRepeat, PAGE_CONTENT, writeMessage } from './compose.ts';
+import {
+  CONTENT,
+  checkContent,
+  draftMessage,
+  findRepeat,
+  PAGE_CONTENT,
+  whereWritten,
+  writeMessage,
+} from './compose.ts';
 
 const INPUT = {
   ...MESSAGE_ID,
@@ -58,7 +66,7 @@ export function draftAnswer(
       replyTo: original.id,
       resolution: options.resolution ?? 'done',
       hold,
-      ...codePosition(store.repository, store.env),
+      ...whereWritten(store),
     },
   );
 }
@@ -74,7 +82,7 @@ async function reply(context: Context, { id, ...options }: ReplyInput): Promise<
   if (!isTask) requireEntry(store, caller, original);
   if (!original.sender)
     warn('No seat sent the original, so this answer reaches no inbox. It is in the thread, and in `git log`.');
-  else if (!isActive(readRoster(store.index).seats.get(original.sender)))
+  else if (!canStillAnswer(store, original.sender))
     warn('Its sender is no longer active, so this answer may go unread.');
   else if (original.reply === 'none') warn('Its sender asked for no answer.');
   else if (!isTask && cancellationOf(store.index, original))

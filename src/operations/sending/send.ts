@@ -11,17 +11,25 @@ import { requireCloneId } from '../../store/local/clone-id.ts';
 import { occupantOf } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import { requireWritable } from '../../store/store.ts';
-import { codePosition } from '../../system/repository.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
 import { type Context, isCi } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
 import { requireMessage, resolveThread, warnOfShortId } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
+import { stateOfReader } from '../roster/seat-states.ts';
 import type { Pool } from '../teamwork/post-task.ts';
 import { resolvePool } from '../teamwork/post-task.ts';
 import { dispatch, type Sent } from './after-send.ts';
-import { CONTENT, checkContent, draftMessage, findRepeat, PAGE_CONTENT, writeMessage } from './compose.ts';
+import {
+  CONTENT,
+  checkContent,
+  draftMessage,
+  findRepeat,
+  PAGE_CONTENT,
+  whereWritten,
+  writeMessage,
+} from './compose.ts';
 
 const INPUT = {
   to: list(text('address', 'Seats, handles, role:<role> or track:<slug>, with commas between')),
@@ -82,9 +90,12 @@ function warnAbout({ store, warn }: Context, recipients: Reader[], addresses: st
   const roster = readRoster(store.index);
   const silent = recipients.filter((reader) => {
     const { seat } = splitReader(reader);
-    const since = Date.parse(lastActivity(store.index, seat).at ?? '');
+    const since = lastActivity(store.index, seat).at ?? Date.now();
     return (
-      roster.seats.get(seat)?.type === 'agent' && Date.now() - since > SILENT_AFTER_MS && !occupantOf(store, reader)
+      roster.seats.get(seat)?.type === 'agent' &&
+      Date.now() - since > SILENT_AFTER_MS &&
+      !occupantOf(store, reader) &&
+      stateOfReader(store, reader)?.state !== 'ended'
     );
   });
   const names = silent.slice(0, 10).map((reader) => showSeat(roster, splitReader(reader).seat));
@@ -121,7 +132,7 @@ export async function send(context: Context, given: SendOptions): Promise<Sent> 
     replyTo: parent?.id,
     addressed: options.key === undefined ? undefined : addresses,
     here: options.here ? requireCloneId(store) : undefined,
-    ...codePosition(store.repository, store.env),
+    ...whereWritten(store),
   };
   const { recipients, task } = await findRecipients(context, caller, addresses, options).catch((error) => {
     // A repeat stands even if its recipient has retired since.

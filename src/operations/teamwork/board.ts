@@ -1,17 +1,35 @@
 import { wholeNumber } from '../../mail/fields.ts';
+import { machineOf } from '../../mail/names.ts';
+import { SEAT_STATES, type SeatType } from '../../mail/records.ts';
+import { activeSeats, labelOf, type Seat, showSeat } from '../../mail/roster.ts';
 import type { TaskState } from '../../mail/tasks.ts';
 import { owedAnswers, readersThatOwe } from '../../store/index/list-pending.ts';
 import { unclosedTasks } from '../../store/index/read-holds.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import type { Store } from '../../store/store.ts';
+import { noteDialogs } from '../../wake/dialogs.ts';
+import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation } from '../call/operation.ts';
 import { DEFAULT_LIMIT, recipientName, summarise } from '../reading/message-view.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
+import { type SeatAtWork, seatDescriber } from '../roster/seat-at-work.ts';
+import { readStates, type States, stateOfReader } from '../roster/seat-states.ts';
 import { allReservations, type ReservationView, reservationView } from './reservations.ts';
 import { taskViewOf } from './task-view.ts';
 
+export interface BoardSeat extends SeatAtWork {
+  seat: string;
+  machine: string;
+  type: SeatType;
+  role: string | null;
+}
+
 export interface Board {
+  /** Blocked agents first, then those that run, those that have ended, and the rest. */
+  seats: BoardSeat[];
   /** Those that are not closed, in the order in which they would be taken. */
   tasks: {
     id: string;
@@ -27,18 +45,38 @@ export interface Board {
   /** Answers to requests that are not tasks, longest owed first. */
   owed: { id: string; from: string; by: string; subject: string; date: string }[];
   /** How many there are of each, shown or not. */
-  total: { tasks: number; reservations: number; owed: number };
+  total: { seats: number; tasks: number; reservations: number; owed: number };
   stale: boolean;
+}
+
+function seatsInOrder(store: Store, states: States): Seat[] {
+  const rankOf = (seat: Seat): number =>
+    seat.type === 'agent'
+      ? SEAT_STATES.indexOf(stateOfReader(store, seat.id, states)?.state ?? 'unknown')
+      : SEAT_STATES.length;
+  return activeSeats(readRoster(store.index))
+    .map((seat) => ({ seat, order: `${rankOf(seat)} ${labelOf(seat)}` }))
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ seat }) => seat);
 }
 
 async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: number }): Promise<Board> {
   const { store } = context;
   const stale = await freshen(context);
+  if (!context.offline) noteDialogs(store);
+  const states = readStates(store);
+  const describe = seatDescriber(store, states);
+  const everyone = seatsInOrder(store, states);
+  const roster = readRoster(store.index);
+  const seats = everyone.slice(0, limit || undefined).map((seat) => {
+    const name = showSeat(roster, seat.id);
+    return { seat: name, ...describe(seat), machine: machineOf(name), type: seat.type, role: seat.role ?? null };
+  });
   const unclosed = unclosedTasks(store.index, limit);
   const tasks = unclosed.messages.map((message) => {
-    const { id, subject, from, date } = summarise(store, message);
-    const { state = 'open', holder = null, pool = [] } = taskViewOf(store, message) ?? {};
-    return { id, subject, state, holder, from, pool, date };
+    const { id, subject, date } = message;
+    const { state = 'open', holder = null, pool = [] } = taskViewOf(store, message, states) ?? {};
+    return { id, subject, state, holder, from: senderOf(roster, message), pool, date };
   });
   const reservations = allReservations(store).sort((a, b) => (a.until ?? 0) - (b.until ?? 0));
   const debts = owedAnswers(
@@ -53,16 +91,17 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
     return { id, from, by: recipientName(store, message, reader), subject, date };
   });
   return {
+    seats,
     tasks,
     reservations: reservations.slice(0, limit || undefined).map((hold) => reservationView(store, hold)),
     owed,
-    total: { tasks: unclosed.total, reservations: reservations.length, owed: debts.total },
+    total: { seats: everyone.length, tasks: unclosed.total, reservations: reservations.length, owed: debts.total },
     stale,
   };
 }
 
 export const BOARD = operation({
-  describe: 'Show the tasks that are not closed, the reservations, and the answers that are owed. It needs no seat.',
+  describe: 'Show who is doing what on every machine: seats, tasks that are not closed, reservations and answers owed.',
   input: {
     limit: wholeNumber('How many rows of each; 0 for all. The default is 50, or 12 on a terminal'),
     ...AS,

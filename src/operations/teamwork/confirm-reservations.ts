@@ -4,12 +4,14 @@ import { splitReader } from '../../mail/names.ts';
 import { isInForce } from '../../store/index/read-holds.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { changeUnconfirmed, type UnconfirmedHold, unconfirmedHolds } from '../../store/local/unconfirmed.ts';
+import type { Store } from '../../store/store.ts';
 import { retryTime } from '../../sync/intervals.ts';
-import { fetchFailure, pushFailure } from '../../sync/sync-notes.ts';
+import { fetchFailure, lastFetch, pushFailure } from '../../sync/sync-notes.ts';
 import type { Context } from '../call/context.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { isUnconfirmed, reservationsOf } from './reservations.ts';
 import { sendNotices, tellHolders } from './tell-holders.ts';
+import { tellOfStalls } from './tell-of-stalls.ts';
 import { bidding } from './win-hold.ts';
 import { recordFor, requireFree } from './win-reservation.ts';
 
@@ -52,7 +54,13 @@ async function confirm(context: Context, first: Hold): Promise<boolean> {
   return true;
 }
 
-/** Follows a fetch. It decides what was reserved offline, and tells seats what has become of their holds. */
+const FRESH_FOR_MS = 5 * 60_000;
+
+function isFresh(store: Store): boolean {
+  return Date.now() - (lastFetch.get(store)?.at ?? 0) < FRESH_FOR_MS;
+}
+
+/** Follows a fetch. It decides what was reserved offline, and tells seats what has become of their holds and tasks. */
 export async function followUpHolds(context: Context): Promise<void> {
   const { store } = context;
   if (!store.writable || !store.key) return;
@@ -62,5 +70,7 @@ export async function followUpHolds(context: Context): Promise<void> {
     for (let [first] = unconfirmedHolds(store); first && mayAsk(); [first] = unconfirmedHolds(store))
       if (!(await confirm({ ...context, warn: () => {} }, first))) break;
     await tellHolders(store);
+    // What was last fetched may be long out of date, and would make every machine look silent.
+    if (!store.config.remote || isFresh(store)) await tellOfStalls(store);
   });
 }

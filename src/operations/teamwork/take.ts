@@ -21,7 +21,7 @@ import { type Listener, OFFLINE, operation, READER } from '../call/operation.ts'
 import { type MessageView, viewOf } from '../reading/message-view.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
 import { WAIT_LIMITS, waitAcrossRuns } from '../waiting/across-runs.ts';
-import { hasGoneQuiet, showHolder, showPool } from './task-view.ts';
+import { isStalled, showHolder, showPool } from './task-view.ts';
 import { type Bidder, bidding, type Wanted } from './win-hold.ts';
 
 export interface Taken extends MessageView {
@@ -48,8 +48,9 @@ function notReached({ message }: SyncFailure): MailboxError {
 /** Undefined when the task is the caller's already. */
 function decideOn(store: Store, caller: Caller, id: string, over: boolean): Wanted | undefined {
   const message = getMessage(store.index, id);
-  const { state, holder } = getTask(store.index, id) ?? {};
-  if (!message || !state) throw new MailboxError('not_found', `Task ${id} was retracted by its sender.`);
+  const standing = getTask(store.index, id);
+  if (!message || !standing) throw new MailboxError('not_found', `Task ${id} was retracted by its sender.`);
+  const { state, holder } = standing;
   const by = holder ? [showHolder(store, holder)] : [];
   if (isClosed(state))
     throw new MailboxError(
@@ -58,16 +59,16 @@ function decideOn(store: Store, caller: Caller, id: string, over: boolean): Want
       by,
     );
   if (holder === caller.reader) return undefined;
-  const isStalled = holder !== undefined && hasGoneQuiet(store, holder);
-  if (holder && !(over && isStalled)) {
-    const wayOut = isStalled
+  const hasStalled = holder !== undefined && isStalled(store, standing);
+  if (holder && !(over && hasStalled)) {
+    const wayOut = hasStalled
       ? `It has stalled, so \`mailbox take ${id} --over\` would take it over.`
       : `${over ? 'It has not stalled, so ask them to release it. ' : ''}\`mailbox take\` takes the next.`;
     throw new MailboxError('taken', `Task ${id} is held by ${by}. ${wayOut}`, by);
   }
   // The seat may have changed its role, or retired, in another clone.
   const seat = readRoster(store.index).seats.get(caller.seat.id);
-  if (seat && fitsPool(seat, caller.reader, message)) return holdOn(store, id);
+  if (seat && fitsPool(readRoster(store.index), seat, caller.reader, message)) return holdOn(store, id);
   const pool = showPool(store, message).join(', ');
   throw new MailboxError('not_allowed', `Task ${id} is for ${pool}, which leaves out ${caller.seat.identity}.`);
 }
@@ -159,6 +160,7 @@ async function take(
 
   const taken = wait
     ? await waitAcrossRuns(context, limits, {
+        seat: caller.seat,
         name: `${caller.reader} take`,
         progress: () => 'No task is open for this seat.',
         // The wait fetches by itself, and a remote that is down for a while does not end it.

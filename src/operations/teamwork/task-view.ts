@@ -1,12 +1,13 @@
 import { machineOf, type Reader, splitReader } from '../../mail/names.ts';
 import { showSeat } from '../../mail/roster.ts';
-import type { TaskState } from '../../mail/tasks.ts';
+import type { TaskStanding, TaskState } from '../../mail/tasks.ts';
 import { isGroup } from '../../mail/tasks.ts';
-import { endingOf, getTask, holdsOnTask } from '../../store/index/read-holds.ts';
+import { endingOf, getHold, getTask, holdsOnTask } from '../../store/index/read-holds.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
-import { lastActivityOn, readRoster } from '../../store/index/read-roster.ts';
-import { allOccupants, isLive } from '../../store/local/occupants.ts';
+import { hasExpired, lastActivityOn, readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
+import { isAlive } from '../../wake/agent-states.ts';
+import { type States, stateOfReader } from '../roster/seat-states.ts';
 
 const SILENT_AFTER_MS = 2 * 60 * 60_000;
 
@@ -25,10 +26,16 @@ export function showHolder(store: Store, holder: Reader): string {
   return showSeat(readRoster(store.index), seat) + (track ? `#${track}` : '');
 }
 
-/** An agent of this clone shows by itself whether it has ended. Of any other, only its machine's silence is known. */
-export function hasGoneQuiet(store: Store, holder: Reader): boolean {
-  const bound = allOccupants(store).filter(({ reader, process }) => reader === holder && process);
-  if (bound.length > 0) return !bound.some(isLive);
+/** Whether a held task's holder has ended, or cannot be seen here and is on a machine that has long been silent. */
+export function isStalled(
+  store: Store,
+  { holder = '', hold = '' }: Pick<TaskStanding, 'holder' | 'hold'>,
+  states?: States,
+): boolean {
+  const agent = stateOfReader(store, holder, states);
+  // A task that was taken after the seat's agent had ended was taken by something else, such as a script.
+  if (agent?.state === 'ended' && agent.since >= Date.parse(getHold(store.index, hold)?.date ?? '')) return true;
+  if (agent && isAlive(agent) && agent.boundAt !== undefined) return false;
   return Date.now() - lastActivityOn(store.index, machineOf(holder)) > SILENT_AFTER_MS;
 }
 
@@ -38,19 +45,24 @@ export function showPool(store: Store, { task = [] }: StoredMessage): string[] {
 
 function lastRelease(store: Store, id: string): TaskView['released'] {
   const last = holdsOnTask(store.index, id, 'unsucceeded').at(-1);
-  const ending = last && endingOf(store.index, last.id, 'released', splitReader(last.holder).seat);
+  if (!last) return undefined;
+  const { seat } = splitReader(last.holder);
+  const ending =
+    endingOf(store.index, last.id, 'released', seat) ??
+    (hasExpired(store.index, seat) ? { reason: 'Its seat expired.' } : undefined);
   return ending && { by: showHolder(store, last.holder), reason: ending.reason ?? null };
 }
 
 /** Undefined for a message that is no task. */
-export function taskViewOf(store: Store, message: StoredMessage): TaskView | undefined {
+export function taskViewOf(store: Store, message: StoredMessage, states?: States): TaskView | undefined {
   const { id, task } = message;
-  const { state, holder } = (task && getTask(store.index, id)) ?? {};
-  if (!state) return undefined;
+  const standing = task && getTask(store.index, id);
+  if (!standing) return undefined;
+  const { state, holder } = standing;
   const pool = showPool(store, message);
   if (!holder) return { state, holder: null, pool, released: state === 'open' ? lastRelease(store, id) : undefined };
   return {
-    state: state === 'held' && hasGoneQuiet(store, holder) ? 'stalled' : state,
+    state: state === 'held' && isStalled(store, standing, states) ? 'stalled' : state,
     holder: showHolder(store, holder),
     pool,
   };

@@ -172,6 +172,7 @@ export async function sendNotices(store: Store, notices: Notice[]): Promise<void
         reply: 'none',
         salience,
         key,
+        notice: true,
         replyTo,
         recipients: [to],
         body,

@@ -15,6 +15,7 @@ import { noteActivity, schedulePush } from '../../sync/pace.ts';
 import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { bestEffort } from '../call/system-errors.ts';
+import { publishStates } from '../roster/publish-states.ts';
 
 export type Wanted = Omit<HoldRecord, 'kind' | 'from' | 'date' | 'track'>;
 
@@ -66,6 +67,7 @@ export async function bidding<T>(
       onto = readStamp(store.index)[isLocal ? 'tip' : 'base'];
       note.set(store, { hashes, onto, at: Date.now(), pid: process.pid });
     };
+    await bestEffort(context, 'Publishing states', () => publishStates(store));
     if (isLocal) {
       await append(store, propose);
       if (won()) await bestEffort(context, 'Scheduling its push', () => pushLater(store));

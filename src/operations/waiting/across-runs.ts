@@ -1,9 +1,11 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { duration } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
+import type { Seat } from '../../mail/roster.ts';
 import { fact } from '../../store/local/notes.ts';
 import type { Context } from '../call/context.ts';
 import { ticks } from '../call/on-change.ts';
+import { renewSeat } from '../roster/expiring-seats.ts';
 
 export const WAIT_LIMITS = {
   timeout: duration('Exit 1 after this long, counted across runs. The default is 10m; 0 is never', 'ms'),
@@ -14,6 +16,8 @@ export const WAIT_LIMITS = {
 export type WaitLimits = Input<typeof WAIT_LIMITS>;
 
 export interface Wait<Result> {
+  /** Who waits. A seat that expires does not do so meanwhile. */
+  seat: Seat;
   /** Runs that have the same name count towards one timeout. */
   name: string;
   /** Undefined goes on waiting. `hasWaited` is false for the first look, which is made at once. */
@@ -29,7 +33,7 @@ const ABANDONED_AFTER_MS = 5 * 60_000;
 export async function waitAcrossRuns<Result>(
   context: Context,
   { timeout = DEFAULT_TIMEOUT_MS, maxWait = 0 }: WaitLimits,
-  { name, check, progress }: Wait<Result>,
+  { seat, name, check, progress }: Wait<Result>,
 ): Promise<Result | undefined> {
   const { store } = context;
   const pausedWait = fact<{ started: number; paused: number }>(`wait ${name}`);
@@ -39,7 +43,9 @@ export async function waitAcrossRuns<Result>(
   const pauseAt = maxWait > 0 ? Date.now() + maxWait : Number.POSITIVE_INFINITY;
   pausedWait.set(store, undefined);
   let looks = 0;
-  for await (const _ of ticks(context, { until: Math.min(deadline, pauseAt) })) {
+  const everyMs = seat.lifetime && Math.min(seat.lifetime / 4, 5000);
+  for await (const _ of ticks(context, { until: Math.min(deadline, pauseAt), everyMs })) {
+    await renewSeat(context, seat);
     const result = await check(looks++ > 0);
     if (result !== undefined) return result;
   }

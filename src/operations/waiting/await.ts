@@ -22,6 +22,7 @@ import { asMuchAsFits } from '../reading/budget.ts';
 import { handOver, isUnread } from '../reading/hand-over.ts';
 import { type MessageView, viewOf } from '../reading/message-view.ts';
 import { isStillOpen, type RecipientState, recipientState } from '../reading/recipient-state.ts';
+import { absenceWatcher, waitedOn } from '../roster/absent-recipients.ts';
 import { taskViewOf } from '../teamwork/task-view.ts';
 import { WAIT_LIMITS, type WaitLimits, waitAcrossRuns } from './across-runs.ts';
 
@@ -90,6 +91,7 @@ async function awaitThread(
       0,
     ).messages.slice(-1);
   return waitAcrossRuns(context, options, {
+    seat: caller.seat,
     name: `${caller.reader} ${options.thread} ${options.from}`,
     progress: () => `Nothing new has come in that thread${options.from ? ` from ${options.from}` : ''}.`,
     async check(hasWaited) {
@@ -154,7 +156,9 @@ async function awaitAnswers(
     context.warn(
       `${caller.seat.identity} did not send ${asked.id}, so its answers go to someone else. Waiting for them all the same.`,
     );
+  const warnOfAbsent = absenceWatcher(context);
   return waitAcrossRuns(context, limits, {
+    seat: caller.seat,
     name: `${caller.reader} ${asked.id}`,
     progress: () => describeProgress(store, asked),
     async check(hasWaited) {
@@ -165,7 +169,12 @@ async function awaitAnswers(
         cancellationOf(store.index, message) && !message.task ? 'cancelled' : taskViewOf(store, message)?.state;
       // A task for a group waits for seats that are yet to come.
       const isOwed = recipients.some(isStillOpen) || (state === 'open' && Boolean(message.task?.some(isGroup)));
-      if (isOwed && questions.length === 0) return undefined;
+      if (isOwed && questions.length === 0) {
+        const owing = currentRecipients(store.index, message).filter(
+          (_, at) => recipients[at] && isStillOpen(recipients[at]),
+        );
+        return void warnOfAbsent(waitedOn(store, message, owing));
+      }
       // Partial answers too, or they would ring later as if they were news.
       const all = [
         ...(message.task

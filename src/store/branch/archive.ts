@@ -1,22 +1,28 @@
 // Git checks every push and fetch by walking the whole tree at the tip, which would cost more with every message. So old
-// days are taken out of the tree. Mail is what commits have added, so they stay in history and in every mailbox.
+// days and old roster records are taken out of the tree. Mail is what commits have added, so they stay in history and in every mailbox.
+
 import { formatCommit } from '../../mail/commit-text.ts';
 import { directoryOf } from '../../mail/layout.ts';
 import { shortHash } from '../../mail/signatures.ts';
 import { isoTime } from '../../mail/text.ts';
+import { getMeta } from '../index/meta.ts';
+import { hasRecord } from '../index/read-files.ts';
 import { lastArrival } from '../index/read-messages.ts';
+import { countRosterChanges, currentRosterHashes } from '../index/read-roster.ts';
 import { hint } from '../local/notes.ts';
 import { isDirectory, type TreeEntry } from '../objects/git-object.ts';
 import { type Objects, withObjects } from '../objects/read-objects.ts';
 import type { Store } from '../store.ts';
 import { productAuthor } from './create-repository.ts';
 import type { Commit, FileChange } from './history.ts';
+import { readRef } from './refs.ts';
 import type { NewCommit } from './write-commits.ts';
 
 const MOST_FILES = 4000;
 const FILES_KEPT = 2000;
 const ALWAYS_KEPT_MS = 2 * 24 * 60 * 60_000;
 const RECOUNT_EVERY = 250;
+const OLD_ROSTER_FILES = 50;
 const TITLE = 'Leave old mail to history';
 const DAY = /^(?:messages|receipts)\/(\d{4}\/\d\d\/\d\d)\//;
 
@@ -27,6 +33,7 @@ interface Shard {
 
 /** What the tree was like when it was last found to need no archiving. */
 const smallEnough = hint<string>('small-enough');
+const rosterIsTidy = hint<string>('roster-is-tidy');
 
 function firstKeptDay(now: number): string {
   return isoTime(now - ALWAYS_KEPT_MS)
@@ -77,10 +84,10 @@ function dayTrees(objects: Objects, tip: string): [directory: string, tree: Tree
 }
 
 /**
- * The commit to push on top of `tip`, if its tree has grown too large. Counting the files takes a while, so it is
+ * The commit that takes old days out of `tip`'s tree, if it has grown too large. Counting the files takes a while, so it is
  * repeated only when the old days have changed, or a few hundred records have come.
  */
-export function archiveCommitFor(store: Store, tip: string): NewCommit | undefined {
+function oldDaysCommit(store: Store, tip: string): NewCommit | undefined {
   return withObjects(store.git.cwd, (objects) => {
     const days = dayTrees(objects, tip);
     const old = days.filter(([directory]) => (DAY.exec(directory)?.[1] ?? '') < firstKeptDay(Date.now()));
@@ -92,6 +99,40 @@ export function archiveCommitFor(store: Store, tip: string): NewCommit | undefin
     if (!commit) smallEnough.set(store, state);
     return commit;
   });
+}
+
+/** The commit that takes out the roster's records that no longer count: seats that have left, and what has been superseded. */
+function oldRosterCommit(store: Store, tip: string): NewCommit | undefined {
+  const { index } = store;
+  const state = `${Math.floor(countRosterChanges(index) / OLD_ROSTER_FILES)} ${getMeta(index, 'expiry')}`;
+  // A record that the remote has lost would outdate one that is all the remote has.
+  if (rosterIsTidy.get(store) === state || readRef(store, 'lost')) return undefined;
+  const current = new Set(currentRosterHashes(index));
+  const paths = withObjects(store.git.cwd, (objects) => pathsUnder(objects, 'roster', objects.entryAt(tip, 'roster')));
+  // A record of a kind that only a later release knows is not in the index, and stays.
+  const removed = paths.filter((path) => {
+    const hash = path.slice(-19, -3);
+    return !current.has(hash) && hasRecord(index, hash);
+  });
+  if (removed.length >= OLD_ROSTER_FILES)
+    return {
+      author: productAuthor(),
+      message: formatCommit({ title: `${TITLE}: the old roster` }),
+      files: [],
+      removed,
+    };
+  rosterIsTidy.set(store, state);
+  return undefined;
+}
+
+function pathsUnder(objects: Objects, path: string, entry: TreeEntry | undefined): string[] {
+  if (!entry || !isDirectory(entry)) return entry ? [path] : [];
+  return objects.tree(entry.oid).flatMap((child) => pathsUnder(objects, `${path}/${child.name}`, child));
+}
+
+/** The commit to push on top of `tip`, if its tree has grown too large. */
+export function archiveCommitFor(store: Store, tip: string): NewCommit | undefined {
+  return oldDaysCommit(store, tip) ?? oldRosterCommit(store, tip);
 }
 
 /** Anyone can give a commit this title. All that it spares them is a line in `doctor`. A host's rules may put a prefix before it. */

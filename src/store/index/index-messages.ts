@@ -5,6 +5,8 @@ import { type SeatId, splitReader } from '../../mail/names.ts';
 import type { Mark } from '../../mail/record-kinds.ts';
 import { searchedText } from '../../mail/words.ts';
 import { type Database, parseRow } from '../database.ts';
+import { FILL_INBOXES, FILL_INBOXES_OF_PEOPLE, FILL_ONE_INBOX } from './fill-inboxes.ts';
+import { updateExpiries } from './index-expiry.ts';
 import { settleTask, tasksThatFollowRoster } from './index-tasks.ts';
 import { readBody } from './read-messages.ts';
 import { EVERY_MESSAGE } from './schema.ts';
@@ -162,29 +164,6 @@ function place(index: Database, unsettled: Unsettled, row: Row, words: WordsChan
     unsettle(unsettled, child);
 }
 
-/** A row for each recipient, and for each track of a seat that is one: a track sees the seat's mail too. */
-const fillInbox = (seats: string): string => `
-  WITH readers (seat, track, addressed) AS (
-    SELECT seat, track, 1 FROM deliveries WHERE id = ?1 ${seats}
-    UNION ALL
-    SELECT seat, tracks.track, 0 FROM deliveries CROSS JOIN tracks USING (seat)
-    WHERE id = ?1 AND deliveries.track = '' ${seats}
-  )
-  INSERT OR IGNORE INTO inbox
-  SELECT r.seat || iif(r.track = '', '', '#' || r.track), m.sort, m.id, m.n, m.sender, r.addressed,
-    NOT EXISTS (SELECT 1 FROM marks WHERE id = ?1 AND seat = r.seat AND kind = 'deleted' AND track IN ('', r.track)),
-    NOT EXISTS (SELECT 1 FROM marks WHERE id = ?1 AND seat = r.seat AND kind IN ('acked', 'answered', 'deleted')
-      AND track IN ('', r.track)),
-    m.header ->> 'reply' IS 'required' AND coalesce(
-      (SELECT state IN ('open', 'held') FROM tasks WHERE id = ?1),
-      NOT EXISTS (SELECT 1 FROM endings WHERE (target, how, seat) = (?1, 'cancelled', m.sender)) AND NOT EXISTS (
-        SELECT 1 FROM messages a WHERE a.parent = ?1 AND a.sender = r.seat AND NOT a.hidden
-        AND a.resolution IN ('done', 'refused') AND (NOT r.addressed OR r.track = '' OR a.track IN ('', r.track))))
-  FROM messages m CROSS JOIN readers r WHERE m.id = ?1 AND NOT m.hidden`;
-
-const FILL_INBOXES = fillInbox('');
-const FILL_ONE_INBOX = fillInbox('AND seat = ?2');
-
 /** The message after those of its ancestors that wait to be placed. In any other order, a chain is placed again for each link. */
 function parentsFirst(index: Database, unsettled: Unsettled, id: string): Row[] {
   const rows: Row[] = [];
@@ -199,6 +178,8 @@ function parentsFirst(index: Database, unsettled: Unsettled, id: string): Row[] 
 
 export function settle(index: Database, unsettled: Unsettled): void {
   const words: WordsChange[] = [];
+  const joined = new Set(index.column<SeatId>('SELECT seat FROM people'));
+  if (updateExpiries(index)) unsettle(unsettled, ROSTER_CHANGED);
   if (unsettled.delete(ROSTER_CHANGED))
     for (const id of tasksThatFollowRoster(index)) if (settleTask(index, id)) unsettle(unsettled, id);
   // A map visits what is added while it is walked, which is how a change travels down a thread.
@@ -206,7 +187,7 @@ export function settle(index: Database, unsettled: Unsettled): void {
     for (const row of parentsFirst(index, unsettled, id)) {
       const seat = unsettled.get(row.id);
       unsettled.delete(row.id);
-      if (seat && !(row.isTask && settleTask(index, row.id))) {
+      if (seat && !joined.has(seat) && !(row.isTask && settleTask(index, row.id))) {
         index.run("DELETE FROM inbox WHERE n = ?1 AND reader BETWEEN ?2 AND ?2 || '$'", row.n, seat);
         index.run(FILL_ONE_INBOX, row.id, seat);
       } else {
@@ -214,7 +195,7 @@ export function settle(index: Database, unsettled: Unsettled): void {
         if (row.isTask) settleTask(index, row.id);
         // A message that is placed for the first time has no rows yet.
         if (row.sort !== null) index.run('DELETE FROM inbox WHERE n = ?', row.n);
-        index.run(FILL_INBOXES, row.id);
+        index.run(joined.size > 0 ? FILL_INBOXES_OF_PEOPLE : FILL_INBOXES, row.id);
       }
     }
   }

@@ -1,60 +1,17 @@
 import { parseAttachmentPath } from '../../mail/layout.ts';
 import { unverifiedSender } from '../../mail/message.ts';
-import type { SeatId } from '../../mail/names.ts';
+import { machineOf } from '../../mail/names.ts';
 import { kindOf } from '../../mail/record-kinds.ts';
-import { type RosterRecord, type Signed, seatOf } from '../../mail/records.ts';
-import { hasEnded, subjectOf, supersedes } from '../../mail/roster.ts';
-import { isoTime } from '../../mail/text.ts';
+import { type Signed, seatOf } from '../../mail/records.ts';
 import type { Database } from '../database.ts';
-import {
-  addMark,
-  addMessage,
-  ROSTER_CHANGED,
-  removeMessage,
-  settle,
-  type Unsettled,
-  unsettle,
-} from './index-messages.ts';
+import { addMark, addMessage, removeMessage, settle, type Unsettled, unsettle } from './index-messages.ts';
+import { addRosterRecord, addState, noteActivity } from './index-roster.ts';
 import { addEnding, addHold } from './index-tasks.ts';
 import type { BranchFile } from './read-files.ts';
 import { getMessage } from './read-messages.ts';
-import { latestRosterRecord } from './read-roster.ts';
 
 /** What a revocation of its signer's key leaves of a record. A doubted message is delivered unverified. */
 export type Standing = 'trusted' | 'doubted' | 'void';
-
-function addRosterRecord(index: Database, unsettled: Unsettled, signed: Signed<RosterRecord>): void {
-  const { record } = signed;
-  const subject = subjectOf(signed);
-  if (!supersedes(signed, latestRosterRecord(index, subject))) return;
-  // Every command loads the roster, and none needs a revocation's list.
-  const stored = record.kind === 'revocation' ? { ...signed, record: { ...record, trusted: [] } } : signed;
-  index.run(
-    'INSERT OR REPLACE INTO roster VALUES (?, ?, ?, ?)',
-    subject,
-    +hasEnded(record),
-    signed.hash,
-    JSON.stringify(stored),
-  );
-  unsettle(unsettled, ROSTER_CHANGED);
-  if (record.kind !== 'track') return;
-
-  const seat = seatOf(signed);
-  if (record.released) {
-    index.run('DELETE FROM tracks WHERE (seat, track) = (?, ?)', seat, record.track);
-    index.run('DELETE FROM inbox WHERE reader = ? AND NOT addressed', subject);
-  } else if (index.run('INSERT OR IGNORE INTO tracks VALUES (?, ?)', seat, record.track)) {
-    for (const id of index.column<string>('SELECT id FROM inbox WHERE reader = ?', seat)) unsettle(unsettled, id, seat);
-  }
-}
-
-function noteActivity(index: Database, seat: SeatId, came: number, codeBranch: string | null | undefined): void {
-  const note = `INSERT INTO activity VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-    SET at = max(at, excluded.at), branch = max(branch, excluded.branch)`;
-  const at = isoTime(came);
-  // The date in front makes the greatest branch the latest.
-  index.run(note, seat, at, codeBranch ? `${at} ${codeBranch}` : '');
-}
 
 /** Takes a verified record into the index. Returns the path where it already stood, if it is a copy. */
 export function indexRecord(
@@ -65,14 +22,15 @@ export function indexRecord(
   { standing = 'trusted' as Standing, came = Date.parse(signed.record.date) } = {},
 ): string | undefined {
   const seat = seatOf(signed);
-  if (!index.run('INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)', signed.hash, seat, came, path)) {
+  const meaning = kindOf(signed.record).means(signed);
+  const { message, marks = [], roster, state, holds = [], endings = [], automatic = false } = meaning;
+  if (!index.run('INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)', signed.hash, seat, came, +automatic, path)) {
     const original = index.value<string>('SELECT path FROM records WHERE hash = ?', signed.hash);
     return original === path ? undefined : original;
   }
   if (standing === 'void') return undefined;
 
-  const { message, marks = [], roster, holds = [], endings = [] } = kindOf(signed.record).means(signed);
-  noteActivity(index, seat, came, message?.codeBranch);
+  noteActivity(index, seat, came, { automatic, codeBranch: message?.codeBranch });
   if (message) {
     if (standing === 'doubted')
       Object.assign(message, { sender: undefined, from: unverifiedSender(`revoked key of ${message.from}`) });
@@ -80,6 +38,7 @@ export function indexRecord(
   }
   for (const mark of marks) addMark(index, unsettled, seat, mark);
   if (roster) addRosterRecord(index, unsettled, roster);
+  if (state) addState(index, state);
   for (const hold of holds) addHold(index, hold, came);
   for (const ending of standing === 'trusted' ? endings : []) {
     const id = addEnding(index, ending, seat, signed.record.date);
@@ -138,10 +97,13 @@ export function forgetFile(index: Database, unsettled: Unsettled, { path, blob }
   if (!index.run('DELETE FROM records WHERE (hash, path) = (?, ?)', hash, path)) return false;
   removeMessage(index, unsettled, id);
 
-  index.run('DELETE FROM activity WHERE seat = ?', sender);
-  const latest = `SELECT max(came) AS came, NULL AS branch FROM records WHERE seat = ?1 HAVING count(*) UNION ALL
-    SELECT * FROM (SELECT came, branch FROM messages WHERE sender = ?1 AND branch NOT NULL ORDER BY came DESC LIMIT 1)`;
-  for (const { came, branch } of index.all<{ came: number; branch: string | null }>(latest, sender))
-    noteActivity(index, sender, came, branch);
+  const machine = machineOf(sender);
+  index.run("UPDATE activity SET at = 0, branch = '' WHERE seat IN (?, ?)", sender, machine);
+  const latest = `SELECT seat, max(came) AS came, automatic, '' AS codeBranch FROM records
+    WHERE seat BETWEEN ?2 || '/' AND ?2 || '0' GROUP BY seat, automatic UNION ALL
+    SELECT * FROM (SELECT sender, came, 0, branch FROM messages WHERE sender = ?1 AND branch NOT NULL ORDER BY came DESC LIMIT 1)`;
+  type Row = { seat: string; came: number; automatic: number; codeBranch: string };
+  for (const { seat, came, automatic, codeBranch } of index.all<Row>(latest, sender, machine))
+    noteActivity(index, seat, came, { automatic: automatic === 1, codeBranch });
   return true;
 }

@@ -110,6 +110,12 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
   const seat = from ?? parties[0];
   if (!seat || filter.thread !== undefined) {
     const conditions: Condition[] = [['NOT m.hidden'], ...conditionsOf(filter)];
+    // This says the same again, in a form from which SQLite can start.
+    if (filter.anyOf && filter.thread === undefined)
+      conditions.push([
+        'm.id IN (SELECT id FROM parties WHERE seat IN (SELECT value FROM json_each(?)))',
+        JSON.stringify(filter.anyOf),
+      ]);
     const total =
       conditions.length === 1 ? inboxCounts(index, EVERY_MESSAGE).listed : countRows(index, 'messages m', conditions);
     return { messages: selectRows(index, 'messages m', conditions, newestFirst('m'), limit), total };

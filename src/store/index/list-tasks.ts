@@ -5,9 +5,12 @@ import { type StoredMessage, selectMessages } from './read-messages.ts';
 const IN_STATE = "INDEXED BY tasks_unclosed WHERE state IN ('open', 'held') AND state = ?";
 
 /** The ids of the tasks in one state, and who holds each: high salience first, then oldest first. */
-export function tasksThatAre(index: Database, state: 'open' | 'held'): { id: string; holder: string | null }[] {
+export function tasksThatAre(
+  index: Database,
+  state: 'open' | 'held',
+): { id: string; holder: string | null; hold: string }[] {
   return index.all(
-    `SELECT id, standing ->> 'holder' AS holder FROM tasks ${IN_STATE} ORDER BY urgent DESC, sort, id`,
+    `SELECT id, hold, standing ->> 'holder' AS holder FROM tasks ${IN_STATE} ORDER BY urgent DESC, sort, id`,
     state,
   );
 }

@@ -10,9 +10,10 @@ import type { DatabaseFile } from '../database-file.ts';
 /**
  * - `epoch`: differs for each build of the index, whose arrival numbers mean nothing to the next
  * - `stamp`: how far the index has read, and when
+ * - `expiry`: differs each time that a seat expires or comes back
  * - `format`: the version that the branch names
  */
-type MetaName = 'epoch' | 'stamp' | 'format';
+type MetaName = 'epoch' | 'stamp' | 'expiry' | 'format';
 
 export interface Stamp extends Tips {
   at?: number;

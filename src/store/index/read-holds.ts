@@ -201,6 +201,22 @@ export function tasksHeldBy(index: Database, seat: SeatId): StoredMessage[] {
   return selectMessages(index, `${from} ${TASKS_IN_ORDER}`, seat);
 }
 
+/** For each seat that holds tasks, their subjects. */
+export function heldTaskSubjects(index: Database): Record<SeatId, string[] | undefined> {
+  const query = `SELECT json_group_object(seat, json(subjects)) FROM (
+    SELECT h.seat, json_group_array(m.header ->> 'subject' ORDER BY t.sort) AS subjects FROM tasks t INDEXED BY tasks_hold
+    CROSS JOIN holds h ON h.id = t.hold CROSS JOIN messages m ON m.id = t.id WHERE state = 'held' GROUP BY h.seat)`;
+  return parseRow(index.value<string>(query) ?? '{}');
+}
+
+/** The held tasks from a machine whose sender has no message yet with this start of a key, and the hold after it. */
+export function heldTasksNotToldOf(index: Database, machine: string, key: string): (TaskStanding & { id: string })[] {
+  const query = `SELECT json_group_array(json_set(standing, '$.id', id)) FROM tasks t INDEXED BY tasks_hold
+    WHERE state = 'held' AND sender BETWEEN ?1 || '/' AND ?1 || '0'
+    AND NOT EXISTS (SELECT 1 FROM messages WHERE sender = t.sender AND key = ?2 || hold)`;
+  return parseRow(index.value<string>(query, machine, key) ?? '[]');
+}
+
 /** The open tasks of a sender that are in nobody's inbox, since no seat fits them yet. */
 export function tasksWithoutPool(index: Database, sender: SeatId): string[] {
   const query = `SELECT id FROM tasks t INDEXED BY tasks_unclosed WHERE state IN ('open', 'held') AND sender = ?

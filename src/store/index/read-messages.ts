@@ -114,10 +114,13 @@ export function messagesSince(index: Database, n: number): StoredMessage[] {
   return selectMessages(index, 'messages m WHERE n > ? AND NOT hidden ORDER BY n', n);
 }
 
+/** The seat `?2`, and any others that are the same person. */
+const PERSON = '(SELECT ?2 UNION ALL SELECT same FROM people WHERE seat = ?2)';
+
 /** The answers that a recipient has given, oldest first. */
 export function answersBy(index: Database, id: string, recipient: Reader): StoredMessage[] {
   const { seat, track } = splitReader(recipient);
-  const from = `messages m WHERE parent = ?1 AND sender = ?2 AND resolution IS NOT NULL AND NOT hidden
+  const from = `messages m WHERE parent = ?1 AND sender IN ${PERSON} AND resolution IS NOT NULL AND NOT hidden
     AND (?3 = '' OR track IN ('', ?3)) ORDER BY sort, id`;
   return selectMessages(index, from, id, seat, track);
 }
@@ -153,7 +156,7 @@ export function firstMark(
   kind: Mark['kind'],
 ): { at: string; by: string } | undefined {
   const { seat, track } = splitReader(recipient);
-  const query = `SELECT at, by FROM marks WHERE id = ?1 AND seat = ?2 AND kind IN (?3, iif(?3 = 'acked', 'answered', ''))
+  const query = `SELECT at, by FROM marks WHERE id = ?1 AND seat IN ${PERSON} AND kind IN (?3, iif(?3 = 'acked', 'answered', ''))
     AND (?4 = '' OR track IN ('', ?4)) ORDER BY at, by LIMIT 1`;
   return index.get(query, id, seat, kind, track);
 }

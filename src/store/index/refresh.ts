@@ -3,12 +3,18 @@ import { readTips } from '../branch/refs.ts';
 import { withLock } from '../lock.ts';
 import { reopenReplaced, requireIntact, type Store } from '../store.ts';
 import { indexBranch } from './index-branch.ts';
+import { hasDueExpiry } from './index-expiry.ts';
+import { settle } from './index-messages.ts';
 import { isFromTheFuture, mayBeTorn, readStamp, sameTips } from './meta.ts';
 
 function indexIsCurrent(store: Store): boolean {
   reopenReplaced(store);
   const stamp = readStamp(store.index);
   return sameTips(stamp, readTips(store)) && !isFromTheFuture(stamp);
+}
+
+function mustExpireSeats({ writable, index }: Store): boolean {
+  return writable && hasDueExpiry(index);
 }
 
 /** Follows a step that has just moved the branch. Needs the write lock. */
@@ -18,15 +24,19 @@ export async function catchUp(store: Store): Promise<void> {
 
 /** Finishes the work of a writer that was stopped. Needs the write lock, where there can be one. */
 export async function recoverIndex(store: Store): Promise<void> {
-  if (indexIsCurrent(store)) return;
-  const stamp = readStamp(store.index);
-  if (isFromTheFuture(stamp) || (store.writable && mayBeTorn(stamp))) store.index.discard();
-  await indexBranch(store);
+  const { index } = store;
+  if (!indexIsCurrent(store)) {
+    const stamp = readStamp(index);
+    if (isFromTheFuture(stamp) || (store.writable && mayBeTorn(stamp))) index.discard();
+    await indexBranch(store);
+  }
+  // The branch has not moved, so the stamp would vouch for a torn write. SQLite flushes this one.
+  if (mustExpireSeats(store)) index.flushing(() => index.transaction(() => settle(index, new Map())));
 }
 
-/** Brings the index up to the branch. */
+/** Brings the index up to the branch, and to the clock. */
 export async function refresh(store: Store): Promise<void> {
-  if (indexIsCurrent(store)) return;
+  if (indexIsCurrent(store) && !mustExpireSeats(store)) return;
   requireIntact(store);
   if (store.writable) return withLock(store.directory, 'write', () => recoverIndex(store));
   // A writer is usually a moment from finishing. If none is, the index is built in memory.

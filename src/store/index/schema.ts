@@ -13,16 +13,19 @@ export const INDEX_SCHEMA: Schema = {
     INSERT INTO meta VALUES ('epoch', hex(randomblob(8)));
 
     -- What commits have added.
-    CREATE TABLE records (hash TEXT PRIMARY KEY, seat TEXT, came INT, path TEXT) WITHOUT ROWID;
+    CREATE TABLE records (hash TEXT PRIMARY KEY, seat TEXT, came INT, automatic INT, path TEXT) WITHOUT ROWID;
     CREATE TABLE typed (path TEXT, blob TEXT, recipients TEXT, PRIMARY KEY (path, blob)) WITHOUT ROWID;
     CREATE TABLE outbox (path TEXT, blob TEXT, id TEXT, lost INT, PRIMARY KEY (path, blob)) WITHOUT ROWID;
     CREATE INDEX outbox_id ON outbox (id);
     CREATE INDEX outbox_lost ON outbox (lost, path);
     CREATE TABLE problems (path TEXT PRIMARY KEY, kind TEXT, cause TEXT) WITHOUT ROWID;
     CREATE TABLE attachments (hash TEXT, position INT, blob TEXT, PRIMARY KEY (hash, position, blob)) WITHOUT ROWID;
-    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, hash TEXT, signed TEXT);
-    CREATE INDEX roster_current ON roster (ended);
-    CREATE TABLE activity (seat TEXT PRIMARY KEY, at TEXT, branch TEXT) WITHOUT ROWID;
+    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, expired INT, hash TEXT, signed TEXT);
+    CREATE INDEX roster_current ON roster (ended, expired);
+    CREATE TABLE states (reader TEXT UNIQUE, hash TEXT, signed TEXT);
+    CREATE TABLE activity (seat TEXT PRIMARY KEY, at INT, branch TEXT, lifetime INT, expired INT) WITHOUT ROWID;
+    CREATE INDEX activity_expiry ON activity (expired, at + lifetime) WHERE lifetime NOT NULL;
+    CREATE INDEX activity_machines ON activity (at) WHERE length(seat) = 24;
     CREATE TABLE holds (id TEXT UNIQUE, seat TEXT, stem TEXT, until INT, hold TEXT);
     CREATE INDEX holds_stem ON holds (stem, until);
     CREATE INDEX holds_until ON holds (until) WHERE until NOT NULL;
@@ -48,6 +51,7 @@ export const INDEX_SCHEMA: Schema = {
     CREATE INDEX tasks_unclosed ON tasks (urgent DESC, sort, id) WHERE state IN ('open', 'held');
     CREATE INDEX tasks_hold ON tasks (hold) WHERE state = 'held';
     CREATE TABLE parties (seat TEXT, sort INT, id TEXT, sent INT, PRIMARY KEY (seat, sort, id)) WITHOUT ROWID;
+    CREATE TABLE people (seat TEXT, same TEXT, PRIMARY KEY (seat, same)) WITHOUT ROWID;
     CREATE TABLE tracks (seat TEXT, track TEXT, PRIMARY KEY (seat, track)) WITHOUT ROWID;
     CREATE TABLE inbox (
       reader TEXT, sort INT, id TEXT, n INT, sender TEXT, addressed INT, listed INT, unread INT, owed INT,

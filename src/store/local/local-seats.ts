@@ -15,6 +15,10 @@ export function forgetLocalSeat(store: Store, seat: SeatId): void {
   store.state.run('DELETE FROM local_seats WHERE seat = ?', seat);
 }
 
+export function localSeats(store: Store): SeatId[] {
+  return store.state.column('SELECT seat FROM local_seats');
+}
+
 export function isLocalSeat(store: Store, seat: SeatId): boolean {
   return store.state.value('SELECT 1 FROM local_seats WHERE seat = ?', seat) !== undefined;
 }

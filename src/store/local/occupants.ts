@@ -26,6 +26,13 @@ export interface Occupant {
   pane?: Pane;
   /** What its hooks last reported, and when. */
   phase?: { activity: Activity; at: number };
+  /** What its pane last showed, if that differed from what was believed. */
+  dialog?: { isOpen: boolean; at: number };
+  /** When it took its seat, and when its process was first found to have ended. */
+  boundAt?: number;
+  endedAt?: number;
+  /** The git directory of the worktree in which it took its seat. */
+  worktree?: string;
   /** Its context was cleared, and it has not been told its seat since. */
   forgot?: boolean;
   /** The hook that waits beside an idle Claude Code. */

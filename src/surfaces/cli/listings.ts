@@ -36,12 +36,13 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
   const { messages, total, unread } = listing;
   await printRows(cli, listing, `${count(total, 'message')} (${unread} unread)`, total - messages.length, (terminal) =>
     terminal.table(
-      ['', 'ID', 'WHEN', 'FROM', 'OWED BY', '', 'SUBJECT'],
+      ['', 'ID', 'WHEN', 'FROM', 'IN', 'OWED BY', '', 'SUBJECT'],
       messages.map((message) => [
         !message.read && ['●', 'cyan'],
         message.id,
         terminal.ago(message.date),
         !message.owedBy && message.from,
+        message.repository,
         message.owedBy && someNames(message.owedBy, MOST_RECIPIENTS_IN_A_ROW),
         notesOf(message),
         [message.subject, !message.read && 'bold'],
@@ -55,12 +56,13 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
 
 function conversationTable(terminal: Terminal, rows: (HistoryRow & { excerpt?: string })[]): string {
   return terminal.table(
-    ['ID', 'WHEN', 'MESSAGES', 'FROM', 'TO', '', 'SUBJECT', 'EXCERPT'],
+    ['ID', 'WHEN', 'MESSAGES', 'FROM', 'IN', 'TO', '', 'SUBJECT', 'EXCERPT'],
     rows.map((row) => [
       row.id,
       terminal.ago(row.date),
       row.messages,
       row.from,
+      row.repository,
       someNames(row.to, MOST_RECIPIENTS_IN_A_ROW),
       notesOf(row),
       row.subject,

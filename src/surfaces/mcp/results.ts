@@ -1,4 +1,5 @@
 // What a model is shown of each result. It pays for every character, so whatever is as usual goes unsaid.
+
 import { count, oneLine } from '../../mail/text.ts';
 import { relativeTime } from '../../mail/times.ts';
 import type { Found } from '../../operations/reading/history.ts';
@@ -9,9 +10,10 @@ import type { Shown } from '../../operations/reading/show.ts';
 import type { Registered } from '../../operations/roster/register.ts';
 import type { SeatView } from '../../operations/roster/seats.ts';
 import type { Sent } from '../../operations/sending/after-send.ts';
-import type { Board } from '../../operations/teamwork/board.ts';
+import type { Board, BoardSeat } from '../../operations/teamwork/board.ts';
 import { isLabel, someNames, toToon } from '../../output/data.ts';
 import { envelope, type Layout } from '../../output/envelope.ts';
+import { hasOldNews } from '../../output/teamwork.ts';
 
 const MOST_NAMES = 3;
 const MOST_RECIPIENT_ROWS = 50;
@@ -31,7 +33,8 @@ export function registeredText({ seat, role, track, unread, owed }: Registered):
 }
 
 /** A role and a track are written as their addresses. */
-function seatLine({ seat, type, role, tracks, goneBy, lastActive, paneState }: SeatView, isCaller: boolean): string {
+function seatLine(view: SeatView, isCaller: boolean): string {
+  const { seat, type, role, tracks, goneBy, lastActive, paneState, state, repository, sameAs = [] } = view;
   const isSilent = type === 'agent' && !paneState && Date.now() - Date.parse(lastActive ?? '') > SILENT_AFTER_MS;
   return joined(
     ' ',
@@ -40,7 +43,9 @@ function seatLine({ seat, type, role, tracks, goneBy, lastActive, paneState }: S
     type !== 'agent' && type,
     role && `role:${role}`,
     ...tracks.map((track) => `track:${track}`),
-    goneBy ? 'gone' : paneState,
+    repository && `in ${repository}`,
+    sameAs.length > 0 && `also ${someNames(sameAs)}`,
+    goneBy ? 'gone' : (paneState ?? (state !== 'unknown' && state)),
     isSilent && `last active ${ago(lastActive ?? '')}`,
   );
 }
@@ -66,10 +71,11 @@ export function sentText({ id, to, sync, problem, wake, task, repeated }: Sent):
 
 /** The sender's own words come last, so that they cannot pass for any other part. */
 function messageLine(message: Omit<MessageSummary, 'to'>, parties: string, isUnread = false): string {
-  const { id, date, thread, salience, verified, task, owed, subject } = message;
+  const { id, date, thread, repository, salience, verified, task, owed, subject } = message;
   const facts = joined(
     ', ',
     `${id} ${parties}`,
+    repository && `in ${repository}`,
     ago(date),
     isUnread && 'unread',
     !verified && 'unverified',
@@ -116,7 +122,21 @@ export function shownText(shown: Shown, layout: Layout): string {
   );
 }
 
-export function boardText({ total, stale: _, ...sections }: Board): string {
+function boardSeat(row: BoardSeat): object {
+  const { seat, state, since, repository, branch, doing, type } = row;
+  return {
+    seat,
+    state: type === 'agent' ? state : type,
+    since: since && ago(since),
+    lastNews: hasOldNews(row) ? ago(row.heardAt ?? '') : null,
+    repository,
+    branch,
+    doing: doing && oneLine(doing, LONGEST_SUBJECT),
+  };
+}
+
+export function boardText({ total, stale: _, seats, ...rest }: Board): string {
+  const sections = { seats: seats.map(boardSeat), ...rest };
   const shorten = ({ date, subject, ...row }: { date?: string; subject?: string }): object => ({
     ...row,
     sent: date && ago(date),

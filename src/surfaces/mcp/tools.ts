@@ -71,7 +71,14 @@ export const TOOLS: Record<string, Tool> = {
   register: tool(register, {
     description:
       'Take or resume a seat: the name under which you send and get mail. Needed once, unless you were told your seat.',
-    fields: { identity: '', role: '', track: 'To share a seat', take: 'Replace a live occupant, or leave your seat' },
+    fields: {
+      identity: '',
+      role: '',
+      track: 'To share a seat',
+      doing: 'What you are at, for the board',
+      for: 'Expire after this long idle',
+      take: 'Replace a live occupant, or leave your seat',
+    },
     idempotent: true,
     text: registeredText,
   }),
@@ -183,7 +190,7 @@ export const TOOLS: Record<string, Tool> = {
     text: ({ id, told }) => `Cancelled ${id}${told.length > 0 ? `, and told ${someNames(told)}` : ''}.`,
   }),
   board: tool(board, {
-    description: "The team's unclosed tasks, reservations and answers owed.",
+    description: 'Who is doing what: seats, unclosed tasks, reservations and answers owed.',
     fields: { limit: '' },
     defaults: { limit: 20 },
     text: boardText,

@@ -3,19 +3,43 @@ import { count } from '../../../mail/text.ts';
 import { FIRST_SEATS } from '../../../operations/roster/first-seats.ts';
 import { REGISTER } from '../../../operations/roster/register.ts';
 import { RELEASE_TRACK, RETIRE } from '../../../operations/roster/retire.ts';
-import { WHOAMI } from '../../../operations/roster/seats.ts';
+import { type SeatView, WHOAMI } from '../../../operations/roster/seats.ts';
+import { stateCells } from '../../../output/teamwork.ts';
+import type { Cell } from '../../../output/terminal.ts';
 import { performing } from '../command.ts';
 import { printRows } from '../listings.ts';
 import { key } from './key.ts';
 
+function noteOn({ goneBy, sameAs = [], expires, ephemeral }: SeatView): Cell {
+  if (goneBy) return [`gone, says ${goneBy}`, 'red'];
+  return sameAs.length > 0 ? `also ${sameAs.join(', ')}` : expires ? 'expires' : ephemeral && 'ephemeral';
+}
+
 export const COMMANDS = {
   register: performing(
     REGISTER,
-    ['register alice --role reviewer', 'register bob --track api', 'register dana --standing'],
+    [
+      'register alice --role reviewer',
+      'register bob --track api',
+      'register bob --doing "The parser"',
+      'register worker --for 1h',
+      'register dana --standing --same-as desk/dana',
+    ],
     async (cli, result) => {
-      const { seat, type, role, track, bound, pane, harness, sync, unread, owed } = result;
+      const { seat, type, role, track, bound, pane, harness, sync, unread, owed, doing, expires, sameAs } = result;
       const binding = bound && `${pane ? `pane ${pane}` : 'this process'}, ${harness}`;
-      await cli.printFields(result, { [type]: [seat, 'cyan'], role, track, bound: binding, sync, unread, owed });
+      await cli.printFields(result, {
+        [type]: [seat, 'cyan'],
+        role,
+        track,
+        bound: binding,
+        doing,
+        expires,
+        'same as': sameAs.join(', '),
+        sync,
+        unread,
+        owed,
+      });
       if (unread > 0) cli.suggest('To see what waits: mailbox list');
     },
   ),
@@ -24,16 +48,19 @@ export const COMMANDS = {
     const { seats, total } = roster;
     return printRows(cli, roster, count(total, 'seat'), total - seats.length, (terminal) =>
       terminal.table(
-        ['SEAT', 'TYPE', 'ROLE', 'TRACKS', 'ACTIVE', 'CODE', 'PANE', ''],
+        ['SEAT', 'TYPE', 'ROLE', 'TRACKS', 'STATE', 'SINCE', 'LAST NEWS', 'ACTIVE', 'IN', 'CODE', 'PANE', '', 'DOING'],
         seats.map((seat) => [
           [seat.seat, 'cyan'],
           seat.type,
           seat.role,
           seat.tracks.join(', '),
+          ...stateCells(seat, terminal),
           terminal.ago(seat.lastActive),
-          seat.codeBranch,
+          seat.repository,
+          seat.branch,
           [seat.pane, seat.paneState].filter(Boolean).join(' '),
-          seat.goneBy ? [`gone, says ${seat.goneBy}`, 'red'] : seat.ephemeral && 'ephemeral',
+          noteOn(seat),
+          seat.doing,
         ]),
       ),
     );

@@ -17,6 +17,8 @@ export const COMMANDS = {
       const { machine, owner, remote, branch, sync, changes } = result;
       const mail = remote ? `branch ${branch} of ${remote}` : 'local';
       await cli.print(result, ({ fields }) => [fields({ machine: [machine, 'cyan'], owner, mail, sync }), ...changes]);
+      if (result.offer)
+        cli.suggest(`For a mailbox in your own name, which your other machines can share: ${result.offer}`);
       cli.suggest('Next, in each agent: mailbox register <identity>');
     },
   }),

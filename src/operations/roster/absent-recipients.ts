@@ -1,0 +1,58 @@
+import type { Reader } from '../../mail/names.ts';
+import { isoTime } from '../../mail/text.ts';
+import { relativeTime } from '../../mail/times.ts';
+import { getTask } from '../../store/index/read-holds.ts';
+import type { StoredMessage } from '../../store/index/read-messages.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../call/context.ts';
+import { showHolder } from '../teamwork/task-view.ts';
+import { readStates, stateOfReader } from './seat-states.ts';
+
+const MOST_NAMES = 10;
+
+const WORDS = {
+  ended: ['has ended', 'have ended', 'Mail waits until an agent takes the seat again.'],
+  blocked: ['is blocked', 'are blocked', 'A person has to answer a dialog first.'],
+} as const;
+
+/** A sentence for those of these readers whose agents have ended, and one for those that are blocked. */
+function describeAbsent(store: Store, readers: Reader[]): string[] {
+  const [only, ...others] = new Set(readers);
+  if (!only) return [];
+  const states = others.length > 0 ? readStates(store) : undefined;
+  const agents = [only, ...others].map((reader) => ({ reader, ...stateOfReader(store, reader, states) }));
+  return Object.entries(WORDS).flatMap(([which, [one, many, meaning]]) => {
+    const absent = agents.filter(({ state }) => state === which);
+    const names = absent
+      .slice(0, MOST_NAMES)
+      .map(({ reader, since = 0 }) => `${showHolder(store, reader)} (${relativeTime(isoTime(since), Date.now())})`);
+    const rest = absent.length > MOST_NAMES ? ` and ${absent.length - MOST_NAMES} more` : '';
+    return absent.length > 0 ? `${names.join(', ')}${rest} ${absent.length === 1 ? one : many}. ${meaning}` : [];
+  });
+}
+
+export function warnOfAbsent({ store, warn }: Context, readers: Reader[]): void {
+  for (const sentence of describeAbsent(store, readers)) warn(sentence);
+}
+
+/** Those of its readers on whom a message depends. An open task depends on none while any of its pool may take it. */
+export function waitedOn(store: Store, { id, task }: StoredMessage, readers: Reader[]): Reader[] {
+  if (!task || getTask(store.index, id)?.state !== 'open') return readers;
+  const states = readStates(store);
+  return readers.every((reader) => (stateOfReader(store, reader, states)?.state ?? '') in WORDS) ? readers : [];
+}
+
+/** Returns what warns of the absent among some readers, each time that there is someone new among them. */
+export function absenceWatcher(context: Context): (readers: Reader[]) => void {
+  const { store } = context;
+  let told = new Map<Reader, string | undefined>();
+  return (readers) => {
+    const states = readStates(store);
+    const now = new Map(readers.map((reader) => [reader, stateOfReader(store, reader, states)?.state]));
+    warnOfAbsent(
+      context,
+      readers.filter((reader) => now.get(reader) !== told.get(reader)),
+    );
+    told = now;
+  };
+}

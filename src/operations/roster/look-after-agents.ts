@@ -1,0 +1,40 @@
+import { splitReader } from '../../mail/names.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import { allOccupants, isLive } from '../../store/local/occupants.ts';
+import { heldTasks } from '../../store/tasks-of.ts';
+import { noteDialogs } from '../../wake/dialogs.ts';
+import type { Context } from '../call/context.ts';
+import { reservationsOf } from '../teamwork/reservations.ts';
+import { renewSeat } from './expiring-seats.ts';
+import { publishStatesWhenDue } from './publish-states.ts';
+
+/** Each look at a pane starts a process. */
+const DIALOGS_EVERY_MS = 15_000;
+
+let lastLookAtPanes = 0;
+
+/** An agent may work on a task for hours and write nothing, and its task must not be offered again meanwhile. */
+async function renewSeatsAtWork(context: Context): Promise<void> {
+  const { store } = context;
+  for (const occupant of allOccupants(store)) {
+    const { reader = '' } = occupant;
+    const seat = readRoster(store.index).seats.get(splitReader(reader).seat);
+    if (
+      seat?.lifetime &&
+      isLive(occupant) &&
+      heldTasks(store, reader).length + reservationsOf(store, reader).length > 0
+    )
+      await renewSeat(context, seat);
+  }
+}
+
+/** The courier's part in keeping the rest of the team told of this clone's agents. */
+export async function lookAfterAgents(context: Context): Promise<void> {
+  const { store } = context;
+  if (Math.abs(Date.now() - lastLookAtPanes) > DIALOGS_EVERY_MS) {
+    lastLookAtPanes = Date.now();
+    noteDialogs(store);
+  }
+  await renewSeatsAtWork(context);
+  await publishStatesWhenDue(store);
+}

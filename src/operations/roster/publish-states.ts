@@ -1,0 +1,73 @@
+import { type Reader, splitReader } from '../../mail/names.ts';
+import { counterOf, labelOf } from '../../mail/roster.ts';
+import { isoTime } from '../../mail/text.ts';
+import { append, nextDate } from '../../store/branch/append.ts';
+import { latestState, readRoster } from '../../store/index/read-roster.ts';
+import { requireCloneId } from '../../store/local/clone-id.ts';
+import { hint } from '../../store/local/notes.ts';
+import type { Store } from '../../store/store.ts';
+import { heldTasks } from '../../store/tasks-of.ts';
+import { timeToPublishStates, unlessAhead } from '../../sync/intervals.ts';
+import { schedulePush } from '../../sync/pace.ts';
+import { type AgentState, isAlive, localStates, noteEndings } from '../../wake/agent-states.ts';
+import { counterAfter } from './roster-changes.ts';
+import { type States, unpublishedStates } from './seat-states.ts';
+
+const pace = hint<{ publishedAt?: number; changedAt?: number }>('states');
+
+/** Returns whether there were any. */
+export async function writeStates(store: Store, find: () => States): Promise<boolean> {
+  if (find().size === 0) return false;
+  const clone = requireCloneId(store);
+  await append(store, (write) => {
+    // Another process may have written them while this one waited for the lock.
+    for (const [reader, { state, since, codeBranch }] of find()) {
+      const { seat: id, track } = splitReader(reader);
+      const seat = readRoster(store.index).seats.get(id);
+      const last = latestState(store.index, reader);
+      if (!seat) continue;
+      write({
+        kind: 'state',
+        from: labelOf(seat),
+        date: nextDate(),
+        counter: counterAfter(counterOf(last)),
+        track: track || undefined,
+        state,
+        since: isoTime(since),
+        clone,
+        codeBranch: codeBranch ?? last?.record.codeBranch,
+      });
+    }
+  });
+  pace.set(store, { publishedAt: Date.now() });
+  return true;
+}
+
+/** Commits what has become of this clone's agents. Call it before a push, so that it costs none of its own. */
+export async function publishStates(store: Store): Promise<void> {
+  noteEndings(store);
+  if (store.config.remote) await writeStates(store, () => unpublishedStates(store));
+}
+
+/** Someone may be about to take the task over, or be waiting to. */
+function stallsOrResumesTask(store: Store, reader: Reader, seen: AgentState): boolean {
+  const wasEnded = latestState(store.index, reader)?.record.state === 'ended';
+  return wasEnded === isAlive(seen) && heldTasks(store, reader).length > 0;
+}
+
+/** For the courier. Changes that no other push has carried get one of their own, as seldom as can be. */
+export async function publishStatesWhenDue(store: Store): Promise<void> {
+  noteEndings(store);
+  const changes = store.config.remote ? [...unpublishedStates(store)] : [];
+  const noted = pace.get(store);
+  const changedAt = changes.length > 0 ? unlessAhead(noted?.changedAt, 0) || Date.now() : undefined;
+  pace.set(store, noted || changedAt ? { ...noted, changedAt } : undefined);
+  if (!changedAt) return;
+  // With no agent left the courier is about to end, and the machine may be about to go.
+  const isPressing =
+    changes.some(([reader, seen]) => stallsOrResumesTask(store, reader, seen)) ||
+    ![...localStates(store).values()].some((seen) => seen && isAlive(seen));
+  if (Date.now() < timeToPublishStates(changedAt, unlessAhead(noted?.publishedAt, 0), isPressing)) return;
+  await publishStates(store);
+  schedulePush(store, true);
+}

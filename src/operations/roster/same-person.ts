@@ -1,0 +1,72 @@
+import { findSeats } from '../../mail/addresses.ts';
+import { MailboxError } from '../../mail/errors.ts';
+import { LIMITS, tooLarge } from '../../mail/limits.ts';
+import { ADMIN, identityOf, type SeatId } from '../../mail/names.ts';
+import { activeSeats, type Roster, type Seat, seatsOfPerson, showSeat } from '../../mail/roster.ts';
+import { oneLine } from '../../mail/text.ts';
+
+/** What --same-as takes to withdraw all that a seat has said. */
+const NOBODY = 'none';
+
+function findOtherOwner(roster: Roster, seat: SeatId, name: string): SeatId {
+  // A handle could come to mean whoever registered it last, and this gives away a person's mail.
+  if (!name.includes('/'))
+    throw new MailboxError(
+      'usage',
+      `--same-as takes an owner's full name, such as desk/${oneLine(name, 64)}. \`mailbox seats\` lists them.`,
+    );
+  const [other] = findSeats({ roster }, name);
+  if (other.id === seat)
+    throw new MailboxError('usage', `${name} is this very seat. Name your owner on another machine.`);
+  if (other.type === 'owner') return other.id;
+  throw new MailboxError(
+    'not_allowed',
+    `${name} is ${other.type === 'agent' ? 'an agent' : 'a service'}, and only owners can be one person.`,
+  );
+}
+
+/** The owners that a seat names as itself, once these are added to those that it named before. */
+export function namedAsSame(
+  roster: Roster,
+  seat: SeatId,
+  before: SeatId[] = [],
+  typed: string[] = [],
+): SeatId[] | undefined {
+  const names = typed.flatMap((list) => list.split(',')).map((name) => name.trim().toLowerCase());
+  const added = names.filter((name) => name !== NOBODY).map((name) => findOtherOwner(roster, seat, name));
+  const named = [...new Set([...(names.includes(NOBODY) ? [] : before), ...added])].sort();
+  if (named.length > LIMITS.machinesOfAPerson)
+    throw tooLarge(
+      'The number of owners named as the same person',
+      LIMITS.machinesOfAPerson,
+      'Start again with --same-as none.',
+    );
+  return named.length > 0 ? named : undefined;
+}
+
+/** The other active seats of the person whose seat this is. */
+export function showSamePerson(roster: Roster, seat: SeatId): string[] {
+  return seatsOfPerson(roster, seat).flatMap((id) => (id !== seat && roster.seats.has(id) ? showSeat(roster, id) : []));
+}
+
+function commandFor(roster: Roster, seat: SeatId, other: SeatId): string {
+  return `\`mailbox register ${identityOf(seat)} --standing --same-as ${showSeat(roster, other)}\``;
+}
+
+const machineName = (roster: Roster, seat: SeatId): string => showSeat(roster, seat).replace(/\/.*/, '');
+
+/** What is left to do for each owner that this one has named, has been named by, or shares its name with. */
+export function stepsToJoin(roster: Roster, seat: Seat): string[] {
+  const person = seatsOfPerson(roster, seat.id);
+  const others = activeSeats(roster).filter(({ id, type }) => type === 'owner' && !person.includes(id));
+  return others.flatMap(({ id, identity, sameAs }) => {
+    const name = showSeat(roster, id);
+    const here = `${commandFor(roster, seat.id, id)} here`;
+    const there = `${commandFor(roster, id, seat.id)} on ${machineName(roster, id)}`;
+    if (seat.sameAs.includes(id)) return `It is not one person with ${name} yet. Run ${there}.`;
+    if (sameAs.includes(seat.id)) return `${name} says that it is the same person. If it is you, run ${here}.`;
+    return identity === seat.identity && identity !== ADMIN
+      ? `${name} has this name too, so ${identity} alone is no address. If it is you, run ${here}, and ${there}.`
+      : [];
+  });
+}

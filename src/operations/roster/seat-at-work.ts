@@ -1,0 +1,49 @@
+import type { SeatState } from '../../mail/records.ts';
+import type { Seat } from '../../mail/roster.ts';
+import { isoTime } from '../../mail/text.ts';
+import { heldTaskSubjects } from '../../store/index/read-holds.ts';
+import { lastActivity, lastActivityOn } from '../../store/index/read-roster.ts';
+import type { Store } from '../../store/store.ts';
+import { shownRepository } from '../../sync/code-repository.ts';
+import { expiryOf } from './expiring-seats.ts';
+import { readStates, type States, stateOfReader } from './seat-states.ts';
+
+/** What `board` and `seats` both say of a seat. */
+export interface SeatAtWork {
+  state: SeatState;
+  /** When that state began. */
+  since: string | null;
+  /** What it said with `register --doing`, and the subjects of the tasks that it holds. */
+  doing: string | null;
+  branch: string | null;
+  /** Only where repositories share the mailbox. */
+  repository?: string;
+  /** The last news from its machine, which says nothing once it is shut. Null for an agent that this clone sees. */
+  heardAt: string | null;
+  /** When it will expire unless it acts. */
+  expires?: string;
+}
+
+const MOST_TASKS_NAMED = 3;
+
+const timeOrNull = (time: number | undefined): string | null => (time ? isoTime(time) : null);
+
+/** Returns what describes each of many seats. */
+export function seatDescriber(store: Store, states: States = readStates(store)): (seat: Seat) => SeatAtWork {
+  const tasks = heldTaskSubjects(store.index);
+  return (seat) => {
+    const agent = stateOfReader(store, seat.id, states);
+    const held = tasks[seat.id] ?? [];
+    const more = held.length > MOST_TASKS_NAMED && `${held.length - MOST_TASKS_NAMED} more tasks`;
+    const expires = expiryOf(store, seat);
+    return {
+      state: agent?.state ?? 'unknown',
+      since: timeOrNull(agent?.since),
+      doing: [seat.doing, ...held.slice(0, MOST_TASKS_NAMED), more].filter(Boolean).join('; ') || null,
+      branch: agent?.codeBranch ?? lastActivity(store.index, seat.id).codeBranch ?? seat.codeBranch ?? null,
+      repository: shownRepository(store, seat.repository),
+      heardAt: agent?.boundAt === undefined ? timeOrNull(lastActivityOn(store.index, seat.machine.fingerprint)) : null,
+      expires: expires === undefined ? undefined : isoTime(expires),
+    };
+  };
+}

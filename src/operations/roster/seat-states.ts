@@ -1,0 +1,92 @@
+// What each seat's agent is doing, as far as this clone knows: what is on the branch, and what it has yet to say there.
+
+import { machineOf, type Reader, readerOf, splitReader } from '../../mail/names.ts';
+import { type StateRecord, seatOf } from '../../mail/records.ts';
+import { canHold } from '../../mail/tasks.ts';
+import { publishedStates, readRoster } from '../../store/index/read-roster.ts';
+import { cloneId } from '../../store/local/clone-id.ts';
+import { localSeats } from '../../store/local/local-seats.ts';
+import type { Store } from '../../store/store.ts';
+import { type AgentState, foremost, isAlive, localStates } from '../../wake/agent-states.ts';
+import { inOtherClones } from '../../wake/other-clones.ts';
+
+export type States = Map<Reader, AgentState>;
+
+/**
+ * Whether what a clone sees should replace what the branch says. Two clones of one machine may each have had an agent in
+ * the seat, and must not go on contradicting each other, so the one whose agent came later has the word.
+ */
+export function isNews(seen: AgentState, last: StateRecord | undefined, clone: string | undefined): boolean {
+  if (!last) return true;
+  if (seen.state === last.state && (!isAlive(seen) || seen.codeBranch === last.codeBranch)) return false;
+  return last.clone === clone || (isAlive(seen) && !isAlive(last)) || (seen.boundAt ?? 0) > Date.parse(last.date);
+}
+
+function readPublished({ index }: Store, of: string): Map<Reader, StateRecord> {
+  return new Map(
+    publishedStates(index, of).map((signed) => [readerOf(seatOf(signed), signed.record.track), signed.record]),
+  );
+}
+
+function runsInAnotherClone(store: Store, reader: Reader): boolean {
+  const states = inOtherClones(store, reader, (clone) => [localStates(clone, reader).get(reader) ?? []].flat());
+  return states.some(isAlive);
+}
+
+function changesTo(store: Store, published: Map<Reader, StateRecord>, local: ReturnType<typeof localStates>): States {
+  const roster = readRoster(store.index);
+  const clone = cloneId.get(store);
+  // An agent that has left its seat, or whose session has closed, is no longer bound at all.
+  const left = [...published]
+    .filter(([reader, last]) => last.clone === clone && isAlive(last) && !local.has(reader))
+    .map(([reader]): [Reader, AgentState] => [reader, { state: 'ended', since: Date.now() }]);
+  const isOurAgent = (reader: Reader): boolean =>
+    machineOf(reader) === store.machine &&
+    canHold(roster, reader) &&
+    roster.seats.get(splitReader(reader).seat)?.type === 'agent';
+  const changes: States = new Map();
+  for (const [reader, seen] of [...local, ...left]) {
+    if (!seen || !isOurAgent(reader) || !isNews(seen, published.get(reader), clone)) continue;
+    if (isAlive(seen) || !runsInAnotherClone(store, reader)) changes.set(reader, seen);
+  }
+  return changes;
+}
+
+/** What this clone sees of its agents, and the branch does not say yet. */
+export function unpublishedStates(store: Store): States {
+  const local = localStates(store);
+  if (!store.machine || (local.size === 0 && !cloneId.get(store))) return new Map();
+  return changesTo(store, readPublished(store, store.machine), local);
+}
+
+/** For a clone that is being uninstalled, and has no bindings left. It covers the seats that never had one too. */
+export function endsOfLocalAgents(store: Store): States {
+  const ended = localSeats(store).map((seat): [Reader, AgentState] => [seat, { state: 'ended', since: Date.now() }]);
+  return changesTo(store, readPublished(store, store.machine ?? ''), new Map(ended));
+}
+
+/** Of every seat and track on the roster, or of one seat and its tracks. */
+export function readStates(store: Store, seat = ''): States {
+  const published = readPublished(store, seat);
+  const states: States = new Map();
+  for (const [reader, { state, since, codeBranch }] of published)
+    states.set(reader, { state, since: Date.parse(since), codeBranch });
+  if (seat && machineOf(seat) !== store.machine) return states;
+  const local = localStates(store, seat);
+  // The state is the same, but only a clone that sees the agent has `boundAt`.
+  for (const [reader, seen] of local)
+    if (seen && isAlive(seen) && states.get(reader)?.state === seen.state) states.set(reader, seen);
+  return new Map([...states, ...changesTo(store, published, local)]);
+}
+
+/** A seat is as its tracks are, and a track with no agent of its own is as its seat is. */
+export function stateOfReader(
+  store: Store,
+  reader: Reader,
+  states = readStates(store, splitReader(reader).seat),
+): AgentState | undefined {
+  const { seat, track } = splitReader(reader);
+  if (track) return states.get(reader) ?? states.get(seat);
+  const tracks = readRoster(store.index).seats.get(seat)?.tracks ?? [];
+  return foremost([seat, ...tracks.map((each) => readerOf(seat, each))].flatMap((each) => states.get(each) ?? []));
+}

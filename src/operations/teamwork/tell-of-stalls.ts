@@ -1,0 +1,34 @@
+import { readerOf } from '../../mail/names.ts';
+import { canHold } from '../../mail/tasks.ts';
+import { oneLine } from '../../mail/text.ts';
+import { heldTasksNotToldOf } from '../../store/index/read-holds.ts';
+import { getMessage } from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import type { Store } from '../../store/store.ts';
+import { readStates } from '../roster/seat-states.ts';
+import { isStalled, showHolder } from './task-view.ts';
+import { type Notice, sendNotices } from './tell-holders.ts';
+
+const KEY = 'stalled ';
+
+/** Tells each sender on this machine, once for each hold, that its task has stalled. */
+export async function tellOfStalls(store: Store): Promise<void> {
+  const held = heldTasksNotToldOf(store.index, store.machine ?? '', KEY);
+  if (held.length === 0) return;
+  const states = readStates(store);
+  const notices = held
+    .filter((task) => isStalled(store, task, states))
+    .flatMap(({ id, hold, holder = '' }): Notice | [] => {
+      const { sender, track, subject = '' } = getMessage(store.index, id) ?? {};
+      if (!sender) return [];
+      // Two clones of the sender's machine make one message of it only if they word it alike.
+      return {
+        to: canHold(readRoster(store.index), readerOf(sender, track)) ? readerOf(sender, track) : sender,
+        key: KEY + hold,
+        subject: `Stalled: ${oneLine(subject, 200)}`,
+        body: `${showHolder(store, holder)} holds this task, and has ended or long been silent. Nobody is offered it until you choose: have another worker run \`mailbox take ${id} --over\`, or close it with \`mailbox cancel ${id}\`.`,
+        replyTo: id,
+      };
+    });
+  await sendNotices(store, notices);
+}

@@ -1,0 +1,74 @@
+import { machineOf, readerOf, type SeatId } from '../../mail/names.ts';
+import { type RosterRecord, type Signed, type StateRecord, seatOf, type TrackRecord } from '../../mail/records.ts';
+import { hasEnded, subjectOf, supersedes } from '../../mail/roster.ts';
+import { isoTime } from '../../mail/text.ts';
+import type { Database } from '../database.ts';
+import { markExpired, setLifetime } from './index-expiry.ts';
+import { ROSTER_CHANGED, type Unsettled, unsettle } from './index-messages.ts';
+import { latestRosterRecord, latestState, readRoster } from './read-roster.ts';
+
+const namesOthers = (signed: Signed<RosterRecord> | undefined): boolean =>
+  signed?.record.kind === 'seat' && signed.record.sameAs !== undefined;
+
+function unsettleMailOf(index: Database, unsettled: Unsettled, seat: SeatId, forAll = false): void {
+  for (const id of index.column<string>('SELECT id FROM inbox WHERE reader = ?', seat))
+    unsettle(unsettled, id, forAll ? null : seat);
+}
+
+function addTrack(index: Database, unsettled: Unsettled, seat: SeatId, { track, released }: TrackRecord): void {
+  if (released) {
+    index.run('DELETE FROM tracks WHERE (seat, track) = (?, ?)', seat, track);
+    index.run('DELETE FROM inbox WHERE reader = ? AND NOT addressed', readerOf(seat, track));
+  } else if (index.run('INSERT OR IGNORE INTO tracks VALUES (?, ?)', seat, track)) {
+    unsettleMailOf(index, unsettled, seat);
+  }
+}
+
+/** Copies who is one person into a table, for the queries that fill inboxes. */
+function updatePeople(index: Database, unsettled: Unsettled): void {
+  const { people } = readRoster(index);
+  const stored = 'SELECT group_concat(same ORDER BY same) FROM people WHERE seat = ?';
+  for (const seat of new Set([...people.keys(), ...index.column<SeatId>('SELECT seat FROM people')])) {
+    const person = people.get(seat) ?? [];
+    if (person.join() === (index.value(stored, seat) ?? '')) continue;
+    index.run('DELETE FROM people WHERE seat = ?', seat);
+    index.run('INSERT INTO people SELECT ?, value FROM json_each(?)', seat, JSON.stringify(person));
+    unsettleMailOf(index, unsettled, seat, true);
+  }
+}
+
+export function addRosterRecord(index: Database, unsettled: Unsettled, signed: Signed<RosterRecord>): void {
+  const { record, hash } = signed;
+  const [subject, seat] = [subjectOf(signed), seatOf(signed)];
+  const last = latestRosterRecord(index, subject);
+  if (!supersedes(signed, last)) return;
+  // Every command loads the roster, and none needs a revocation's list.
+  const stored = record.kind === 'revocation' ? { ...signed, record: { ...record, trusted: [] } } : signed;
+  // A retired seat is still needed to tell who is one person.
+  const ended = hasEnded(record) && !namesOthers(signed);
+  index.run('INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?)', subject, +ended, hash, JSON.stringify(stored));
+  unsettle(unsettled, ROSTER_CHANGED);
+  if (record.kind === 'seat') setLifetime(index, seat, record.retired ? undefined : record.lifetime);
+  markExpired(index, seat);
+  if (record.kind === 'track') addTrack(index, unsettled, seat, record);
+  if (namesOthers(signed) || namesOthers(last)) updatePeople(index, unsettled);
+}
+
+export function addState(index: Database, signed: Signed<StateRecord>): void {
+  const reader = readerOf(seatOf(signed), signed.record.track);
+  if (supersedes(signed, latestState(index, reader)))
+    index.run('INSERT OR REPLACE INTO states VALUES (?, ?, ?)', reader, signed.hash, JSON.stringify(signed));
+}
+
+/** Every record is news of its machine. One that is not `automatic` is news of its seat too. */
+export function noteActivity(
+  index: Database,
+  seat: SeatId,
+  came: number,
+  { automatic = false, codeBranch = '' } = {},
+): void {
+  const note = `INSERT INTO activity VALUES (?1, ?2, ?3, NULL, 0), (?4, ?5, '', NULL, 0) ON CONFLICT DO UPDATE
+    SET at = max(at, excluded.at), branch = max(branch, excluded.branch)`;
+  // The date in front makes the greatest branch the latest.
+  index.run(note, seat, automatic ? 0 : came, codeBranch && `${isoTime(came)} ${codeBranch}`, machineOf(seat), came);
+}

@@ -1,0 +1,75 @@
+// What this clone can see of its own agents: which run, which wait at a dialog, and which have ended.
+import type { Reader } from '../mail/names.ts';
+import { SEAT_STATES, type SeatState } from '../mail/records.ts';
+import { allOccupants, type Occupant, updateOccupant } from '../store/local/occupants.ts';
+import type { Store } from '../store/store.ts';
+import { rowReader } from '../system/process-table.ts';
+import { lookFor } from '../system/processes.ts';
+import { branchIn } from '../system/repository.ts';
+
+export interface AgentState {
+  state: SeatState;
+  /** In milliseconds, as is `boundAt`. */
+  since: number;
+  codeBranch?: string;
+  /** When the agent took its seat. Only its own clone knows. */
+  boundAt?: number;
+}
+
+export function isAlive({ state }: Pick<AgentState, 'state'>): boolean {
+  return state === 'running' || state === 'blocked';
+}
+
+/** What stands for several agents: one that is blocked, else one that runs, else the last to end. */
+export function foremost(states: AgentState[]): AgentState | undefined {
+  const rank = ({ state }: AgentState): number => SEAT_STATES.indexOf(state);
+  return states.toSorted((a, b) => rank(a) - rank(b) || b.since - a.since)[0];
+}
+
+/** Hooks report a dialog at once, but only the screen shows that it has been answered. The later word counts. */
+export function blockedSince({ phase, dialog }: Occupant): number | undefined {
+  if (dialog && dialog.at > (phase?.at ?? 0)) return dialog.isOpen ? dialog.at : undefined;
+  return phase?.activity === 'blocked' ? phase.at : undefined;
+}
+
+/** Each occupant of a seat, with whether its process runs. That is undefined where the process cannot be seen. */
+function lookForAgents(occupants: Occupant[]): [Occupant, runs: boolean | undefined][] {
+  const read = rowReader(occupants.flatMap(({ process }) => process?.pid ?? []));
+  return occupants.map((occupant) => {
+    const found = occupant.process ? lookFor(occupant.process, read) : 'hidden';
+    return [occupant, found === 'hidden' ? undefined : found !== 'ended'];
+  });
+}
+
+function stateOf({ env }: Store, occupant: Occupant, runs: boolean): AgentState {
+  const { boundAt = 0, endedAt = Date.now(), worktree } = occupant;
+  if (!runs) return { state: 'ended', since: endedAt, boundAt };
+  const blockedAt = blockedSince(occupant);
+  const codeBranch = worktree && branchIn(worktree, env);
+  return { state: blockedAt ? 'blocked' : 'running', since: blockedAt ?? (boundAt || Date.now()), boundAt, codeBranch };
+}
+
+/** For each reader that is bound here and starts with `of`. It is undefined if that reader's agent is hidden from this process. */
+export function localStates(store: Store, of = ''): Map<Reader, AgentState | undefined> {
+  const found = lookForAgents(allOccupants(store).filter(({ reader }) => reader?.startsWith(of)));
+  const readers = new Set(found.map(([{ reader = '' }]) => reader));
+  return new Map(
+    [...readers].map((reader) => {
+      const bound = found.filter(([occupant]) => occupant.reader === reader);
+      // The shell from which an agent was started outlives it, and does none of its work.
+      const agents = bound.filter(([{ harness }]) => harness !== 'generic');
+      const counted = agents.length > 0 ? agents : bound;
+      const seen = foremost(
+        counted.flatMap(([occupant, runs]) => (runs === undefined ? [] : stateOf(store, occupant, runs))),
+      );
+      return [reader, seen && (isAlive(seen) || counted.every(([, runs]) => runs === false)) ? seen : undefined];
+    }),
+  );
+}
+
+/** Notes the time for each agent that has ended since the last look. */
+export function noteEndings(store: Store): void {
+  const unnoted = allOccupants(store).filter(({ reader, endedAt }) => reader && !endedAt);
+  for (const [{ id }, runs] of lookForAgents(unnoted))
+    if (runs === false) updateOccupant(store, id, { endedAt: Date.now() });
+}
