@@ -1,6 +1,6 @@
 import { editCall, permissionDenied } from './edit-json.ts';
 import type { Harness, HookMoment } from './harness.ts';
-import { addedContext, hookCall, lookUp } from './hook-json.ts';
+import { addedContext, hookCall, lookUp, NOTIFIED_DIALOGS } from './hook-json.ts';
 import { runsProgram } from './program.ts';
 import {
   GUARD_TIMEOUT_SECONDS,
@@ -8,6 +8,7 @@ import {
   hookSetting,
   type Launch,
   MCP_SERVER,
+  mcpJsonSetting,
   type Setting,
 } from './settings.ts';
 
@@ -18,11 +19,7 @@ const MOMENTS: Record<string, HookMoment> = {
   PermissionRequest: 'blocked',
   SessionEnd: 'end',
 };
-const NOTIFICATIONS: Record<string, HookMoment> = {
-  idle_prompt: 'idle',
-  permission_prompt: 'blocked',
-  elicitation_dialog: 'blocked',
-};
+const NOTIFICATIONS: Record<string, HookMoment> = { idle_prompt: 'idle', ...NOTIFIED_DIALOGS };
 const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
 
 /** Our own name for the waiter, which Claude Code runs beside `SessionStart` and `Stop`. */
@@ -35,16 +32,21 @@ const ONLY_AT_A_TERMINAL = '[ "$CLAUDE_CODE_ENTRYPOINT" = cli ] || exit 0';
 const BEFORE_EDIT = 'PreToolUse';
 const EDITING_TOOLS = 'Edit|MultiEdit|Write|NotebookEdit';
 
-/** Cursor runs Claude Code's hooks as well as its own. */
-const isFromCursor = (payload: Record<string, unknown>): boolean => 'cursor_version' in payload;
+/**
+ * Cursor and Copilot CLI run Claude Code's hooks as well as their own. A Claude Code that Copilot has started has
+ * Copilot's variable too, but puts no time in its payloads.
+ */
+function isFromAnother(payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): boolean {
+  return 'cursor_version' in payload || (Boolean(env?.COPILOT_CLI) && 'timestamp' in payload);
+}
 
 function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
-  if (isFromCursor(payload)) return undefined;
   if (event === REWAKE) return 'rewake';
   return event === 'Notification' ? lookUp(NOTIFICATIONS, payload.notification_type) : lookUp(MOMENTS, event);
 }
 
-function entries({ scope, hook, guard, server }: Launch): Setting[] {
+function entries(launch: Launch): Setting[] {
+  const { hook, guard } = launch;
   const file = '.claude/settings.json';
   const waiter = {
     command: `${ONLY_AT_A_TERMINAL}; ${hook(REWAKE)}`,
@@ -56,12 +58,7 @@ function entries({ scope, hook, guard, server }: Launch): Setting[] {
     ...['SessionStart', 'Stop'].map((event) => hookSetting(file, event, waiter)),
     hookSetting(file, BEFORE_EDIT, { command: guard(BEFORE_EDIT), timeout: GUARD_TIMEOUT_SECONDS }, EDITING_TOOLS),
     { file, path: ['permissions', 'allow'], kind: 'item', value: `mcp__${MCP_SERVER}` },
-    {
-      file: scope === 'user' ? '.claude.json' : '.mcp.json',
-      path: ['mcpServers', MCP_SERVER],
-      kind: 'value',
-      value: { type: 'stdio', ...server },
-    },
+    mcpJsonSetting(launch, '.claude.json'),
   ];
 }
 
@@ -103,15 +100,22 @@ export const claude: Harness = {
 
   hooks: {
     events: [...EVENTS, REWAKE],
-    read: (event, payload) => hookCall(momentOf(event, payload), payload),
+    read: (event, payload, env) =>
+      hookCall(isFromAnother(payload, env) ? undefined : momentOf(event, payload), payload),
     // At `Stop` this continues the turn too, without the error label that a block is given.
     answer: addedContext,
     guard: {
       event: BEFORE_EDIT,
-      read: (payload) => (isFromCursor(payload) ? undefined : editCall(payload)),
+      read: (payload, env) => (isFromAnother(payload, env) ? undefined : editCall(payload)),
       refuse: permissionDenied,
     },
   },
 
-  settings: { folder: '.claude', folderVariable: 'CLAUDE_CONFIG_DIR', skillsFolder: '.claude/skills', entries },
+  settings: {
+    folder: '.claude',
+    folderVariable: 'CLAUDE_CONFIG_DIR',
+    skillsFolder: '.claude/skills',
+    toolsNamedIn: '.claude/settings.json',
+    entries,
+  },
 };

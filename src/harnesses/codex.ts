@@ -54,6 +54,8 @@ const runs = runsProgram(
   /(?:^|\/)(?:codex(?:-\w+-(?:unknown-linux-\w+|apple-darwin))?|@openai\/codex\/bin\/codex\.js)$/,
 );
 
+const TRUST_HOOKS = 'Codex skips new hooks until you trust them: accept them when it next starts, or in /hooks.';
+
 const ACTION_REQUIRED: Sign = { title: /^\[ . \] Action Required/ };
 
 export const codex: Harness = {
@@ -102,6 +104,6 @@ export const codex: Harness = {
     folderVariable: 'CODEX_HOME',
     skillsFolder: '.agents/skills',
     entries,
-    nextStep: 'Codex skips new hooks until you trust them: accept them when it next starts, or in /hooks.',
+    nextStep: { user: TRUST_HOOKS, project: TRUST_HOOKS },
   },
 };

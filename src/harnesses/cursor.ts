@@ -37,7 +37,13 @@ function answer(event: string, text: string): object {
   return event === 'beforeSubmitPrompt' ? { continue: true, additional_context: text } : { additional_context: text };
 }
 
-function entries({ hook, guard, server }: Launch): Setting[] {
+/** For its CLI. A project's list might replace the user's own, and a list for its editor would. */
+const APPROVAL: Setting[] = [
+  { file: '.cursor/cli-config.json', path: ['version'], kind: 'default', value: 1 },
+  { file: '.cursor/cli-config.json', path: ['permissions', 'allow'], kind: 'item', value: `Mcp(${MCP_SERVER}:*)` },
+];
+
+function entries({ scope, hook, guard, server }: Launch): Setting[] {
   const file = '.cursor/hooks.json';
   return [
     { file, path: ['version'], kind: 'default', value: 1 },
@@ -57,6 +63,7 @@ function entries({ hook, guard, server }: Launch): Setting[] {
       value: { command: guard(GUARD.event), matcher: 'Write|Delete', timeout: GUARD_TIMEOUT_SECONDS },
     },
     { file: '.cursor/mcp.json', path: ['mcpServers', MCP_SERVER], kind: 'value', value: server },
+    ...(scope === 'user' ? APPROVAL : []),
   ];
 }
 
@@ -84,5 +91,5 @@ export const cursor: Harness = {
 
   hooks: { events: Object.keys(MOMENTS), read, answer, guard: GUARD },
 
-  settings: { folder: '.cursor', skillsFolder: '.cursor/skills', entries },
+  settings: { folder: '.cursor', skillsFolder: '.cursor/skills', toolsNamedIn: '.cursor/mcp.json', entries },
 };

@@ -100,5 +100,19 @@ export const gemini: Harness = {
     guard: { event: BEFORE_EDIT, read: editCall, refuse: (reason) => ({ decision: 'deny', reason }) },
   },
 
-  settings: { folder: '.gemini', homeVariable: 'GEMINI_CLI_HOME', skillsFolder: '.agents/skills', entries },
+  settings: {
+    folder: '.gemini',
+    homeVariable: 'GEMINI_CLI_HOME',
+    skillsFolder: '.agents/skills',
+    toolsNamedIn: '.gemini/settings.json',
+    entries,
+    // It reads no policies from a project.
+    additions: (scope) =>
+      scope === 'user'
+        ? [{ name: 'policy', file: '.gemini/policies/mailbox.toml', template: 'gemini-policy.toml' }]
+        : [],
+    nextStep: {
+      project: 'Gemini CLI asks before it loads a mail skill, until each person runs `mailbox init --agent gemini`.',
+    },
+  },
 };

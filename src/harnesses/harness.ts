@@ -1,7 +1,7 @@
 import type { Layout } from './layout.ts';
 import type { Settings } from './settings.ts';
 
-export const HARNESS_NAMES = ['claude', 'codex', 'cursor', 'gemini', 'generic'] as const;
+export const HARNESS_NAMES = ['claude', 'codex', 'cursor', 'gemini', 'opencode', 'copilot', 'pi', 'generic'] as const;
 export type HarnessName = (typeof HARNESS_NAMES)[number];
 
 /** What a pane shows. */
@@ -29,7 +29,7 @@ export interface ScreenReading {
  * What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. `forgot` is
  * a loss of context at which the harness takes none from us.
  */
-export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'blocked' | 'idle' | 'end' | 'rewake' | 'forgot';
+export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'working' | 'blocked' | 'idle' | 'end' | 'rewake' | 'forgot';
 
 export interface HookCall {
   /** Absent for a call that needs nothing of us, such as a subagent's. */
@@ -38,6 +38,8 @@ export interface HookCall {
   cwd?: string;
   /** This turn is itself a continuation that a hook asked for. */
   continued: boolean;
+  /** Our plugin reports this moment too, and knows more, so the call counts only where no plugin runs. */
+  yieldsToPlugin?: boolean;
 }
 
 /** A tool is about to change these files. */
@@ -51,15 +53,15 @@ export interface EditCall extends Pick<HookCall, 'session' | 'cwd'> {
 export interface GuardProtocol {
   event: string;
   /** Undefined for a call that needs nothing of us. */
-  read(payload: Record<string, unknown>): EditCall | undefined;
+  read(payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): EditCall | undefined;
   /** The JSON that stops the edit, and gives the agent `text` as the reason. */
   refuse(text: string): object;
 }
 
 export interface HookProtocol {
-  /** The harness's own names for the events that we take. */
+  /** The harness's own names for the events that we take. The first is the start of a session. */
   events: string[];
-  read(event: string, payload: Record<string, unknown>): HookCall;
+  read(event: string, payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): HookCall;
   /** The JSON that shows `text` to the agent: as context at `start` and `prompt`, as a continuation at `turn-end`. */
   answer(event: string, text: string): object;
   guard: GuardProtocol;
@@ -82,8 +84,10 @@ export interface Harness {
   writesThroughMcp?: boolean;
   /** Arguments for `command` that queue a prompt in a session without touching its composer. */
   queueArguments?(session: string, text: string): string[];
+  /** A plugin of ours wakes it and says what it is doing. Its screen is not read, so it is never typed at. */
+  wokenByPlugin?: boolean;
   /** The pause between a paste and an Enter that submits it. */
-  enterPauseMs: number;
+  enterPauseMs?: number;
   /** Absent for a plain prompt. */
   layout?: Layout;
   hooks?: HookProtocol;

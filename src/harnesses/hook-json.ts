@@ -1,6 +1,12 @@
 /** The hook JSON that Claude Code, Codex and Gemini CLI have in common. */
 import type { HookCall, HookMoment } from './harness.ts';
 
+/** The kinds of notification with which Claude Code and Copilot CLI say that a dialog is open. */
+export const NOTIFIED_DIALOGS: Record<string, HookMoment> = {
+  permission_prompt: 'blocked',
+  elicitation_dialog: 'blocked',
+};
+
 /** A payload that is broken counts as none. */
 export function parsePayload(bytes: Buffer): Record<string, unknown> {
   try {

@@ -27,6 +27,17 @@ export interface Setting {
   kind: 'value' | 'item' | 'default';
   /** For an item that the user may have added too: it is ours only if it comes after this one. */
   oursAfter?: string;
+  /** Another harness, or the user, may want the same. So it does not show that this harness was set up. */
+  shared?: boolean;
+}
+
+/** A whole file of ours among a harness's own. */
+export interface Addition {
+  name: 'plugin' | 'policy';
+  /** As in a setting. */
+  file: string;
+  /** From templates/. */
+  template: string;
 }
 
 export interface Settings {
@@ -37,13 +48,22 @@ export interface Settings {
   /** Names another home for this harness alone. */
   homeVariable?: string;
   skillsFolder: string;
+  /** A small file that names our MCP server once it is set up. Absent where an agent is always pointed to the tools. */
+  toolsNamedIn?: string;
   entries(launch: Launch): Setting[];
+  additions?(scope: Scope): Addition[];
   /** What the user must still do in the harness. */
-  nextStep?: string;
+  nextStep?: Partial<Record<Scope, string>>;
 }
 
 /** An entry in the shape that Claude Code, Codex and Gemini CLI share. */
 export function hookSetting(file: string, event: string, handler: object, matcher?: string): Setting {
   const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler }] };
   return { file, path: ['hooks', event], kind: 'item', value };
+}
+
+/** Our server, for Claude Code or Copilot CLI. In a project both read `.mcp.json`. */
+export function mcpJsonSetting({ scope, server }: Launch, usersFile: string): Setting {
+  const place = scope === 'user' ? { file: usersFile } : { file: '.mcp.json', shared: true };
+  return { ...place, path: ['mcpServers', MCP_SERVER], kind: 'value', value: { type: 'stdio', ...server } };
 }

@@ -1,27 +1,34 @@
-import { join, resolve } from 'node:path';
 import { HARNESSES } from '../harnesses/all.ts';
 import type { HarnessName } from '../harnesses/harness.ts';
+import { type Location, locate } from '../harnesses/locate.ts';
 import type { Launch, Scope, Settings } from '../harnesses/settings.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { LAUNCHER } from '../system/user-folders.ts';
+import { additionAt, type CopiedFile, skillsIn } from './copied-files.ts';
 import type { Site } from './part.ts';
 import type { SettingsFile } from './settings-file.ts';
 
 /** Where one harness keeps what we give it, in one scope. */
 export interface AgentFiles {
   files: SettingsFile[];
-  skills: { path: string; base: string };
+  additions: CopiedFile[];
+  skills: CopiedFile[];
 }
 
 export function agentFiles(harness: HarnessName, scope: Scope, site: Site): AgentFiles {
   const { settings } = HARNESSES[harness];
-  if (!settings) throw new MailboxError('usage', `${harness} has no settings. Choose claude, codex, cursor or gemini.`);
-  const entries = settings.entries(launchOf(harness, scope));
+  if (!settings) throw new MailboxError('usage', `${harness} has no settings.`);
+  const launch = launchOf(harness, scope);
+  const entries = settings.entries(launch);
   const files = [...new Set(entries.map(({ file }) => file))].map((name) => ({
-    ...locate(name, settings, scope, site),
+    ...find(name, settings, scope, site),
     settings: entries.filter(({ file }) => file === name),
   }));
-  return { files, skills: locate(settings.skillsFolder, settings, scope, site) };
+  const program = [launch.server.command, ...launch.server.args.slice(0, -1)];
+  const additions = (settings.additions?.(scope) ?? []).map((addition) =>
+    additionAt(find(addition.file, settings, scope, site), addition, program),
+  );
+  return { files, additions, skills: skillsIn(find(settings.skillsFolder, settings, scope, site)) };
 }
 
 /**
@@ -47,19 +54,8 @@ function launchOf(harness: HarnessName, scope: Scope): Launch {
   };
 }
 
-function locate(name: string, settings: Settings, scope: Scope, { top, env }: Site): { path: string; base: string } {
-  const under = (base: string, rest: string): { path: string; base: string } => ({
-    path: join(resolve(top, base), rest),
-    base: resolve(top, base),
-  });
-  if (scope === 'project') return under(top, name);
-
-  const { folder, folderVariable, homeVariable } = settings;
-  const moved = folderVariable && env[folderVariable];
-  // Claude Code's `.claude.json` sits beside its folder, but inside one that was moved.
-  if (moved && name.startsWith(folder)) return under(moved, name.replace(`${folder}/`, ''));
-  const home = (homeVariable && env[homeVariable]) || env.HOME;
-  if (!home)
-    throw new MailboxError('usage', 'HOME is not set, so your settings cannot be found. Set it, or use --project.');
-  return under(home, name);
+function find(name: string, settings: Settings, scope: Scope, site: Site): Location {
+  const location = locate(name, settings, scope, site);
+  if (location) return location;
+  throw new MailboxError('usage', 'HOME is not set, so your settings cannot be found. Set it, or use --project.');
 }

@@ -5,10 +5,10 @@ import type { Scope } from '../harnesses/settings.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { permits, readIfPresent } from '../system/files.ts';
 import { type AgentFiles, agentFiles } from './agent-files.ts';
+import { isOurs, isOutdated } from './copied-files.ts';
 import { mentionsOurHook } from './our-settings.ts';
 import { doAll, type Finding, type Part, type Site } from './part.ts';
 import { planInstall, planRemoval, type SettingsFile } from './settings-file.ts';
-import { skillsIn } from './skills.ts';
 import { isLink, realLocation, removeWithFolders, rewrite } from './user-files.ts';
 
 export interface Agent {
@@ -31,7 +31,7 @@ export function chosenAgents({ agents = [], project }: AgentChoice): Agent[] {
   return [...new Set(agents)].sort().map((harness) => ({ harness, scope: project ? 'project' : 'user' }));
 }
 
-/** A harness's hooks, MCP server and skills. Every file is parsed before any is written. */
+/** A harness's hooks or plugins, MCP server and skills. Every file is parsed before any is written. */
 export function agentSetup(harness: HarnessName, scope: Scope): Part {
   const agent = { harness, scope };
   const filesAt = (site: Site): AgentFiles => agentFiles(harness, scope, site);
@@ -46,8 +46,14 @@ export function agentSetup(harness: HarnessName, scope: Scope): Part {
 export function installedAgents(site: Site): Agent[] {
   const scopes: Scope[] = site.env.HOME ? ['user', 'project'] : ['project'];
   return WITH_SETTINGS.flatMap((harness) => scopes.map((scope) => ({ harness, scope }))).filter(({ harness, scope }) =>
-    agentFiles(harness, scope, site).files.some((file) => holdsOurs(file, harness)),
+    isInstalled(harness, agentFiles(harness, scope, site)),
   );
+}
+
+const isShared = ({ settings }: SettingsFile): boolean => settings.every(({ shared }) => shared);
+
+function isInstalled(harness: HarnessName, { files, additions }: AgentFiles): boolean {
+  return additions.some(isOurs) || files.some((file) => !isShared(file) && holdsOurs(file, harness));
 }
 
 function holdsOurs(file: SettingsFile, harness: HarnessName): boolean {
@@ -59,25 +65,25 @@ function holdsOurs(file: SettingsFile, harness: HarnessName): boolean {
   }
 }
 
-function install({ harness, scope }: Agent, { files, skills }: AgentFiles): string[] {
+function install({ harness, scope }: Agent, { files, additions, skills }: AgentFiles): string[] {
   const { title, settings } = HARNESSES[harness];
   const edits = files.flatMap((file) => planInstall(file) ?? []);
-  const outdated = skillsIn(skills.path).filter(({ state }) => state === 'missing' || state === 'stale');
+  const nextStep = edits.length > 0 ? settings?.nextStep?.[scope] : undefined;
   return doAll([
     ...edits.map(({ file, text }) => () => {
       // The user's settings come to hold tokens.
       rewrite(file.path, text, scope === 'user' ? 0o600 : undefined);
       return [`Set up ${title} in ${file.path}`];
     }),
-    ...outdated.map(({ name, path, template }) => () => {
-      rewrite(path, template);
-      return [`Installed the ${name} skill in ${path}`];
+    ...[...additions, ...skills].filter(isOutdated).map(({ name, path, text }) => () => {
+      rewrite(path, text);
+      return [`Installed the ${name} in ${path}`];
     }),
-    () => (edits.length > 0 && settings?.nextStep ? [settings.nextStep] : []),
+    () => (nextStep ? [nextStep] : []),
   ]);
 }
 
-function check({ harness, scope }: Agent, { files, skills }: AgentFiles): Finding[] {
+function check({ harness, scope }: Agent, { files, additions, skills }: AgentFiles): Finding[] {
   const { title } = HARNESSES[harness];
   const command = `mailbox init --agent ${harness}${scope === 'project' ? ' --project' : ''}`;
   const finding = (name: string, path: string, ok: boolean): Finding =>
@@ -92,30 +98,33 @@ function check({ harness, scope }: Agent, { files, skills }: AgentFiles): Findin
       return { name, ok: false, detail: error.message, fix: `Correct ${file.path}, then run: ${command}` };
     }
   });
-  const skillFindings = skillsIn(skills.path).map(({ name, path, state }) =>
-    finding(`${title} ${name} skill`, path, state === 'current' || state === 'theirs'),
+  const copies = [...additions, ...skills].map((file) =>
+    finding(`${title} ${file.name}`, file.path, !isOutdated(file)),
   );
-  return [...settings, ...skillFindings];
+  return [...settings, ...copies];
 }
 
-function remove({ harness }: Agent, { files, skills }: AgentFiles, site: Site): string[] {
-  const edits = files.flatMap((file) => planRemoval(file) ?? []);
+function remove(agent: Agent, own: AgentFiles, site: Site): string[] {
+  const { harness, scope } = agent;
+  const usedByOthers = installedAgents(site)
+    .filter((other) => other.harness !== harness || other.scope !== scope)
+    .map((other) => agentFiles(other.harness, other.scope, site))
+    .flatMap(({ files, skills }) => [...files.filter(isShared), ...skills])
+    .map(({ path }) => realLocation(path));
+  const isUnused = ({ path }: { path: string }): boolean => !usedByOthers.includes(realLocation(path));
+  const wasInstalled = isInstalled(harness, own);
+  const edits = own.files
+    .filter((file) => !isShared(file) || (wasInstalled && isUnused(file)))
+    .flatMap((file) => planRemoval(file) ?? []);
   return doAll([
     ...edits.map(({ file, text, blank }) => () => {
       if (blank && !isLink(file.path)) removeWithFolders(file.path, file.base, text);
       else rewrite(file.path, text);
       return [`Removed ${HARNESSES[harness].title}'s mail settings from ${file.path}`];
     }),
-    () => removeSkills(skills, site),
+    ...[...own.additions, ...own.skills.filter(isUnused)].filter(isOurs).map(({ name, path, base }) => () => {
+      removeWithFolders(path, base);
+      return [`Removed the ${name} from ${path}`];
+    }),
   ]);
-}
-
-function removeSkills(skills: AgentFiles['skills'], site: Site): string[] {
-  const shared = installedAgents(site).some((other) => {
-    const theirs = agentFiles(other.harness, other.scope, site).skills;
-    return realLocation(theirs.path) === realLocation(skills.path);
-  });
-  const ours = shared ? [] : skillsIn(skills.path).filter(({ state }) => state === 'current' || state === 'stale');
-  for (const { path } of ours) removeWithFolders(path, skills.base);
-  return ours.map(({ name, path }) => `Removed the ${name} skill from ${path}`);
 }

@@ -45,8 +45,8 @@ export function find(data: unknown, { path, kind, value }: Setting): Found | und
 function findItem(items: unknown[], path: Path, value: unknown): Found | undefined {
   if (items.includes(value)) return { path: [...path, items.indexOf(value)], state: 'current' };
   const wanted = commandOf(valueAt(value, ['hooks', 0]) ?? value);
-  const call = HOOK_CALL.exec(wanted)?.[0];
-  if (!call) return undefined;
+  const call = HOOK_CALL.exec(wanted)?.[0] ?? wanted;
+  if (!wanted) return undefined;
 
   for (const [index, item] of items.entries()) {
     const group = valueAt(item, ['hooks']);
@@ -83,6 +83,8 @@ export function withoutSetting(format: SettingsFormat, text: string, setting: Se
   const data = format.parse(text);
   const found = find(data, setting);
   if (!found || found.state === 'foreign') return text;
+  // A switch that the user has turned the other way is theirs.
+  if (typeof setting.value === 'boolean' && valueAt(data, setting.path) !== setting.value) return text;
   const earlier = (): unknown[] => (valueAt(data, setting.path) as unknown[]).slice(0, Number(found.path.at(-1)));
   if (setting.oursAfter && !earlier().includes(setting.oursAfter)) return text;
   return withoutSetting(format, format.remove(text, found.path), setting);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
+import type { Location } from '../harnesses/locate.ts';
 import type { Setting } from '../harnesses/settings.ts';
 import { MailboxError } from '../mail/errors.ts';
 import { lineAt } from '../mail/text.ts';
@@ -10,10 +11,7 @@ import { tomlSettings } from './toml-settings.ts';
 import { cannotChange } from './user-files.ts';
 
 /** One of a harness's files, and what we keep in it. */
-export interface SettingsFile {
-  path: string;
-  /** The folder that stays, even if the file was all that it held. */
-  base: string;
+export interface SettingsFile extends Location {
   settings: Setting[];
 }
 

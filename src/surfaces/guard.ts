@@ -14,7 +14,7 @@ export async function answerGuard(
   payload: Record<string, unknown>,
 ): Promise<string | undefined> {
   try {
-    const edit = hooks?.guard.read(payload);
+    const edit = hooks?.guard.read(payload, place.env);
     if (!edit?.paths.length) return undefined;
     const store = openStoreIfAny({ cwd: edit.cwd ?? place.cwd, env: place.env, patienceMs: PATIENCE_MS });
     if (!store) return undefined;

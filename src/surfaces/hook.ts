@@ -68,11 +68,11 @@ export async function answerHook(
 ): Promise<HookAnswer> {
   const payload = await readPayload(stdin);
   const named = flags.event ?? (typeof payload.hook_event_name === 'string' ? payload.hook_event_name : undefined);
-  const event = named ?? (flags.harness === 'cursor' ? 'sessionStart' : 'SessionStart');
+  const event = named ?? HARNESSES[flags.harness ?? 'claude'].hooks?.events[0] ?? '';
   const harness = findHarness(event, flags.harness);
   if (event === harness.hooks.guard.event)
     return { stdout: await (await import('./guard.ts')).answerGuard(place, call, harness, payload) };
-  const hookCall = harness.hooks.read(event, payload);
+  const hookCall = harness.hooks.read(event, payload, place.env);
   const store = hookCall.moment && openStoreIfAny({ ...place, cwd: hookCall.cwd ?? place.cwd, progress: undefined });
   if (!store) return {};
   const context: Context = {

@@ -14,6 +14,7 @@ import { chooseWorkers } from './choose-workers.ts';
 import { sessionOnScreen } from './codex-sessions.ts';
 import { collectNewMail } from './collect.ts';
 import { observe, reasonNotToWakeNatively, reasonToHold } from './gate.ts';
+import { hasTools } from './has-tools.ts';
 import { serverOf } from './multiplexers/all.ts';
 import { queueLine } from './native-queue.ts';
 import { noticeLine } from './notice.ts';
@@ -46,7 +47,7 @@ function showOnStatusLine(store: Store, occupant: Occupant, line: string): void 
 async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurried }: Ringing): Promise<void> {
   const seen = observe(occupant, store.env);
   const lineFor = (messages: StoredMessage[]): string =>
-    noticeLine(readRoster(store.index), held, messages, seen.harness);
+    noticeLine(readRoster(store.index), held, messages, hasTools(store, seen.harness));
   const unread = messagesOf(store, held, 'unread');
   if (unread.length === 0) {
     if (held.task) return dropOffer(store, held);

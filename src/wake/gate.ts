@@ -38,13 +38,15 @@ export function observe(occupant: Occupant, env: NodeJS.ProcessEnv): Observation
   if (found === 'hidden')
     return unseen('its process cannot be seen from this sandbox or container', { isHidden: true });
   if (!process) return unseen('its occupant is gone', { activity: 'unknown' });
-  if (!pane) return unseen('it has no pane, so only a hook can tell it');
+  const noPlugin = harness.wokenByPlugin && `only its plugin can wake it: see \`mailbox init --agent ${harness.name}\``;
+  if (!pane) return unseen(noPlugin || 'it has no pane, so only a hook can tell it');
   let view: PaneView;
   try {
     view = serverOf(pane, env).look(pane.id);
   } catch (error) {
     return unseen(messageOf(error));
   }
+  if (noPlugin) return unseen(noPlugin, { view });
   // Processes on one terminal agree on which group has its keyboard.
   const keyboard = findProcess(view.rootPid)?.foregroundGroup;
   if (keyboard === process.foregroundGroup && takesCommands(process))

@@ -1,4 +1,3 @@
-import type { Harness } from '../harnesses/harness.ts';
 import type { MessageHeader } from '../mail/message.ts';
 import { identityOf } from '../mail/names.ts';
 import { type Roster, showSeat } from '../mail/roster.ts';
@@ -32,11 +31,11 @@ function ownerOf(roster: Roster, { reader }: RingName): string | undefined {
 export const areTasks = (messages: MessageHeader[]): boolean => messages.every(({ task }) => task);
 
 /** What to do about a ring. An offer names no task, since another worker may have taken that one by then. */
-export function instructionFor(roster: Roster, ring: RingName, messages: MessageHeader[], harness: Harness): string {
+export function instructionFor(roster: Roster, ring: RingName, messages: MessageHeader[], byTool: boolean): string {
   const [action, id, owner] = areTasks(messages)
     ? ['take', ring.task ? undefined : leadOf(messages).id, ownerOf(roster, ring)]
     : ['claim', ring.token];
-  const words = harness.writesThroughMcp
+  const words = byTool
     ? ['call the mailbox MCP tool', action, id && `with id ${id}`, owner && `and owner ${owner}`]
     : ['run: mailbox', action, id, owner && `--owner ${owner}`];
   return words.filter(Boolean).join(' ');
@@ -51,9 +50,9 @@ export function instructionIn(line: string): string {
  * The one line of a ring. It starts and ends with our own words, so no summary can make it a slash command, a shell
  * escape, or something that a completion menu would spend the Enter on.
  */
-export function noticeLine(roster: Roster, ring: RingName, messages: MessageHeader[], harness: Harness): string {
+export function noticeLine(roster: Roster, ring: RingName, messages: MessageHeader[], byTool: boolean): string {
   const owner = ownerOf(roster, ring);
   const tag = `[${areTasks(messages) ? 'task' : 'mail'}${owner ? ` for ${owner}` : ''}]`;
   const more = messages.length > 1 ? ` (and ${messages.length - 1} more)` : '';
-  return `${tag} ${describeMessage(roster, leadOf(messages))}${more} | ${instructionFor(roster, ring, messages, harness)}`;
+  return `${tag} ${describeMessage(roster, leadOf(messages))}${more} | ${instructionFor(roster, ring, messages, byTool)}`;
 }

@@ -84,7 +84,7 @@ export async function typeLine(
   await finish(store, ring, async () => {
     const pane = occupant.pane as Pane;
     serverOf(pane, store.env).paste(pane.id, line);
-    const pauseMs = Math.max(seen.harness.enterPauseMs, multiplexerNamed(pane.multiplexer).leastEnterPauseMs ?? 0);
+    const pauseMs = Math.max(seen.harness.enterPauseMs ?? 0, multiplexerNamed(pane.multiplexer).leastEnterPauseMs ?? 0);
     return enter(store, occupant, line, pauseMs);
   });
 }

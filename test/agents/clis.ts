@@ -1,9 +1,13 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
-export const AGENT_NAMES = ['claude', 'codex', 'gemini'] as const;
+/** Those whose screens we read, so that a ring can be typed. */
+export const WITH_SCREENS = ['claude', 'codex', 'gemini'] as const;
+/** Those that a plugin of ours wakes. */
+export const WITH_PLUGINS = ['opencode', 'copilot', 'pi'] as const;
+export const AGENT_NAMES = [...WITH_SCREENS, ...WITH_PLUGINS] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 export const MODEL_PORT = 8080;
@@ -13,6 +17,8 @@ const KEY = 'made-up-key';
 interface Cli {
   package: string;
   version: string;
+  /** The oldest Node that it runs on, where that is later than ours. */
+  node?: number;
   args: string[];
   env: Record<string, string>;
   /** Files under HOME that skip the first-run questions and trust these folders. */
@@ -75,6 +81,52 @@ export const CLIS: Record<AgentName, Cli> = {
       }),
     }),
   },
+  opencode: {
+    package: 'opencode-ai',
+    version: '1.19.5',
+    args: [],
+    // With any plugin it runs npm at the start, which takes over a minute to give up.
+    env: { npm_config_offline: 'true', OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_MODELS_FETCH: '1' },
+    settings: () => ({
+      '.config/opencode/opencode.json': JSON.stringify({
+        model: 'mock/mock',
+        provider: {
+          mock: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${MODEL_URL}/v1`, apiKey: KEY },
+            models: { mock: {} },
+          },
+        },
+      }),
+    }),
+  },
+  copilot: {
+    package: '@github/copilot',
+    version: '1.0.102',
+    args: [],
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
+      COPILOT_PROVIDER_API_KEY: KEY,
+      COPILOT_MODEL: 'mock',
+    },
+    settings: (trusted) => ({ '.copilot/config.json': JSON.stringify({ trustedFolders: trusted }) }),
+  },
+  pi: {
+    package: '@earendil-works/pi-coding-agent',
+    version: '1.11.0',
+    node: 22,
+    args: ['--provider', 'mock', '--model', 'mock'],
+    env: { PI_OFFLINE: '1' },
+    settings: (trusted) => ({
+      '.pi/agent/trust.json': JSON.stringify(eachOf(trusted, true)),
+      '.pi/agent/models.json': JSON.stringify({
+        providers: {
+          mock: { baseUrl: `${MODEL_URL}/v1`, api: 'openai-completions', apiKey: KEY, models: [{ id: 'mock' }] },
+        },
+      }),
+    }),
+  },
 };
 
 /** Installs the CLI from npm, unless an earlier run did, and returns the folder that holds its command. */
@@ -90,5 +142,20 @@ export function installCli(name: AgentName): string {
     execFileSync('npm', ['install', '--prefix', prefix, '--no-audit', '--no-fund'], { cwd: prefix, stdio: 'pipe' });
     writeFileSync(finished, '');
   }
-  return join(prefix, 'node_modules', '.bin');
+  const commands = join(prefix, 'node_modules', '.bin');
+  const needsNode = cli.node && Number.parseInt(process.versions.node, 10) < cli.node;
+  return needsNode ? withLaterNode(prefix, join(commands, name), cli.node as number) : commands;
+}
+
+/** Returns a folder with a command of the same name, which runs on a Node from conda-forge. */
+function withLaterNode(prefix: string, script: string, major: number): string {
+  const [node, folder] = [join(prefix, 'node'), join(prefix, 'bin')];
+  if (existsSync(folder)) return folder;
+  const { status } = spawnSync('micromamba', ['create', '-y', '-p', node, '-c', 'conda-forge', `nodejs=${major}`]);
+  if (status !== 0) throw new Error(`${script} needs Node ${major}. Run the tests on that, or install micromamba.`);
+  mkdirSync(folder);
+  writeFileSync(join(folder, basename(script)), `#!/bin/sh\nexec "${node}/bin/node" "${script}" "$@"\n`, {
+    mode: 0o755,
+  });
+  return folder;
 }

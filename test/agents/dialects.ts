@@ -17,7 +17,7 @@ export interface Dialect {
   isToolResult(entry: Json): boolean;
   shell(command: string, escalate: boolean): ToolCall;
   /** Makes a file of one line, with the agent's own tool for edits. */
-  write(path: string, line: string): ToolCall;
+  write(path: string, line: string, request: Json): ToolCall;
   /** The events of a reply in words: those before the text, one for each piece of it, and those after. */
   open(): Json[];
   piece(text: string): Json;
@@ -115,4 +115,41 @@ const google: Dialect = {
   call: ({ name, input }) => [candidate({ functionCall: { name, args: input } }, 'STOP')],
 };
 
-export const DIALECTS = [anthropic, openai, google];
+const chunk = (delta: object, reason: string | null = null) => ({
+  id: 'chat',
+  object: 'chat.completion.chunk',
+  model: 'mock',
+  choices: [{ index: 0, delta, finish_reason: reason }],
+  ...(reason && { usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 } }),
+});
+
+/** OpenCode, Copilot CLI and pi, whose tools for edits differ. */
+const chat: Dialect = {
+  path: /\/v1\/chat\/completions$/,
+  tools: (request) => (request.tools ?? []).map((tool: Json) => ({ name: tool.function?.name })),
+  news: (request) =>
+    after(request.messages, (entry) => entry.role === 'assistant').filter(({ role }) => role !== 'system'),
+  isToolResult: (entry) => entry.role === 'tool',
+  shell: (command) => ({ name: 'bash', input: { command, description: 'A test asks' } }),
+  write(path, line, request) {
+    const tool = request.tools
+      .map((each: Json) => each.function)
+      .find(({ name }: Json) => /^(write|create)$/.test(name));
+    const field = (name: string) => [name, /path/i.test(name) ? path : line];
+    return { name: tool.name, input: Object.fromEntries(tool.parameters.required.map(field)) };
+  },
+  open: () => [chunk({ role: 'assistant', content: '' })],
+  piece: (content) => chunk({ content }),
+  close: () => [chunk({}, 'stop')],
+  call: ({ name, input }) => [
+    chunk({
+      role: 'assistant',
+      tool_calls: [
+        { index: 0, id: uniqueId('call'), type: 'function', function: { name, arguments: JSON.stringify(input) } },
+      ],
+    }),
+    chunk({}, 'tool_calls'),
+  ],
+};
+
+export const DIALECTS = [anthropic, openai, google, chat];

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { AGENT_NAMES, CLIS } from './clis.ts';
+import { CLIS, WITH_SCREENS } from './clis.ts';
 import { openCrew } from './crew.ts';
 
 /** Long enough for the courier to look several times. */
 const A_WHILE_MS = 2000;
 
-test.each(AGENT_NAMES)('%s takes a typed ring when idle, and holds it through a draft and a dialog', async (agent) => {
+test.each(WITH_SCREENS)('%s takes a typed ring when idle, and holds it through a draft and a dialog', async (agent) => {
   const { lab, desk, launch, heard, latestRing } = await openCrew(agent, { setUp: false });
   const pane = launch();
   await pane.idle();

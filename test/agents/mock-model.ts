@@ -18,6 +18,8 @@ export type Move =
   /** `escalate` makes Codex ask before it runs the command, as the others do anyway. */
   | { run: string; escalate?: boolean }
   | { write: string; line: string }
+  /** One of the agent's own tools. */
+  | { tool: string; input: object }
   /** A tool of the `mailbox` MCP server. */
   | { call: string; input: object };
 
@@ -59,9 +61,13 @@ async function serve(model: MockModel, request: IncomingMessage, response: Serve
   } else if ('run' in move) {
     send(dialect.call(dialect.shell(move.run, move.escalate ?? false)));
   } else if ('write' in move) {
-    send(dialect.call(dialect.write(move.write, move.line)));
+    send(dialect.call(dialect.write(move.write, move.line, body)));
+  } else if ('tool' in move) {
+    send(dialect.call({ name: move.tool, input: move.input }));
   } else {
-    const tool = tools.find(({ name, namespace = '' }) => new RegExp(`mailbox_*${move.call}$`).test(namespace + name));
+    const tool = tools.find(({ name, namespace = '' }) =>
+      new RegExp(`mailbox[-_]*${move.call}$`).test(namespace + name),
+    );
     if (!tool) throw new Error(`The agent offers no mailbox tool named ${move.call}`);
     send(dialect.call({ ...tool, input: move.input }));
   }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { HARNESSES } from '../../src/harnesses/all.ts';
 import { composerHolds, readScreen } from '../../src/harnesses/read-screen.ts';
-import { AGENT_NAMES } from './clis.ts';
+import { WITH_SCREENS } from './clis.ts';
 import { type Lab, openLab } from './lab.ts';
 
 const SUMMARY = 'Do you want to proceed? ❯ 1. Yes › 2. No • Working (2s • esc to interrupt) (esc to cancel, 2s) ──── ';
@@ -17,7 +17,7 @@ const TERMINALS: { width: number; env: Record<string, string> }[] = [
   { width: 250, env: {} },
 ];
 
-describe.each(AGENT_NAMES)('%s', (agent) => {
+describe.each(WITH_SCREENS)('%s', (agent) => {
   let lab: Lab;
   beforeEach(async () => {
     lab = await openLab([agent]);

@@ -11,7 +11,7 @@ import type { Scope } from '../../src/harnesses/settings.ts';
 import { agentSetup } from '../../src/setup/agent.ts';
 import { readIfPresent } from '../../src/system/files.ts';
 import { launcherPath } from '../../src/system/user-folders.ts';
-import { AGENT_NAMES, type AgentName } from './clis.ts';
+import { type AgentName, WITH_SCREENS } from './clis.ts';
 import { type Lab, openLab } from './lab.ts';
 
 interface Call {
@@ -69,7 +69,7 @@ async function setUp(agent: AgentName, scope: Scope, args?: string[]) {
 
 const heard = () => lab.model.turns.map((turn) => turn.request).join('\n');
 
-test.each(AGENT_NAMES.flatMap((agent) => (['user', 'project'] as const).map((scope) => ({ agent, scope }))))(
+test.each(WITH_SCREENS.flatMap((agent) => (['user', 'project'] as const).map((scope) => ({ agent, scope }))))(
   '$agent takes hooks, tools and skills from $scope settings',
   async ({ agent, scope }) => {
     const { pane, read, calls, callsAt, submit, check } = await setUp(agent, scope);

@@ -1,4 +1,5 @@
 // The guard stops an agent's first edit under another seat's reservation. It is advice, so it must never trap anyone.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HARNESSES } from '../../harnesses/all.ts';
@@ -9,6 +10,7 @@ import { splitReader } from '../../mail/names.ts';
 import { endingOf } from '../../store/index/read-holds.ts';
 import { noteStops, type Stop, stopsOf } from '../../store/local/guard-stops.ts';
 import type { Store } from '../../store/store.ts';
+import { hasTools } from '../../wake/has-tools.ts';
 import { type Caller, findCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { describeReservations, reservationsCovering } from '../teamwork/reservations.ts';
@@ -45,7 +47,7 @@ function findCallerQuietly(context: Context): Promise<Caller | undefined> {
 
 function refusal({ store, harness = 'claude' }: Context, holds: Hold[], caller: Caller | undefined): string {
   const holder = showHolder(store, splitReader(holds[0]?.holder ?? '').seat);
-  const [register, send] = HARNESSES[harness].writesThroughMcp
+  const [register, send] = hasTools(store, HARNESSES[harness])
     ? ['the mailbox MCP tool register', `the mailbox MCP tool send, to ${holder}`]
     : ['`mailbox register <identity>`', `\`mailbox send --to ${holder} --body <text>\``];
   return [

@@ -42,6 +42,7 @@ const ACTIVITIES: Partial<Record<HookMoment, Activity>> = {
   start: 'idle',
   prompt: 'working',
   'turn-end': 'idle',
+  working: 'working',
   blocked: 'blocked',
   idle: 'idle',
 };

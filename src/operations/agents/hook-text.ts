@@ -11,6 +11,7 @@ import { noteSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { openTasksFor } from '../../store/tasks-of.ts';
 import { announce } from '../../wake/announce.ts';
+import { hasTools } from '../../wake/has-tools.ts';
 import { areTasks, describeMessage, instructionFor } from '../../wake/notice.ts';
 import type { Caller } from '../call/caller.ts';
 
@@ -75,7 +76,7 @@ export async function news(
         ...listMessages(store, reader, mail, mail.length),
       );
     for (const { ring, messages } of rings)
-      (areTasks(messages) ? tasks : reads).push(instructionFor(roster, ring, messages, harness));
+      (areTasks(messages) ? tasks : reads).push(instructionFor(roster, ring, messages, hasTools(store, harness)));
   }
   const how = [
     reads.length > 0 && `To read it all, ${reads.slice(0, 5).join(', and ')}`,

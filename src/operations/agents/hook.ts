@@ -10,6 +10,7 @@ import { announce } from '../../wake/announce.ts';
 import { adoptCaller } from '../../wake/bind.ts';
 import { sessionOnScreen } from '../../wake/codex-sessions.ts';
 import { collectNewMail } from '../../wake/collect.ts';
+import { hasTools } from '../../wake/has-tools.ts';
 import { anotherAgentHolds } from '../../wake/seat-conflicts.ts';
 import type { Worker } from '../../wake/task-offers.ts';
 import { makeOffer, notYetOffered, tasksToOffer } from '../../wake/task-offers.ts';
@@ -65,16 +66,20 @@ export async function findHookCaller(context: Context): Promise<Caller | undefin
 
 async function invitation(context: Context, harness: Harness): Promise<string | undefined> {
   if (!context.session && !(await findWhereabouts(context)).agent) return undefined;
-  const how = harness.writesThroughMcp ? 'The mailbox MCP tool register' : '`mailbox register <identity>`';
+  const how = hasTools(context.store, harness) ? 'The mailbox MCP tool register' : '`mailbox register <identity>`';
   return `git-mailbox: this repository has a team mailbox, and this agent has no seat in it. ${how} takes one.`;
 }
 
 /** What to tell an agent at this moment, if anything. It never waits on the network. */
-export async function hook(context: Context, { moment, continued }: HookCall): Promise<string | undefined> {
+export async function hook(
+  context: Context,
+  { moment, continued, yieldsToPlugin }: HookCall,
+): Promise<string | undefined> {
   const { store } = context;
   const harness = HARNESSES[context.harness ?? 'claude'];
   const caller = await findHookCaller(context);
   if (!caller || !moment) return !caller && moment === 'start' ? invitation(context, harness) : undefined;
+  if (yieldsToPlugin && caller.occupant?.waiter) return undefined;
   // Codex's earlier sessions still report, and only a prompt shows that one of them is on the screen again.
   const isEarlierSession = caller.occupant?.queueEnv && caller.occupant.session !== context.session;
   const isPrompted = moment === 'start' || moment === 'prompt';

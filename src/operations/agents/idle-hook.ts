@@ -1,30 +1,50 @@
+import { HARNESSES } from '../../harnesses/all.ts';
 import { watchChanges } from '../../store/changes.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { refresh } from '../../store/index/refresh.ts';
-import { getOccupant, isLive, updateOccupant } from '../../store/local/occupants.ts';
+import { allOccupants, getOccupant, isLive, updateOccupant } from '../../store/local/occupants.ts';
 import { readersServedBy } from '../../store/local/presences.ts';
 import { messagesOf, ringsIn } from '../../store/local/rings.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import { pause } from '../../system/pause.ts';
-import { processId } from '../../system/processes.ts';
+import { hasEnded, idOf, processId } from '../../system/processes.ts';
 import { announce } from '../../wake/announce.ts';
 import { collectNewMail } from '../../wake/collect.ts';
 import { isUrgent } from '../../wake/doorbell.ts';
 import { observe, reasonNotToWakeNatively } from '../../wake/gate.ts';
+import { hasTools } from '../../wake/has-tools.ts';
 import { noticeLine } from '../../wake/notice.ts';
+import { findOccupant, findWhereabouts } from '../../wake/whereabouts.ts';
 import type { Context } from '../call/context.ts';
 import { findHookCaller } from './hook.ts';
 
 /** The hook that starts beside this one speaks first. */
 const HEAD_START_MS = 400;
 
+/** Nothing can be typed at a plugin's agent, so its waiter stays in case `register --pane` gives it a seat. */
+async function waitForSeat(context: Context): Promise<void> {
+  const { store, signal } = context;
+  const where = await findWhereabouts(context);
+  const changes = watchChanges(store, signal);
+  while (where.agent && !hasEnded(idOf(where.agent)) && !signal?.aborted && !findOccupant(allOccupants(store), where))
+    await changes.next(5000);
+  changes.close();
+  await refresh(store);
+}
+
+async function findOwnBinding(context: Context): Promise<string | undefined> {
+  const find = async (): Promise<string | undefined> => (await findHookCaller(context))?.occupant?.id;
+  const staysWithoutSeat = context.harness && HARNESSES[context.harness].wokenByPlugin;
+  return (await find()) ?? (staysWithoutSeat ? waitForSeat(context).then(find) : undefined);
+}
+
 /**
- * Waits beside an agent, and returns the notice that should wake it. The harness starts one after every turn, so each
+ * Waits beside an agent, and returns the notice that should wake it. Claude Code starts one after every turn, so each
  * takes over from the last, which then ends with nothing.
  */
 export async function waitToRewake(context: Context): Promise<string | undefined> {
   const { store } = context;
-  const id = store.writable ? (await findHookCaller(context))?.occupant?.id : undefined;
+  const id = store.writable ? await findOwnBinding(context) : undefined;
   if (!id) return undefined;
   updateOccupant(store, id, { waiter: processId(process.pid) });
   await pause(HEAD_START_MS);
@@ -53,7 +73,9 @@ export async function waitToRewake(context: Context): Promise<string | undefined
           taken.flatMap(({ messages }) => messages.map((message) => message.id)),
         );
         const roster = readRoster(store.index);
-        return taken.map(({ ring, messages }) => noticeLine(roster, ring, messages, seen.harness)).join('\n');
+        return taken
+          .map(({ ring, messages }) => noticeLine(roster, ring, messages, hasTools(store, seen.harness)))
+          .join('\n');
       }
       await changes.next(isHolding ? 400 : 5000);
     }

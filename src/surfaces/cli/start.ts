@@ -17,7 +17,8 @@ const EVERYDAY = Object.values(SMALL_BUNDLES).flat();
 /** These can outlive the package's folder, which an upgrade moves or replaces. */
 const LONG_LIVED = /^(mcp|courier|watch)$/;
 /** As `init --agent` writes it, with or without a seat. */
-const GUARD_CALL = /^hook --harness (claude|codex|cursor|gemini) --event ([Pp]reToolUse|BeforeTool)( --as \w\S*)?$/;
+const GUARD_CALL =
+  /^hook --harness (claude|codex|cursor|gemini|opencode|copilot|pi) --event ([Pp]reToolUse|BeforeTool|edit)( --as \w\S*)?$/;
 
 if (!process.getBuiltinModule) {
   console.error(`mailbox: git-mailbox needs Node 20.16, 22.3 or later, and ${process.execPath} is ${process.version}.`);
