@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { AWKWARD_SUBJECT, findings, notifyBy, replaceCourier, tell } from '../notify/tools.ts';
+import { AWKWARD_SUBJECT, findings, notifyBy, recorder, replaceCourier, tell } from '../notify/tools.ts';
 import { type Ntfy, serveNtfy } from '../support/ntfy.ts';
 import { CREDENTIALS } from '../support/remotes.ts';
 import { oneMachine, twoMachines } from '../support/team.ts';
@@ -98,4 +98,24 @@ test('what the rate limit refuses is sent when it allows', async () => {
   await ntfy.stop();
   await ntfy.start();
   expect((await texts(ntfy)).sort()).toEqual(subjects);
+});
+
+test("a topic that a person's machines share gets each message once, whichever was addressed or fetches first", async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const [ntfy, lead] = [await serveNtfy(world), await world.machine('lead')];
+  const own = recorder(laptop);
+  await desk.json('register ben --standing');
+  await laptop.json('register ben --standing --same-as desk/ben');
+  await desk.json('register ben --standing --same-as laptop/ben');
+  await notifyBy(desk, ntfy.urlOf(TOPIC));
+  await notifyBy(laptop, ntfy.urlOf(TOPIC), `!${own.append}`);
+  await lead.json('sync');
+  const addresses = ['ben', 'desk/ben', 'laptop/ben'];
+  for (const to of addresses) await tell(lead, to, to);
+  await Promise.all([laptop, desk].map((clone) => clone.json('sync')));
+  await tell(lead, 'desk/ben', 'While the desk sleeps');
+  for (const clone of [laptop, desk]) await clone.json('sync');
+  const all = [...addresses, 'While the desk sleeps'];
+  expect((await texts(ntfy)).sort()).toEqual(all.toSorted());
+  expect(own.subjects()).toEqual(all);
 });

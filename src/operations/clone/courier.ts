@@ -76,12 +76,12 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   doubtAbandonedRings(store);
   await followUpHolds(context);
   await bestEffort(context, 'Warning of lapses', () => warnOfLapses(store));
+  await bestEffort(context, 'Notifying', () => notifier.look(context));
   const round = ringAll(context, { inBackground: true });
   const ended: Promise<unknown> = round.catch(() => {}).then(() => ringing.delete(ended));
   ringing.add(ended);
   // One slow pane must not hold up the others, so the next look starts without it.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
-  notifier.look(context);
   await bestEffort(context, 'Looking after agents', () => lookAfterAgents(context));
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
   return ringing.size > 0 || courierHasWork(store);

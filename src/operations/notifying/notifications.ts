@@ -1,15 +1,17 @@
 // What a person is told, in the words that every channel uses.
+
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { splitReader } from '../../mail/names.ts';
 import type { Salience } from '../../mail/records.ts';
-import { activeSeats, type Seat, showSeat } from '../../mail/roster.ts';
+import { type Seat, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { fact } from '../../store/local/notes.ts';
 import type { Store } from '../../store/store.ts';
 import { mainCheckout } from '../../system/repository.ts';
+import { blockedSince } from '../../wake/agent-states.ts';
 import { senderOf } from '../../wake/notice.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
 
@@ -55,9 +57,7 @@ export function mailNotification(store: Store, owner: Seat, message: StoredMessa
   const roster = readRoster(store.index);
   const { id, subject, date, salience = 'normal' } = message;
   const from = senderOf(roster, message);
-  const person = activeSeats(roster)
-    .filter(({ type, identity }) => type === 'owner' && identity === owner.identity && identity !== 'admin')
-    .map((seat) => seat.id);
+  const person = seatsOfPerson(roster, owner.id);
   const addressed = message.recipients.map((reader) => splitReader(reader).seat).find((seat) => person.includes(seat));
   return {
     key: mailKey(id),
@@ -79,9 +79,9 @@ export function mailNotification(store: Store, owner: Seat, message: StoredMessa
   };
 }
 
-/** This clone's blocked agents and attention items, as they stand. It looks at every pane. */
+/** This clone's blocked agents and attention items, as hooks and the last look at the panes have left them. */
 export function alertNotifications(store: Store): Notification[] {
-  const events = stuckHere(store);
+  const events = stuckHere(store, (occupant) => blockedSince(occupant) !== undefined);
   const nameOf = ({ type, seat, id }: MailEvent): string => `${type} ${seat} ${id}`;
   const known = alertsSince.get(store) ?? {};
   const since = Object.fromEntries(events.map(nameOf).map((name) => [name, known[name] ?? Date.now()]));

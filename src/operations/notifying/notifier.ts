@@ -1,8 +1,6 @@
 import { messageOf } from '../../mail/errors.ts';
 import { refresh } from '../../store/index/refresh.ts';
 import { fact, type Note } from '../../store/local/notes.ts';
-import { allOccupants } from '../../store/local/occupants.ts';
-import type { Store } from '../../store/store.ts';
 import { pollUntil } from '../../system/pause.ts';
 import type { Context } from '../call/context.ts';
 import { bestEffort, explain } from '../call/system-errors.ts';
@@ -24,7 +22,6 @@ export interface NotifyFailure {
 }
 
 const LONGEST_RETRY_WAIT_MS = 60_000;
-const LOOK_AT_PANES_EVERY_MS = 4000;
 /** Two machines that fetch a message at the same moment would both find their topic without it. */
 const HEAD_START_MS = 2000;
 
@@ -49,12 +46,11 @@ export class Notifier {
   private readonly rounds = new Map<string, Promise<unknown>>();
   private readonly stopping = new AbortController();
   private alerts: Notification[] = [];
-  private lastLook = { at: 0, occupants: '' };
 
   /** Starts on what is owed, and returns at once. With `now`, a channel that has just failed is tried too. */
   look(context: Context, { now = false } = {}): void {
     const channels = channelsOf(context.store);
-    if (channels.length > 0) this.lookForAlerts(context.store);
+    if (channels.length > 0) this.alerts = alertNotifications(context.store);
     for (const channel of channels.filter(({ id }) => !this.rounds.has(id))) {
       const round = bestEffort(context, 'Notifying', () => this.tellAll(context, channel, now));
       this.rounds.set(
@@ -72,14 +68,6 @@ export class Notifier {
   stop(): Promise<void> {
     this.stopping.abort();
     return this.finish();
-  }
-
-  private lookForAlerts(store: Store): void {
-    const occupants = JSON.stringify(allOccupants(store).map(({ phase }) => phase?.activity === 'blocked'));
-    if (occupants === this.lastLook.occupants && Math.abs(Date.now() - this.lastLook.at) < LOOK_AT_PANES_EVERY_MS)
-      return;
-    this.alerts = alertNotifications(store);
-    this.lastLook = { at: Date.now(), occupants };
   }
 
   /** Until nothing is owed, or something fails. */

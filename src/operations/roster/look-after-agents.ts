@@ -4,12 +4,14 @@ import { allOccupants, isLive } from '../../store/local/occupants.ts';
 import { heldTasks } from '../../store/tasks-of.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import type { Context } from '../call/context.ts';
+import { channelsOf } from '../notifying/channels.ts';
 import { reservationsOf } from '../teamwork/reservations.ts';
 import { renewSeat } from './expiring-seats.ts';
 import { publishStatesWhenDue } from './publish-states.ts';
 
 /** Each look at a pane starts a process. */
 const DIALOGS_EVERY_MS = 15_000;
+const DIALOGS_EVERY_MS_IF_NOTIFYING = 4000;
 
 let lastLookAtPanes = 0;
 
@@ -31,7 +33,8 @@ async function renewSeatsAtWork(context: Context): Promise<void> {
 /** The courier's part in keeping the rest of the team told of this clone's agents. */
 export async function lookAfterAgents(context: Context): Promise<void> {
   const { store } = context;
-  if (Math.abs(Date.now() - lastLookAtPanes) > DIALOGS_EVERY_MS) {
+  const everyMs = channelsOf(store).length > 0 ? DIALOGS_EVERY_MS_IF_NOTIFYING : DIALOGS_EVERY_MS;
+  if (Math.abs(Date.now() - lastLookAtPanes) > everyMs) {
     lastLookAtPanes = Date.now();
     noteDialogs(store);
   }

@@ -6,7 +6,7 @@ import { listInbox } from '../../store/index/list-messages.ts';
 import { getMeta } from '../../store/index/meta.ts';
 import { lastArrival, lastMark, marksSince, messagesSince } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
-import { allOccupants, isLive } from '../../store/local/occupants.ts';
+import { allOccupants, isLive, type Occupant } from '../../store/local/occupants.ts';
 import { ringsChangedSince } from '../../store/local/rings.ts';
 import type { Store } from '../../store/store.ts';
 import { attentionItems } from '../../wake/attention.ts';
@@ -47,11 +47,14 @@ function unreadOwnerMail(store: Store): MailEvent[] {
   );
 }
 
-/** This clone's blocked agents and attention items. */
-export function stuckHere(store: Store): MailEvent[] {
+/** This clone's blocked agents and attention items. Unless told how else, it looks at every pane. */
+export function stuckHere(
+  store: Store,
+  isBlocked = (occupant: Occupant): boolean => observe(occupant, store.env).activity === 'blocked',
+): MailEvent[] {
   const roster = readRoster(store.index);
   const blocked = allOccupants(store)
-    .filter((occupant) => occupant.reader && isLive(occupant) && observe(occupant, store.env).activity === 'blocked')
+    .filter((occupant) => occupant.reader && isBlocked(occupant) && isLive(occupant))
     .map(
       ({ reader = '', pane }): MailEvent => ({
         type: 'blocked',
