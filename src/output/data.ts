@@ -1,6 +1,8 @@
 import { encode } from '@toon-format/toon';
 import { printable, unicodeEscape } from '../mail/text.ts';
 
+export const MOST_NAMES = 10;
+
 /** Exact when parsed. The controls that JSON leaves raw are escaped too, since it may be printed on a terminal. */
 export function toJson(value: unknown): string {
   return JSON.stringify(value).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, unicodeEscape);
@@ -32,7 +34,8 @@ function isNews(name: string, value: unknown): boolean {
 
 /** TOON makes a table only of rows that are flat and alike. A column that has no news in any row is left out. */
 function tabulate(rows: Record<string, unknown>[]): Record<string, unknown>[] {
-  const cell = (value: unknown): unknown => (Array.isArray(value) ? value.join(' ') || null : (value ?? null));
+  const cell = (value: unknown): unknown =>
+    Array.isArray(value) ? someNames(value, MOST_NAMES, ' ') || null : (value ?? null);
   const columns = [...new Set(rows.flatMap(Object.keys))].filter((column) =>
     rows.some((row) => isNews(column, cell(row[column]))),
   );
@@ -55,6 +58,6 @@ export function isLabel(thread: string): boolean {
 }
 
 /** A message may have a thousand recipients. */
-export function someNames(names: string[], most = 10): string {
-  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+export function someNames(names: string[], most = MOST_NAMES, separator = ', '): string {
+  return names.slice(0, most).join(separator) + (names.length > most ? ` and ${names.length - most} more` : '');
 }

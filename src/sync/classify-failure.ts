@@ -5,12 +5,12 @@ import { withoutCredentials } from './urls.ts';
 const OVERLOADED: Explanation = {
   kind: 'overloaded',
   cause: 'The host asked for fewer requests',
-  wayOut: 'Mail is kept, and goes when the host allows it.',
+  wayOut: 'Queued mail goes when the host allows it.',
 };
 const STORAGE: Explanation = {
   kind: 'storage',
   cause: "A disk is full, here or on the remote's server",
-  wayOut: 'Mail is kept, and goes once there is room.',
+  wayOut: 'Queued mail goes once there is room.',
 };
 export const CONTENT: Explanation = {
   kind: 'content',
@@ -49,12 +49,12 @@ const CREDENTIALS: Explanation = {
 const UNWELL: Explanation = {
   kind: 'offline',
   cause: 'The remote cannot serve this just now',
-  wayOut: 'Mail is kept, and goes when it can.',
+  wayOut: 'Queued mail goes when it can.',
 };
 const OFFLINE: Explanation = {
   kind: 'offline',
   cause: 'The remote cannot be reached',
-  wayOut: 'Mail is kept, and goes when it is back.',
+  wayOut: 'Queued mail goes when it is back.',
 };
 
 const anyOf = (...signs: RegExp[]): RegExp => new RegExp(signs.map(({ source }) => source).join('|'), 'i');

@@ -53,17 +53,21 @@ export interface Explanation {
   wayOut: string;
 }
 
+/** Git ends with one of these, whatever the line before it has said went wrong. */
+const CLOSING_LINE = /\n(fatal: Could not read from remote repository|error: failed to push some refs).*/g;
+
 export function explained(
   { kind, cause, wayOut }: Explanation,
   { outcome, words }: Pick<RemoteError, 'outcome' | 'words'>,
 ): RemoteError {
-  return new RemoteError(kind, `${cause}: ${oneLine(words, 700).replace(/\.$/, '')}. ${wayOut}`, outcome, words);
+  const quoted = oneLine(words.replace(CLOSING_LINE, ''), 700).replace(/\.$/, '');
+  return new RemoteError(kind, `${cause}: ${quoted}. ${wayOut}`, outcome, words);
 }
 
 export const RACE: Explanation = {
   kind: 'race',
   cause: 'Other clones kept pushing first',
-  wayOut: 'Mail is kept, and goes with the next sync. If this lasts, look for a stale ref lock on the server.',
+  wayOut: 'Queued mail goes with the next sync. If this lasts, look for a stale ref lock on the server.',
 };
 
 export function lostRace(error: RemoteError): RemoteError {
@@ -73,7 +77,7 @@ export function lostRace(error: RemoteError): RemoteError {
 export function hungRemote(): RemoteError {
   return new RemoteError(
     'hung',
-    'The remote did not answer in time. Mail is kept, and goes when it does; `mailbox sync` waits longer.',
+    'The remote did not answer in time. Queued mail goes when it does; `mailbox sync` waits longer.',
     'unknown',
   );
 }
@@ -81,7 +85,7 @@ export function hungRemote(): RemoteError {
 export function slowRemote(outcome: RemoteError['outcome'] = 'unknown'): RemoteError {
   return new RemoteError(
     'slow',
-    'Mail was still on its way when the time was up. It is kept, and the courier or the next command carries it to the end; `mailbox sync` does so now.',
+    'Mail was still on its way when the time was up. The courier or the next command carries it to the end; `mailbox sync` does so now.',
     outcome,
   );
 }

@@ -99,6 +99,6 @@ export async function requirePrivate(connection: Connection): Promise<void> {
   if ((await refusePublic(connection)) || !mustAnswerStrangers(connection)) return;
   throw new RemoteError(
     'offline',
-    `${connection.remote.address} did not say whether strangers can read it. Mail is kept, and goes once it does; \`mailbox init --public\` skips the question.`,
+    `${connection.remote.address} did not say whether strangers can read it. Queued mail goes once it does; \`mailbox init --public\` skips the question.`,
   );
 }

@@ -120,3 +120,30 @@ test('--body - reads stdin', async () => {
   expect((await laptop.refusal('send --as alice --to bob --body -')).message).toContain('body is empty');
   expect((await laptop.refusal('send --as alice --to bob --body - --attach -')).message).toContain('only once');
 });
+
+test('a failure is said once, however often a command meets it', async () => {
+  const { world, laptop } = await oneMachine();
+  await laptop.send('alice', 'bob', 'Hello');
+  const lines = ['status', 'status --format text', 'sync', 'init', 'register carol', 'take --as bob', 'show zzzz'];
+  await world.offline(async () => {
+    for (const line of [...lines, 'ack --all --as bob --require-sync', 'send --as bob --all --body x --require-sync']) {
+      const { stdout, stderr } = await laptop.run(line);
+      expect((stdout + stderr).match(/cannot be reached|fatal:/g), line).toEqual(['cannot be reached', 'fatal:']);
+    }
+  });
+  expect((await world.offline(() => laptop.json('register dave'))).problem.message).toContain('cannot be reached');
+});
+
+test('a pipe leaves out what is as usual, and a table names only the first of many recipients', async () => {
+  const laptop = await useWorld().machine('laptop', 'alice', 'bob', 'carol', 'dave');
+  const sent = decode((await laptop.run('send --as alice --all --body Hello')).stdout);
+  expect(Object.keys(sent as object)).toEqual(['sent', 'id', 'to', 'subject', 'sync', 'wake']);
+  const columns = async () => /\{(.*)\}/.exec((await laptop.run('inbox --as bob')).stdout)?.[1];
+  expect(await columns()).toBe('id,from,subject,thread,read,date');
+  await laptop.send('alice', 'bob', 'Now', '--salience high');
+  expect(await columns()).toBe('id,from,subject,thread,read,date,salience');
+  expect((await laptop.json('inbox --as carol')).messages).toMatchObject([{ salience: 'normal', verified: true }]);
+  expect((await laptop.run('history --all --format text')).stdout).toMatch(
+    / laptop\/bob, laptop\/carol and 1 more +Hello/,
+  );
+});

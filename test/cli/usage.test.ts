@@ -8,8 +8,13 @@ test('every command has help with an example, even outside a repository', async 
   const overview = await nowhere.run('--help');
   for (const [name] of await loadCommands()) {
     expect(overview.stdout).toMatch(new RegExp(`^ +${name} `, 'm'));
-    expect((await nowhere.run([name, '--help'])).stdout).toMatch(new RegExp(`Examples\\n +\\$ mailbox ${name}`));
+    const { stdout } = await nowhere.run([name, '--help']);
+    expect(stdout).toMatch(new RegExp(`Examples\\n +\\$ mailbox ${name}`));
+    expect((overview.stdout + stdout).match(/^.{81,}/gm)).toBeNull();
   }
+  expect(overview.stdout.match(/^ {2}[a-z]+ /gm)).toHaveLength((await loadCommands()).length);
+  expect(overview.stdout).toMatch(/\nWrite mail\n +send .*\nPlumbing\n.* courier /s);
+  expect((await nowhere.run('help list')).stdout).toMatch(/\nCompare\n +inbox .*\n +list .*\n +tray /);
   expect((await nowhere.run('--version')).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 
@@ -134,7 +139,7 @@ test('bash completes commands, flags and their choices', async () => {
       ],
       { encoding: 'utf8' },
     ).trim();
-  expect(complete('ret')).toBe('retire retract');
+  expect(complete('ret')).toBe('retract retire');
   expect(complete('send', '--bo')).toBe('--body --body-file');
   expect(complete('send', '--reply', '')).toBe('required optional none');
   expect(complete('wake', 'd')).toBe('discard');

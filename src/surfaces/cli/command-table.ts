@@ -14,19 +14,19 @@ const servers: Group = () => import('./commands/servers.ts');
 const review: Group = () => import('./commands/review.ts');
 const setup: Group = () => import('./commands/setup.ts');
 
-/** Loading takes longer than most commands do, so it stops at the group that has the name. The costliest come last. */
+/** The costliest come last. */
+const GROUPS = [inbox, reading, sending, waiting, teamwork, roster, clone, agents, servers, review, setup];
+
+/** Loading takes longer than most commands do, so it stops at the group that has the name. */
 export async function findCommand(name: string): Promise<Command | undefined> {
-  for (const load of [inbox, reading, sending, waiting, teamwork, roster, clone, agents, servers, review, setup]) {
+  for (const load of GROUPS) {
     const { COMMANDS } = await load();
     if (Object.hasOwn(COMMANDS, name)) return COMMANDS[name];
   }
   return undefined;
 }
 
-/** In the order of the help. */
 export async function loadCommands(): Promise<[string, Command][]> {
-  const groups = await Promise.all(
-    [setup, roster, sending, inbox, reading, waiting, teamwork, review, clone, agents, servers].map((load) => load()),
-  );
+  const groups = await Promise.all(GROUPS.map((load) => load()));
   return groups.flatMap(({ COMMANDS }) => Object.entries(COMMANDS));
 }

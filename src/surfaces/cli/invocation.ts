@@ -9,8 +9,10 @@ import { perform } from '../../operations/call/perform.ts';
 import type { MessageView } from '../../operations/reading/message-view.ts';
 import { toJson, toToon } from '../../output/data.ts';
 import { envelope } from '../../output/envelope.ts';
+import type { Said } from '../../output/said.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import { byCommand, bySandbox, type Wording } from '../../output/wording.ts';
+import type { SyncFailure } from '../../sync/failures.ts';
 import { type Command, OUTPUT } from './command.ts';
 import { isTerminal, STDERR, STDIN, STDOUT, write } from './streams.ts';
 
@@ -33,13 +35,13 @@ export class Invocation {
   readonly call: Call;
   exitCode = 0;
   missedRemote = false;
-  private readonly said = new Set<string>();
 
   /** `commands` gives every command, for one that describes the others. */
   constructor(
     typed: Unchecked,
     signal: AbortSignal | undefined,
     readonly commands: () => Promise<[string, Command][]>,
+    private readonly said: Said,
   ) {
     const { json, format } = parseInput(OUTPUT, typed);
     const toTerminal = isTerminal(STDOUT);
@@ -86,8 +88,13 @@ export class Invocation {
 
   /** A warning or a suggestion, on stderr, said once. */
   remark(text: string): void {
-    if (!this.said.has(text)) write(STDERR, `${oneLine(text)}\n`);
-    this.said.add(text);
+    const news = this.said.add(oneLine(text));
+    if (news) write(STDERR, `${news}\n`);
+  }
+
+  /** A result's problem, without the message if a warning has given it. */
+  unsaid({ kind, message }: SyncFailure): Partial<SyncFailure> {
+    return this.said.has(oneLine(message)) ? { kind } : { kind, message };
   }
 
   /** A suggested next command. A program that asked for JSON has no use for one. */
@@ -140,7 +147,8 @@ export class Invocation {
     forPipe: object = result,
   ): Promise<void> {
     if (this.format !== 'text') {
-      this.printText(result, () => toToon(forPipe));
+      const { problem } = forPipe as { problem?: SyncFailure };
+      this.printText(result, () => toToon({ ...forPipe, problem: problem && this.unsaid(problem) }));
       return;
     }
     const { terminal } = await import('../../output/terminal.ts');

@@ -5,12 +5,14 @@ import { oneLine } from '../../mail/text.ts';
 import { READER } from '../../operations/call/operation.ts';
 import { explain } from '../../operations/call/system-errors.ts';
 import { toJson } from '../../output/data.ts';
+import { Said } from '../../output/said.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 import { packageVersion } from '../../system/package.ts';
 import type { Command } from './command.ts';
 import { findCommand, loadCommands } from './command-table.ts';
+import { helpOf, overview } from './help.ts';
 import { Invocation } from './invocation.ts';
-import { dispatch, flagsOf, printHelp } from './parse-line.ts';
+import { dispatch, flagsOf } from './parse-line.ts';
 import { STDERR, STDOUT, write } from './streams.ts';
 
 /** 2 is never used for a failure, since harnesses read it as "block". */
@@ -45,11 +47,11 @@ function interruption(): AbortSignal {
   return interrupt.signal;
 }
 
-async function run(words: string[]): Promise<number> {
+async function run(words: string[], said: Said): Promise<number> {
   const { name: typed, rest } = splitCommand(words);
-  if (typed === 'help' && rest[0]) return run([rest[0], '--help']);
+  if (typed === 'help' && rest[0]) return run([rest[0], '--help'], said);
   if (typed === 'help' || (!typed && rest.some((word) => word === '--help' || word === '-h'))) {
-    printHelp(await loadCommands());
+    write(STDOUT, `${overview()}\n`);
     return 0;
   }
   if (!typed && rest.some((word) => word === '--version' || word === '-v'))
@@ -58,15 +60,16 @@ async function run(words: string[]): Promise<number> {
   const name = typed ?? 'status';
   const command = await requireCommand(name);
   let status = Promise.resolve(0);
-  dispatch(name, command, rest, (given) => {
-    status = invoke(command, given);
+  const hasRun = dispatch(name, command, rest, (given) => {
+    status = invoke(command, given, said);
   });
+  if (!hasRun) write(STDOUT, `${helpOf(name, command)}\n`);
   return status;
 }
 
-async function invoke(command: Command, typed: Unchecked): Promise<number> {
+async function invoke(command: Command, typed: Unchecked, said: Said): Promise<number> {
   const signal = command.waits ? interruption() : undefined;
-  const cli = new Invocation(typed, signal, loadCommands);
+  const cli = new Invocation(typed, signal, loadCommands, said);
   try {
     await command.run(cli, parseInput(command.input, (await command.prepare?.(cli, typed)) ?? typed));
   } catch (error) {
@@ -76,7 +79,7 @@ async function invoke(command: Command, typed: Unchecked): Promise<number> {
   return cli.exitCode || (cli.missedRemote ? EXIT_MISSED_REMOTE : 0);
 }
 
-function report(failure: unknown, words: string[]): number {
+function report(failure: unknown, words: string[], said: Said): number {
   const error = explain(failure);
   const known = error instanceof MailboxError ? error : undefined;
   const message = withoutCredentials(
@@ -88,12 +91,13 @@ function report(failure: unknown, words: string[]): number {
     STDERR,
     wantsJson
       ? `${toJson({ error: { code: known?.code ?? 'internal', message, candidates } })}\n`
-      : `mailbox: ${oneLine(message)}\n`,
+      : `mailbox: ${said.add(oneLine(message)) || 'It failed, for that reason.'}\n`,
   );
   if (process.env.MAILBOX_DEBUG) write(STDERR, `${(failure as Error).stack}\n`);
   return (known && EXIT_CODES[known.code]) ?? 1;
 }
 
 export function main(words: string[]): Promise<number> {
-  return run(words).catch((error) => report(error, words));
+  const said = new Said();
+  return run(words, said).catch((error) => report(error, words, said));
 }

@@ -1,4 +1,4 @@
-// sade dispatches, parses and writes the help. Left to itself it turns `007` into 7 and `- item` into five flags, lets a
+// sade dispatches and parses. Left to itself it turns `007` into 7 and `- item` into five flags, lets a
 // switch swallow the next word, passes unknown flags in silence, and exits on a missing operand. `shield` prevents those.
 import sade from 'sade';
 import { MailboxError } from '../../mail/errors.ts';
@@ -26,21 +26,8 @@ export function operandsOf({ input }: Declared): (Field & { name: string; usage:
   });
 }
 
-const usageOf = (name: string, command: Command): string =>
+export const usageOf = (name: string, command: Command): string =>
   [name, ...operandsOf(command).map(({ usage }) => usage)].join(' ');
-
-/** The overview, or the help of the command that is named. */
-export function printHelp(commands: [string, Command][], named?: string): void {
-  const program = sade('mailbox').describe('Mail for coding agents and their people, kept on a git branch.');
-  for (const [name, command] of commands) {
-    program.command(usageOf(name, command)).describe(command.describe);
-    // sade would read a word after a space as an alias of the flag.
-    for (const [flag, { placeholder, many, help }] of flagsOf(command))
-      program.option(placeholder ? `${flag}=<${placeholder}>${many ? '…' : ''}` : flag, help);
-    for (const example of command.examples) program.example(example);
-  }
-  program.help(named);
-}
 
 function checkOperands(name: string, command: Command, operands: string[], refuse: (cause: string) => never): void {
   const expected = operandsOf(command);
@@ -94,14 +81,11 @@ function unshield(value: unknown): unknown {
   return Array.isArray(value) ? value.map(unshield) : typeof value === 'string' ? value.slice(SHIELD.length) : value;
 }
 
-/** Calls `run` with what was typed, by the name of each field, unless the line asks for help. */
-export function dispatch(name: string, command: Command, words: string[], run: (typed: Unchecked) => void): void {
+/** Calls `run` with what was typed, by the name of each field, unless the line asks for help. Returns whether it did run. */
+export function dispatch(name: string, command: Command, words: string[], run: (typed: Unchecked) => void): boolean {
   const flags = flagsOf(command);
   const shielded = shield(name, command, flags, words);
-  if (!shielded) {
-    printHelp([[name, command]], name);
-    return;
-  }
+  if (!shielded) return false;
   sade('mailbox')
     .command(usageOf(name, command))
     .action((...values) => {
@@ -117,4 +101,5 @@ export function dispatch(name: string, command: Command, words: string[], run: (
       run(typed);
     })
     .parse(['', '', name, ...shielded]);
+  return true;
 }

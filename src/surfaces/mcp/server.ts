@@ -10,6 +10,7 @@ import { CALL } from '../../operations/call/operation.ts';
 import { perform } from '../../operations/call/perform.ts';
 import { explain } from '../../operations/call/system-errors.ts';
 import { forAModel } from '../../output/data.ts';
+import { Said } from '../../output/said.ts';
 import { reword } from '../../output/way-out.ts';
 import type { Store } from '../../store/store.ts';
 import { packageVersion } from '../../system/package.ts';
@@ -62,7 +63,8 @@ export async function serveMcp(place: Place, defaults: Call, { structured = fals
       }
       if (toldOfNoRemote.has(session)) remarks.delete(MAIL_IS_LOCAL);
       else if (remarks.has(MAIL_IS_LOCAL)) toldOfNoRemote.add(session);
-      const notes = [...remarks].map(worded);
+      const said = new Said();
+      const notes = [...remarks].map((remark) => said.add(worded(remark))).filter(Boolean);
       return {
         content: [{ type: 'text', text: [text, ...notes].filter(Boolean).join('\n') }],
         structuredContent: structured ? forAModel({ ...data, notes: notes.length > 0 ? notes : undefined }) : undefined,

@@ -27,7 +27,7 @@ export const COMMANDS = {
         lost: alarming(result.lost),
         'set aside': alarming(result.setAside, `${count(result.setAside, 'file')}: see mailbox doctor`),
         courier: courier.pid ? `running, pid ${courier.pid}` : courier.state,
-        problem: problem && [problem.message, 'red'],
+        problem: problem && [cli.unsaid(problem).message ?? problem.kind, 'red'],
       }),
       ...[
         terminal.table(

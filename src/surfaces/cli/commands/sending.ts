@@ -6,12 +6,23 @@ import type { Content } from '../../../operations/sending/compose.ts';
 import { REPLY } from '../../../operations/sending/reply.ts';
 import { RETRACT } from '../../../operations/sending/retract.ts';
 import { SEND } from '../../../operations/sending/send.ts';
-import { someNames } from '../../../output/data.ts';
+import { MOST_NAMES, someNames } from '../../../output/data.ts';
 import { command, performing } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
 import { BODY_FILE, readContent } from '../read-content.ts';
 
 const FROM = { from: text('seat', 'The same as --as') };
+
+function forPipe(sent: Sent): object {
+  const { id, thread, to, sync, wake } = sent;
+  return {
+    // Without this, `queued` and `held` read as failure.
+    sent: sync !== 'refused',
+    ...sent,
+    thread: thread === id ? undefined : thread,
+    ...(to.length > MOST_NAMES && { to: someNames(to), wake: wake.filter(({ state }) => state !== 'remote') }),
+  };
+}
 
 async function printSent(cli: Invocation, sent: Sent, { reply, task }: Content & { task?: boolean }): Promise<void> {
   const wakes = sent.wake
@@ -29,8 +40,7 @@ async function printSent(cli: Invocation, sent: Sent, { reply, task }: Content &
         sync: [sent.sync, sent.sync === 'pushed' ? 'green' : sent.sync === 'refused' ? 'red' : 'yellow'],
         wake: someNames(wakes),
       }),
-    // Without it, `queued` and `held` read as failure.
-    { sent: sent.sync !== 'refused', ...sent, thread: sent.thread === sent.id ? undefined : sent.thread },
+    forPipe(sent),
   );
   if (reply === 'required' || task) cli.suggest(`To wait for the answer: mailbox await ${sent.id}`);
 }
