@@ -1,10 +1,12 @@
 // The real release 0.1.0, running beside this one. build-first-release makes it.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { startAgent } from '../support/stand-in.ts';
 import { useWorld } from '../support/team.ts';
 import { Clone, isRunning, until } from '../support/world.ts';
-import { COURIER_ON } from '../sync/tools.ts';
+import { COURIER_ON, openLibrary } from '../sync/tools.ts';
 
 const FIRST_RELEASE = process.env.MAILBOX_TEST_FIRST_RELEASE;
 
@@ -41,6 +43,19 @@ describe.skipIf(!FIRST_RELEASE)('beside release 0.1.0', () => {
     expect(readFileSync(join(desk.dir, 'saved/a.txt'), 'utf8')).toBe('A');
     await desk.json(`reply ${id} --as bob --body Answer`);
     expect(await laptop.json(`await ${id} --as alice`)).toMatchObject({ answers: [{ body: 'Answer' }] });
+  });
+
+  test('states, people and a tidied roster do a teammate no harm', async () => {
+    const { world, laptop, desk } = await mixedTeam();
+    await (await startAgent(laptop, 'claude')).json('register dave');
+    await laptop.json('register ben --standing --same-as desk/admin');
+    const mailbox = await openLibrary(laptop);
+    for (let n = 0; n < 110; n++) await mailbox.register('busy', { doing: `Step ${n}`, service: true });
+    await mailbox.close();
+    expect(world.inRemote('log --format=%s mail')).toContain('the old roster');
+    await desk.send('bob', 'busy,dave,ben', 'Hello');
+    expect(await desk.json('doctor')).toMatchObject({ ok: true });
+    expect(await laptop.subjects('inbox --as dave')).toEqual(['Hello']);
   });
 
   test('to a teammate, a task is mail that needs an answer, and its answer closes one that nobody holds', async () => {
