@@ -116,6 +116,12 @@ export class DatabaseFile extends Database {
     }
   }
 
+  /** Moves a finished file into its place. Whoever has the old one open finds that it `isReplaced`. */
+  replaceWith(path: string): void {
+    rmSync(`${this.home}-journal`, { force: true });
+    renameSync(path, this.home);
+  }
+
   /** Fills a new file beside its place with no journal, which halves the writing, and moves it there whole. */
   async buildAside<T>(build: () => Promise<T>): Promise<T> {
     const draft = `${this.home}.new`;
@@ -125,8 +131,7 @@ export class DatabaseFile extends Database {
       this.exec('PRAGMA journal_mode = OFF');
       const result = await build();
       flush(draft);
-      rmSync(`${this.home}-journal`, { force: true });
-      renameSync(draft, this.home);
+      this.replaceWith(draft);
       return result;
     } finally {
       this.close();

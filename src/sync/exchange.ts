@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { withdrawOffers } from '../store/branch/offers.ts';
 import type { Proposal } from '../store/branch/queue.ts';
-import { finishTakingIn, markPushed, prepareToPush, takeIn } from '../store/branch/queue.ts';
+import { finishTakingIn, isTakenIn, markPushed, prepareToPush, takeIn } from '../store/branch/queue.ts';
 import { clearStaleLock, REFS, readRef } from '../store/branch/refs.ts';
 import { MOST_PACKS_FOR_A_COMMAND, mergePacks, removeLeftovers } from '../store/branch/upkeep.ts';
 import { withBranch } from '../store/branch/with-branch.ts';
@@ -14,13 +14,14 @@ import { pause } from '../system/pause.ts';
 import { commitAsUser } from './commit-as-user.ts';
 import type { SyncFailure } from './failures.ts';
 import { hungRemote, lostRace, notAMailbox, RemoteError } from './failures.ts';
+import { fetchOrJoin } from './join.ts';
 import { isPublicCheckDue, noteActivity, notePublicCheck } from './pace.ts';
 import { nameRefusedMail } from './refused-mail.ts';
 import { peekAtTip, remoteOf } from './remote.ts';
 import type { StandingFailure } from './sync-notes.ts';
 import { branchWasDeleted, fetchFailure, lastFetch, pushDue, pushFailure } from './sync-notes.ts';
 import type { Connection } from './transport.ts';
-import { fetchBranch, pushBranch } from './transport.ts';
+import { pushBranch } from './transport.ts';
 
 export interface Plan {
   /** Without it, a fetch happens only when a push needs one. */
@@ -47,7 +48,11 @@ const LONGEST_BACK_OFF_MS = 3000;
 const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
 
 /** Remembers how a step went, for `status` and for the poll's back-off. */
-async function recording(store: Store, failure: Note<StandingFailure>, step: () => Promise<void>): Promise<void> {
+export async function recording(
+  store: Store,
+  failure: Note<StandingFailure>,
+  step: () => Promise<void>,
+): Promise<void> {
   try {
     await step();
     failure.set(store, undefined);
@@ -63,17 +68,17 @@ async function recording(store: Store, failure: Note<StandingFailure>, step: () 
 async function fetchAndRebase(store: Store, connection: Connection, byPoll = false): Promise<void> {
   const started = Date.now();
   const base = readRef(store, 'base');
-  const isTakenIn = readRef(store, 'incoming') === base;
-  if (base && isTakenIn && peekAtTip(connection.remote) === base) {
+  const hasCaughtUp = readRef(store, 'incoming') === base;
+  if (base && hasCaughtUp && peekAtTip(connection.remote) === base) {
     if (Math.abs(started - (lastFetch.get(store)?.at ?? 0)) > 30_000)
       lastFetch.set(store, { at: started, byPoll: false });
     return;
   }
-  if (!isTakenIn) await withBranch(store, () => finishTakingIn(store));
+  if (!hasCaughtUp) await withBranch(store, () => finishTakingIn(store));
   removeLeftovers(store);
   clearStaleLock(join(store.git.cwd, REFS.incoming));
-  const remoteTip = (await fetchBranch(connection)) ? readRef(store, 'incoming') : undefined;
-  if (remoteTip !== readRef(store, 'base')) {
+  const remoteTip = (await fetchOrJoin(store, connection)) ? readRef(store, 'incoming') : undefined;
+  if (!isTakenIn(store, remoteTip)) {
     if (!readRef(store, 'lost')) branchWasDeleted.set(store, remoteTip ? undefined : true);
     if (!(await withBranch(store, () => takeIn(store, remoteTip)))) throw notAMailbox(store.config.branch);
     noteActivity(store);

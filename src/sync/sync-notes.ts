@@ -15,6 +15,8 @@ export const lastFetch = hint<{ at: number; byPoll: boolean }>('fetched');
 /** Fetches can work while pushes are refused, so each has its own. */
 export const fetchFailure = fact<StandingFailure>('fetchFailure');
 export const pushFailure = fact<StandingFailure>('pushFailure');
+/** Why the older history of a clone that joined from the tip has not come. */
+export const historyFailure = fact<StandingFailure>('historyFailure');
 /** The address, without credentials, that was found not to be public, and when that was last asked. */
 export const checkedRemote = fact<string>('checkedRemote');
 export const checkedAt = fact<number>('checkedAt');
@@ -25,7 +27,7 @@ export const branchWasDeleted = fact<true>('branchWasDeleted');
 
 /** For a move to another remote. */
 export function forgetRemote(store: Store): void {
-  for (const note of [lastFetch, fetchFailure, pushFailure, checkedRemote, branchWasDeleted])
+  for (const note of [lastFetch, fetchFailure, pushFailure, historyFailure, checkedRemote, branchWasDeleted])
     note.set(store, undefined);
 }
 

@@ -122,28 +122,31 @@ async function runGit(
   return result;
 }
 
+// `--verbose` makes git print even when nothing is new: simple-git sleeps 50 ms after a command that prints nothing.
+const FETCH = [
+  'fetch',
+  '--verbose',
+  '--progress',
+  '--no-tags',
+  '--no-prune',
+  '--no-write-fetch-head',
+  '--no-auto-gc',
+  '--no-recurse-submodules',
+  '--no-show-forced-updates',
+];
+
 /** Fetches the branch into `incoming`. Returns false when the remote has no such branch. */
-export async function fetchBranch(connection: Connection): Promise<boolean> {
-  // `--verbose` makes git print even when nothing is new: simple-git sleeps 50 ms after a command that prints nothing.
-  const options = [
-    '--verbose',
-    '--progress',
-    '--no-tags',
-    '--no-prune',
-    '--no-write-fetch-head',
-    '--no-auto-gc',
-    '--no-recurse-submodules',
-  ];
+export async function fetchBranch(connection: Connection, options: string[] = []): Promise<boolean> {
   const refspec = `+${connection.remote.branchRef}:${REFS.incoming}`;
-  const { ok, output } = await runGit(connection, [
-    'fetch',
-    ...options,
-    '--no-show-forced-updates',
-    REMOTE_NAME,
-    refspec,
-  ]);
+  const { ok, output } = await runGit(connection, [...FETCH, ...options, REMOTE_NAME, refspec]);
   if (ok || output.includes("couldn't find remote ref")) return ok;
   throw classifyFailure(output, connection.remote);
+}
+
+/** Fetches commits by their ids, each with this much of its history, and moves no ref. */
+export async function fetchCommits(connection: Connection, commits: string[], depth: number): Promise<void> {
+  const { ok, output } = await runGit(connection, [...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits]);
+  if (!ok) throw classifyFailure(output, connection.remote);
 }
 
 /**

@@ -2,6 +2,8 @@
 import { join } from 'node:path';
 import { doubtQueue } from '../store/branch/offers.ts';
 import { clearStaleLock, REFS, readRef } from '../store/branch/refs.ts';
+import { isLarge } from '../store/branch/upkeep.ts';
+import { isPartial } from '../store/index/read-files.ts';
 import { fact } from '../store/local/notes.ts';
 import { tryLock } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
@@ -47,9 +49,12 @@ export function removeUserCopy(store: Store): void {
   if (!refIsOurs(store) || moveCopy(store, undefined)) copiedCommit.set(store, undefined);
 }
 
-/** Only what is on `origin` already is copied, since `git push --mirror` would publish the copy. */
+/**
+ * Only what is on `origin` already is copied, since `git push --mirror` would publish the copy. A partial history would
+ * make the user's repository shallow.
+ */
 function commitToCopy(store: Store): string | undefined {
-  return store.config.remote === 'origin' ? readRef(store, 'base') : undefined;
+  return store.config.remote === 'origin' && !isPartial(store) ? readRef(store, 'base') : undefined;
 }
 
 export function userCopyIsBehind(store: Store): boolean {
@@ -66,12 +71,14 @@ export function removeCopyOfLocalMail(store: Store): void {
 function copyObjects(store: Store): boolean {
   const fetch = (how: string[]): boolean =>
     inUserRepository(store, ['fetch', ...FETCH_OPTIONS, ...how, store.git.cwd, REFS.base]) !== undefined;
+  const copies = ['refs/remotes/mail/*', `refs/remotes/*/${store.config.branch}`];
+  // A clone that has left a large mail branch out should not grow by all of it.
+  if (isLarge(store) && !inUserRepository(store, ['for-each-ref', ...copies])) return false;
   // Otherwise git would offer the whole history of the code as what it already has.
-  if (fetch(['--negotiation-tip=refs/remotes/mail/*', `--negotiation-tip=refs/remotes/*/${store.config.branch}`]))
-    return true;
+  if (fetch(copies.map((refs) => `--negotiation-tip=${refs}`))) return true;
   // A partial clone can have commits of the mail without their trees. It is given everything, once.
-  const isPartial = inUserRepository(store, ['config', '--get-regexp', '\\.promisor$|^extensions\\.partialclone$']);
-  return Boolean(isPartial) && fetch(['--refetch']);
+  const hasPromisor = inUserRepository(store, ['config', '--get-regexp', '\\.promisor$|^extensions\\.partialclone$']);
+  return Boolean(hasPromisor) && fetch(['--refetch']);
 }
 
 /** A failure harms nothing, and neither does leaving it to another process that is at it. */

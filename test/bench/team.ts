@@ -26,9 +26,10 @@ export async function joinHistory(world: World, shape: Shape, column: Column): P
   const clone = world.clone('m0');
   await clone.json('key import', { input: formatKey(keys[0] as (typeof keys)[0]) });
   const join = runWithMemory(clone, commandFor('init'));
+  await clone.json('sync');
   if ((await clone.json('history --all --offline --limit 1')).total !== messages)
-    throw new Error('init did not take in the history.');
-  column.set('`init`: first fetch and index', inMs(join.ms) + join.memory);
+    throw new Error('sync did not take in the history.');
+  column.set('`init`, from the tip', inMs(join.ms) + join.memory);
   for (const seat of ['agent0', 'agent5']) await clone.json(`register ${seat}`);
   return clone;
 }

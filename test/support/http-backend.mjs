@@ -65,6 +65,7 @@ async function answer(request, response) {
   if (socket.destroyed) return;
   // A push that is held up here lands late, even if its client has been killed meanwhile.
   while (moods[read('mood')] === 'paused') await sleep(25);
+  if (mood === 'refuses shallow fetches' && asked.includes('deepen')) return response.writeHead(400).end();
   const { status, headers, body } = await runBackend(request, url, asked);
   if (mood === 'dies after a push' && isPush && request.method === 'POST') return response.destroy();
   await pipeline(overTheLine(body), response.writeHead(status, headers));

@@ -21,6 +21,7 @@ const MOODS = [
   'limits strangers',
   'read-only',
   'dies after a push',
+  'refuses shallow fetches',
 ] as const;
 const SLOTS = ['requests', 'fetches', 'pushes', 'delayMs', 'bytesPerSecond', 'isPublic', 'mood'] as const;
 

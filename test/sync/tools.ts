@@ -22,6 +22,10 @@ export async function openLibrary(clone: Clone, as?: string): Promise<Mailbox> {
   return mailbox;
 }
 
+export async function isPartial(clone: Clone) {
+  return (await clone.json('status --offline')).partialHistory === true;
+}
+
 export function inMailRepository(clone: Clone, words: string) {
   return clone.git(['--git-dir', join(clone.store, 'mail.git'), ...words.split(' ')]);
 }

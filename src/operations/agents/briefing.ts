@@ -3,6 +3,7 @@ import { showThing } from '../../mail/holds.ts';
 import { showSeat } from '../../mail/roster.ts';
 import { count, oneLine } from '../../mail/text.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import { inboxCounts } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
@@ -42,6 +43,7 @@ export function briefing(store: Store, caller: Caller, harness: Harness): string
   const about = [seat.role && `role ${seat.role}`, track && `track ${track}`].filter(Boolean).join(', ');
   const lines = [
     `git-mailbox: this agent has the seat ${name}${about ? ` (${about})` : ''}, with ${count(unread, 'unread message')} and ${count(owed, 'answer')} owed.`,
+    ...(isPartial(store) ? ['That counts only the latest mail: older mail and holds are still being fetched.'] : []),
     ...teamwork(store, caller, harness),
     ...listMessages(store, reader, listInbox(store.index, reader, 'unread', {}, MOST_LISTED).messages, unread),
   ];

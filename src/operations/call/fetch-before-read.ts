@@ -1,4 +1,5 @@
 import { count } from '../../mail/text.ts';
+import { lostUnfetched } from '../../store/branch/queue.ts';
 import { readRef } from '../../store/branch/refs.ts';
 import { outboxCounts, upgradeNotice } from '../../store/index/read-files.ts';
 import type { Store } from '../../store/store.ts';
@@ -9,9 +10,13 @@ import { fetchFailure, lastFetch } from '../../sync/sync-notes.ts';
 import { courierPid } from '../clone/courier-control.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import type { Context } from './context.ts';
+import { readDespitePartial } from './partial-history.ts';
 
 export const MAIL_IS_LOCAL =
   'Mail is local: this clone has no remote for it. `mailbox init --remote <name or URL>` shares it.';
+
+export const MORE_MAY_BE_LOST =
+  'This clone had only the latest mail when the remote lost it, so other clones may hold more.';
 
 const FETCH_TIMEOUT_MS = 5000;
 const JUST_FETCHED_MS = 1200;
@@ -20,7 +25,8 @@ export function lossNotice(store: Store): string | undefined {
   if (!readRef(store, 'lost')) return undefined;
   const { records, messages } = outboxCounts(store.index, true);
   const what = records > 0 ? `${count(records, 'record')} (${count(messages, 'message')})` : 'attachments';
-  return `The remote has lost ${what} that this clone still holds. If that was an accident, \`mailbox sync --heal\` puts them back. If it was a purge, \`mailbox sync --accept-remote\` erases them here.`;
+  const more = lostUnfetched.get(store) ? ` ${MORE_MAY_BE_LOST}` : '';
+  return `The remote has lost ${what} that this clone still holds.${more} If that was an accident, \`mailbox sync --heal\` puts them back. If it was a purge, \`mailbox sync --accept-remote\` erases them here.`;
 }
 
 async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | undefined> {
@@ -39,7 +45,7 @@ async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | und
 
 /**
  * Fetches before a read. Returns whether what follows is only the last fetched state, which counts as a missed
- * remote unless the read is `optional`.
+ * remote unless the read is `optional`. A read that is not is a listing, and says if the history is partial.
  */
 export async function freshen(context: Context, { optional = false } = {}): Promise<boolean> {
   const { store, warn } = context;
@@ -47,6 +53,7 @@ export async function freshen(context: Context, { optional = false } = {}): Prom
   const failure = store.config.remote && store.writable && !context.offline ? await fetchFirst(context) : undefined;
   if (failure) warn(`STALE: this is the last fetched state. ${failure.message}`);
   if (failure && !optional) context.onMissedRemote?.();
+  if (!optional) await readDespitePartial(context);
   await followUpHolds(context);
   for (const notice of [upgradeNotice(store), lossNotice(store)]) if (notice) warn(notice);
   return Boolean(failure);

@@ -3,6 +3,7 @@ import { MailboxError } from '../../mail/errors.ts';
 import { machineOf, type SeatId, splitReader } from '../../mail/names.ts';
 import { knownMachine, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import {
   currentRecipients,
   findMessage,
@@ -19,10 +20,13 @@ import { taskViewOf } from '../teamwork/task-view.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
 import { freshen } from './fetch-before-read.ts';
+import { mayRepeatOlderMail, readDespitePartial, requireHistory, sayIfPartial } from './partial-history.ts';
 
 /** Shorter labels would match some id by chance in a large mailbox. */
 const SHORTEST_THREAD_PREFIX = 6;
 const MOST_CANDIDATES = 10;
+const START_OF_ID = /^[0-9a-v]{3,16}$/i;
+const ID_LENGTH = 16;
 
 export function refuseRetracted(message: StoredMessage): StoredMessage {
   if (message.retracted)
@@ -30,9 +34,21 @@ export function refuseRetracted(message: StoredMessage): StoredMessage {
   return message;
 }
 
-/** For after a fetch, which has failed if `stale`. */
-export function requireFetched(store: Store, typed: string, stale: boolean): StoredMessage {
+/** In a partial history, a short start of an id may be meant for an older message that has it too. */
+function findForSure(context: Context, typed: string): StoredMessage | undefined {
+  const { store } = context;
+  if (typed.trim().length < SHORTEST_THREAD_PREFIX && isPartial(store)) return undefined;
   const message = findMessage(store.index, typed);
+  if (message && mayRepeatOlderMail(store, message)) sayIfPartial(context);
+  return message;
+}
+
+/** For after a fetch, which has failed if `stale`. */
+export async function requireFetched(context: Context, typed: string, stale: boolean): Promise<StoredMessage> {
+  const known = findForSure(context, typed);
+  if (!known && START_OF_ID.test(typed.trim()))
+    await requireHistory(context, `${oneLine(typed, 40)} may be the id of an older message.`);
+  const message = known ?? findMessage(context.store.index, typed);
   if (message) return message;
   const missing = `No message ${stale ? 'here ' : ''}has an id that starts with ${JSON.stringify(oneLine(typed, 40))}.`;
   if (stale)
@@ -42,12 +58,12 @@ export function requireFetched(store: Store, typed: string, stale: boolean): Sto
 
 /** By its id or a unique start of it, a retracted one too. */
 export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
-  const { store } = context;
-  return findMessage(store.index, typed) ?? requireFetched(store, typed, await freshen(context, { optional: true }));
+  return findForSure(context, typed) ?? requireFetched(context, typed, await freshen(context, { optional: true }));
 }
 
 /** For a wait, whose sender may have joined since the last fetch, and whose thread may not have begun. */
 export async function prepareToWait(context: Context, { from, thread }: Narrowing): Promise<void> {
+  await readDespitePartial(context);
   warnOfShortId(context, thread);
   try {
     resolveNarrowing(context.store, { from });
@@ -98,8 +114,22 @@ export function resolveThread(store: Store, typed: string, { mayBeNew = false } 
   return (!(mayBeNew && typed.length < SHORTEST_THREAD_PREFIX) && findMessage(store.index, typed)?.thread) || typed;
 }
 
+/**
+ * For a send, whose `--thread` may name an older message than a partial history has. It waits only for a whole id: many
+ * a label could be the start of one, and a job that only sends must not fetch everything for that.
+ */
+export async function prepareThread(context: Context, typed: string | undefined): Promise<void> {
+  const { store, warn } = context;
+  warnOfShortId(context, typed);
+  if (typed === undefined || typed.length < SHORTEST_THREAD_PREFIX || !START_OF_ID.test(typed)) return;
+  if (!isPartial(store) || hasThread(store.index, typed) || findMessage(store.index, typed)) return;
+  if (typed.length === ID_LENGTH) await requireHistory(context, `Nothing was sent: ${typed} may be an older message.`);
+  else if (/\d/.test(typed))
+    warn(`--thread ${typed} is taken as a label. For the thread of an older message, give its whole id.`);
+}
+
 /** For a thread that may have no mail yet, where a short word is a label even if some id starts with it. */
-export function warnOfShortId({ store, warn }: Context, typed: string | undefined): void {
+function warnOfShortId({ store, warn }: Context, typed: string | undefined): void {
   if (typed === undefined || typed.length < SHORTEST_PREFIX || typed.length >= SHORTEST_THREAD_PREFIX) return;
   const id = hasThread(store.index, typed) ? undefined : recentIdStartingWith(store.index, typed);
   if (id)

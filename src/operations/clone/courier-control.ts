@@ -14,6 +14,7 @@ import { commandLine, commandPath, packageVersion } from '../../system/package.t
 import type { ProcessId } from '../../system/processes.ts';
 import { isInOwnNamespace, lookFor, ownNamespace, processId, seenRunning } from '../../system/processes.ts';
 import { mainCheckout } from '../../system/repository.ts';
+import { historyIsDue } from '../call/partial-history.ts';
 import { channelsOf } from '../notifying/channels.ts';
 import { unpublishedStates } from '../roster/seat-states.ts';
 import type { Installation } from './gives-way.ts';
@@ -67,6 +68,7 @@ export function courierPid(store: Store): number | undefined {
 /** With no remote there is nothing to fetch for a seat, and whoever sends to it rings it. */
 export function courierHasWork(store: Store): boolean {
   if (hasQueued(store) || unconfirmedHolds(store).length > 0 || channelsOf(store).length > 0) return true;
+  if (historyIsDue(store)) return true;
   const isHolding = ringsIn(store, ['held']).length > 0;
   // A task may have to ring the next worker, and a holder is warned before its reservation lapses.
   const hasTeamwork = (): boolean =>

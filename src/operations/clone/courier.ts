@@ -21,6 +21,7 @@ import { publishStates } from '../roster/publish-states.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
 import { warnOfLapses } from '../teamwork/tell-holders.ts';
 import { courierHasWork, findCourier, holderOf, ourInstallation, outdatedCourier } from './courier-control.ts';
+import { HistoryFetcher } from './history-fetcher.ts';
 import { ringAll } from './sync.ts';
 
 const HELD_LOOK_MS = 400;
@@ -96,6 +97,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
   const polling = pollUntilStopped(context, stop.signal);
   const ringing = new Set<Promise<unknown>>();
   const notifier = new Notifier();
+  const history = new HistoryFetcher();
   let lastTidy = 0;
   let failedLooks = 0;
   let lastProblem: string | undefined;
@@ -106,6 +108,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
         perform(context, () => {
           // Each time, since state that has been reset would have every command start another courier.
           noteAsHolder();
+          history.look(context.store);
           return lookOnce(context, ringing, notifier);
         }),
       );
@@ -129,6 +132,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
     }
   } finally {
     changes.close();
+    history.stop();
     stop.abort();
     await Promise.all([polling, notifier.stop(), ...ringing]);
   }

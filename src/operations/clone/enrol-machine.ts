@@ -16,7 +16,8 @@ import { checkedRemote, fetchFailure } from '../../sync/sync-notes.ts';
 import type { Connection } from '../../sync/transport.ts';
 import { createKeyFile, findKey } from '../../system/keys.ts';
 import { findRepository } from '../../system/repository.ts';
-import type { Call, Place } from '../call/context.ts';
+import { type Call, isCi, type Place } from '../call/context.ts';
+import { wantHistory } from '../call/partial-history.ts';
 import { counterAfter, writeSeat } from '../roster/roster-changes.ts';
 import { chooseRemote, type RemoteChoice } from './choose-remote.ts';
 import { connect, placeOf } from './set-remote.ts';
@@ -98,6 +99,7 @@ export async function join(place: Place, call: Call, options: JoinOptions): Prom
   if (isCleared && !fetchFailure.get(store)) notePublicCheck(store, remote);
   await enrol(store, name, Boolean(env.MAILBOX_KEY));
   noteLocalSeat(store, `${store.machine}/${ADMIN}`);
+  if (!isCi(env)) wantHistory(store);
   return store;
 }
 

@@ -23,6 +23,7 @@ import { withoutCredentials } from '../../sync/urls.ts';
 import type { Repository } from '../../system/repository.ts';
 import { objectFormatOf } from '../../system/repository.ts';
 import type { Call, Place } from '../call/context.ts';
+import { waitForHistory } from '../call/partial-history.ts';
 
 const OLD_REMOTE_TIMEOUT_MS = 15_000;
 
@@ -81,6 +82,8 @@ export async function connect(place: Place, repository: Repository, config: Clon
   if (isNew) await withLock(store.directory, 'write', () => store.index.discard());
   // What is new at the old place should follow too, and what has been purged there must not.
   if (moves && earlier.remote) await exchange(store, { fetch: true, timeoutMs: OLD_REMOTE_TIMEOUT_MS });
+  if (moves && (await waitForHistory({ ...call, store })))
+    call.warn('This clone has only the latest mail, and cannot fetch the rest. That follows when another clone moves.');
   const base = readRef(store, 'base');
   if (moves) store = await pointAt(store, config);
   const failure = config.remote ? await exchange(store, { fetch: true, interactive: call.atTerminal }) : undefined;

@@ -14,10 +14,11 @@ import { findCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
+import { type MayBePartial, partialMark, sayIfPartial } from '../call/partial-history.ts';
 import { type NeedsYou, needsYou } from '../review/needs-you.ts';
 import { courierIsAllowed, courierPid, ensureCourier } from './courier-control.ts';
 
-export interface Status {
+export interface Status extends MayBePartial {
   machine: string | null;
   /** Null when nobody in particular is calling: then `unread` and `owed` cover this machine's seats. */
   seat: string | null;
@@ -49,6 +50,7 @@ async function status(context: Context): Promise<Status> {
   const found = await findCaller(context);
   const caller = found?.source === 'terminal' ? undefined : found;
   const stale = await freshen(context, { optional: true });
+  sayIfPartial(context);
   ensureCourier(store);
   const roster = readRoster(store.index);
   const machine = roster.machines.get(store.machine ?? '');
@@ -91,6 +93,7 @@ async function status(context: Context): Promise<Status> {
     problem: standingProblem(store) ?? null,
     courier: { state: pid ? 'running' : courierIsAllowed(store) ? 'idle' : 'off', pid },
     stale,
+    ...partialMark(store),
   };
 }
 

@@ -1,23 +1,27 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { toggle } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
+import { lostUnfetched } from '../../store/branch/queue.ts';
+import { readRef } from '../../store/branch/refs.ts';
 import { MOST_PACKS_WHEN_IDLE, tidyPacks } from '../../store/branch/upkeep.ts';
 import type { FileProblem } from '../../store/index/read-files.ts';
-import { fileProblems, hasQueued, outboxCounts, requireKnownFormat } from '../../store/index/read-files.ts';
+import { fileProblems, hasQueued, isPartial, outboxCounts, requireKnownFormat } from '../../store/index/read-files.ts';
 import { lastArrival } from '../../store/index/read-messages.ts';
 import { pruneRings, ringsChangedSince } from '../../store/local/rings.ts';
 import { requireWritable } from '../../store/store.ts';
 import { exchange } from '../../sync/exchange.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
 import { isRefusal } from '../../sync/failures.ts';
+import { fetchHistory } from '../../sync/fetch-history.ts';
 import { eraseLost, healRemote } from '../../sync/heal.ts';
 import { updateUserCopy } from '../../sync/user-copy.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { ringableReaders } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
-import { lossNotice, MAIL_IS_LOCAL } from '../call/fetch-before-read.ts';
+import { lossNotice, MAIL_IS_LOCAL, MORE_MAY_BE_LOST } from '../call/fetch-before-read.ts';
 import { AS, operation } from '../call/operation.ts';
+import { type MayBePartial, partialMark, sayIfPartial, wantHistory } from '../call/partial-history.ts';
 import type { Published } from '../call/push-after-write.ts';
 import { notifyNow } from '../notifying/notifier.ts';
 import { publishSeen } from '../reading/receipts.ts';
@@ -34,7 +38,7 @@ const INPUT = {
   ...AS,
 };
 
-export interface Synced extends Published {
+export interface Synced extends Published, MayBePartial {
   /** New messages, for anyone. */
   received: number;
   /** Records, as are the next three. */
@@ -66,7 +70,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   const received = Math.max(lastArrival(store.index) - before, 0);
   await followUpHolds(context);
   // A ring need not wait for the push, and a push that fails must not stop it.
-  const rung = await ringAll(context, { inBackground: unattended });
+  let rung = await ringAll(context, { inBackground: unattended });
   requireKnownFormat(store);
 
   const erased = acceptRemote && !problem ? await tellingHolders(store, () => eraseLost(store)) : undefined;
@@ -78,10 +82,19 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   const queued = (): number => (store.config.remote ? outboxCounts(store.index, false).records : 0);
   const waiting = queued();
   let healed: number | undefined;
+  if (heal && readRef(store, 'lost') && lostUnfetched.get(store)) warn(MORE_MAY_BE_LOST);
   if (heal && !problem && store.config.remote) ({ healed, problem } = await healRemote(store, plan));
   else if (!problem && waiting > 0) problem = await exchange(store, { ...plan, push: true });
   // A heal can bring two holds together.
   if (heal) await followUpHolds(context);
+  const state = problem ? (isRefusal(problem) ? 'refused' : 'queued') : store.config.remote ? 'pushed' : 'local';
+  // Last, so that no mail waits for it. After a pull it is left to the courier.
+  if (isPartial(store) && !unattended && !problem) {
+    wantHistory(store);
+    problem = await fetchHistory(store, plan);
+    await followUpHolds(context);
+    rung += await ringAll(context);
+  }
   updateUserCopy(store);
   pruneRings(store);
   tidyPacks(store, MOST_PACKS_WHEN_IDLE);
@@ -92,7 +105,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
     if (notice) warn(notice);
   for (const { path, cause } of setAside.slice(-10)) warn(`${path} is set aside: ${cause}.`);
   if (problem) context.onMissedRemote?.();
-  const state = problem ? (isRefusal(problem) ? 'refused' : 'queued') : store.config.remote ? 'pushed' : 'local';
+  if (problem) sayIfPartial(context);
   return {
     sync: state,
     problem,
@@ -103,6 +116,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
     erased,
     rung,
     setAside,
+    ...partialMark(store),
   };
 }
 

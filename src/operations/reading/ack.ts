@@ -8,6 +8,7 @@ import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { CALL, operation } from '../call/operation.ts';
+import { requireHistory } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { isUnread } from './hand-over.ts';
 import { writeReceipt } from './receipts.ts';
@@ -33,6 +34,7 @@ async function ack(context: Context, ids: string[], all?: boolean): Promise<Acke
   const { store } = context;
   const caller = await requireCaller(context);
   if (all) {
+    await requireHistory(context, 'Nothing was acked, since older mail may be unread too.');
     await freshen(context, { optional: true });
     return ackMessages(context, caller, () => listInbox(store.index, caller.reader, 'unread', {}, 0).messages);
   }

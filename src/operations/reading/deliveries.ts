@@ -6,6 +6,7 @@ import { doubtAbandonedRings } from '../../wake/attention.ts';
 import { wakeStateOf } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
 import { operation } from '../call/operation.ts';
+import { partialMark } from '../call/partial-history.ts';
 import { FILTERS, type History, type HistoryOptions, prepareFilter } from './history.ts';
 import { LISTING } from './inbox.ts';
 import { DEFAULT_LIMIT, summarise } from './message-view.ts';
@@ -49,7 +50,7 @@ async function messages(context: Context, options: HistoryOptions): Promise<Hist
       };
     });
   });
-  return { messages: rows, total: page.total, stale };
+  return { messages: rows, total: page.total, stale, ...partialMark(store) };
 }
 
 export const MESSAGES = operation({

@@ -22,6 +22,7 @@ import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { resolveNarrowing, resolveSeatFilter } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
+import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { LISTING, NARROWING } from './inbox.ts';
 import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
 import { canStillAnswer } from './recipient-state.ts';
@@ -45,7 +46,7 @@ export interface HistoryRow extends MessageSummary {
   messages?: number;
 }
 
-export interface History<Row = HistoryRow> {
+export interface History<Row = HistoryRow> extends MayBePartial {
   messages: Row[];
   total: number;
   /** There may be more than `total`, which stops counting. */
@@ -102,9 +103,15 @@ function listThreads(store: Store, filter: MessageFilter, limit: number): Omit<H
 async function history(context: Context, options: HistoryOptions & { threads?: boolean }): Promise<History> {
   const { store } = context;
   const { filter, stale } = await prepareFilter(context, options);
-  if (options.threads) return { ...listThreads(store, filter, options.limit ?? DEFAULT_LIMIT), stale };
+  if (options.threads)
+    return { ...listThreads(store, filter, options.limit ?? DEFAULT_LIMIT), stale, ...partialMark(store) };
   const { messages, total } = listHistory(store.index, filter, options.limit ?? DEFAULT_LIMIT);
-  return { messages: messages.reverse().map((message) => summarise(store, message)), total, stale };
+  return {
+    messages: messages.reverse().map((message) => summarise(store, message)),
+    total,
+    stale,
+    ...partialMark(store),
+  };
 }
 
 export interface Found extends History<MessageSummary & { excerpt: string }> {
@@ -134,7 +141,13 @@ export async function search(context: Context, words: string, options: HistoryOp
     ...summarise(store, message),
     excerpt: excerptOf(readBody(store.index, message), words),
   }));
-  return { messages: rows, total, more: limit > 0 && total >= Math.max(MOST_MATCHES_COUNTED, limit), stale };
+  return {
+    messages: rows,
+    total,
+    more: limit > 0 && total >= Math.max(MOST_MATCHES_COUNTED, limit),
+    stale,
+    ...partialMark(store),
+  };
 }
 
 export const HISTORY = operation({

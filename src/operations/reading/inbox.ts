@@ -13,6 +13,7 @@ import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { resolveNarrowing } from '../call/lookup.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
+import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { publish } from '../call/push-after-write.ts';
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
@@ -31,7 +32,7 @@ export interface ListedMessage extends Omit<MessageSummary, 'to'> {
   owedBy?: string[];
 }
 
-export interface Listing {
+export interface Listing extends MayBePartial {
   messages: ListedMessage[];
   total: number;
   unread: number;
@@ -88,7 +89,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
     rows.filter(({ read }) => !read).map(({ id }) => id),
   );
   mentionTracks(context, caller);
-  return { messages: rows, total, unread, stale };
+  return { messages: rows, total, unread, stale, ...partialMark(store) };
 }
 
 /** A seat's messages that wait for an answer that can still come, newest first. */
@@ -121,7 +122,7 @@ async function listAwaitedAnswers(context: Context, options: ListOptions): Promi
     ...listed(store, message),
     owedBy: owedBy.map((reader) => recipientName(store, message, reader)),
   }));
-  return { messages, total: awaited.length, unread: 0, stale };
+  return { messages, total: awaited.length, unread: 0, stale, ...partialMark(store) };
 }
 
 export const INBOX = operation({

@@ -15,6 +15,7 @@ import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { entryFor, refuseRetracted, requireFetched, resolveThread } from '../call/lookup.ts';
 import { MESSAGE_ID, OFFLINE, operation, READER } from '../call/operation.ts';
+import { type MayBePartial, partialMark, readDespitePartial, requireHistory } from '../call/partial-history.ts';
 import { SAVE, saveAttachments } from './attachments.ts';
 import { asMuchAsFits } from './budget.ts';
 import { type MessageView, viewOf } from './message-view.ts';
@@ -31,7 +32,7 @@ export interface Shown extends AnyonesMessage {
   stale: boolean;
 }
 
-export interface ShownThread {
+export interface ShownThread extends MayBePartial {
   thread: string;
   /** Oldest first. */
   messages: AnyonesMessage[];
@@ -63,7 +64,7 @@ async function showMessage(context: Context, { id, save }: { id: string; save?: 
   const caller = await findCaller(context);
   // The message may be here already, but its receipts move.
   const stale = await freshen(context, { optional: true });
-  const message = refuseRetracted(requireFetched(store, id, stale));
+  const message = refuseRetracted(await requireFetched(context, id, stale));
   const all = currentRecipients(store.index, message);
   const own = all.filter((reader) => splitReader(reader).seat === caller?.seat.id);
   const recipients = [...new Set([...own, ...all])].map((reader) => recipientState(store, message, reader));
@@ -71,11 +72,11 @@ async function showMessage(context: Context, { id, save }: { id: string; save?: 
   return { ...viewFor(store, caller, message), recipients, saved, stale };
 }
 
-function positionAfter(store: Store, thread: string, typed: string, stale: boolean): number {
-  const message = requireFetched(store, typed, stale);
+async function positionAfter(context: Context, thread: string, typed: string, stale: boolean): Promise<number> {
+  const message = await requireFetched(context, typed, stale);
   if (message.thread !== thread)
     throw new MailboxError('usage', `Message ${message.id} is not in that thread. Give --after one that is.`);
-  return positionInThread(store.index, message) + (message.retracted ? 0 : 1);
+  return positionInThread(context.store.index, message) + (message.retracted ? 0 : 1);
 }
 
 const thread = text('id', 'Print a conversation, by its label or any of its messages');
@@ -91,17 +92,20 @@ async function showThread(
   const { store } = context;
   const caller = await findCaller(context);
   const stale = await freshen(context, { optional: true });
+  if (threadLength(store.index, resolveThread(store, typed)) === 0)
+    await requireHistory(context, `${oneLine(typed, 40)} may be an older thread.`);
+  await readDespitePartial(context);
   const label = resolveThread(store, typed);
-  const total = threadLength(store.index, label);
-  if (total === 0)
+  if (threadLength(store.index, label) === 0)
     throw new MailboxError(
       stale ? 'remote' : 'not_found',
       `No thread ${stale ? 'here ' : ''}has the label or id ${JSON.stringify(oneLine(typed, 40))}. \`mailbox history --all --threads\` lists them.`,
     );
-  const start = after === undefined ? 0 : positionAfter(store, label, after, stale);
+  const start = after === undefined ? 0 : await positionAfter(context, label, after, stale);
+  const total = threadLength(store.index, label);
   const next = threadSlice(store.index, label, start, limit === 0 ? total : (limit ?? MOST_MESSAGES_AT_ONCE));
   const messages = (limit === undefined ? asMuchAsFits(store, next) : next).map((one) => viewFor(store, caller, one));
-  return { thread: label, messages, total, remaining: total - start - messages.length, stale };
+  return { thread: label, messages, total, remaining: total - start - messages.length, stale, ...partialMark(store) };
 }
 
 export const SHOW_MESSAGE = operation({

@@ -15,6 +15,7 @@ import { findCaller, findOwnSeat, requireMachine } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { requireAnyMessage } from '../call/lookup.ts';
+import { requireHistory } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 
 /** A key for another machine, such as CI. It is saved nowhere. */
@@ -56,6 +57,7 @@ export interface Revoked extends Published {
 export async function revokeKey(context: Context, { except = [] }: { except?: string[] } = {}): Promise<Revoked> {
   const { store } = context;
   const { name, fingerprint } = requireMachine(store);
+  await requireHistory(context, 'Nothing was revoked, since every older record would be left off the list.');
   // What the key's other clones have pushed would otherwise be left off the list, and stop counting.
   if (await freshen(context, { optional: true })) {
     throw new MailboxError(

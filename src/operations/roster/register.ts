@@ -28,6 +28,7 @@ import { requireMachine } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
 import { operation, REQUIRE_SYNC } from '../call/operation.ts';
+import { sayIfPartial, wantHistory } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { checkHeader } from '../sending/compose.ts';
 import { expiryOf, forgetExpiredSeats, resumeMachine } from './expiring-seats.ts';
@@ -211,6 +212,8 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
   const published = await publish(context, { urgent: true });
   const roster = readRoster(store.index);
   if (type === 'owner') for (const step of stepsToJoin(roster, taken).slice(0, 5)) warn(step);
+  if (occupant) wantHistory(store);
+  sayIfPartial(context);
   const { unread, owed } = inboxCounts(store.index, reader);
   const expires = expiryOf(store, taken);
   return {

@@ -4,6 +4,7 @@ import { ADMIN, parseName, type Reader, readerOf, splitReader } from '../../mail
 import { isActive, labelOf, type Seat, seatsOfPerson } from '../../mail/roster.ts';
 import { append, type Write } from '../../store/branch/append.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { forgetLocalSeat, seatsWithoutWorktree } from '../../store/local/local-seats.ts';
@@ -13,6 +14,7 @@ import { findOwnSeat, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, operation, REQUIRE_SYNC } from '../call/operation.ts';
+import { requireHistory, wantHistory } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { ringAll } from '../clone/sync.ts';
 import { writeMessage } from '../sending/compose.ts';
@@ -78,6 +80,7 @@ async function retire(context: Context, { seat: name }: { seat: string }): Promi
       'not_allowed',
       "`admin` is this machine's owner, and stays as long as the machine. `mailbox key revoke` ends both.",
     );
+  await requireHistory(context, 'Nothing was retired, since the answers that it owes are not all known.');
   await freshen(context, { optional: true });
   const refused = await retireSeat(store, seat);
   if (refused.length > 0) await ringAll(context);
@@ -88,6 +91,7 @@ async function releaseTrack(context: Context, { slug }: { slug: string }): Promi
   const { store } = context;
   const track = parseName('a track', slug);
   const { seat, reader } = await requireCaller({ ...context, track });
+  await requireHistory(context, 'Nothing was released, since the answers that it owes are not all known.');
   await freshen(context, { optional: true });
   const refused = await append(store, (write) =>
     releaseOne(store, write, seat, track, `${labelOf(seat)} released the track ${track}`),
@@ -98,6 +102,8 @@ async function releaseTrack(context: Context, { slug }: { slug: string }): Promi
 }
 
 export async function retireEphemeralSeats({ store }: Context): Promise<void> {
+  // They wait for the answers that they owe to be known.
+  if (isPartial(store)) return wantHistory(store);
   for (const id of seatsWithoutWorktree(store)) {
     const seat = readRoster(store.index).seats.get(id);
     if (seat?.ephemeral && seat.machine.fingerprint === store.machine) await retireSeat(store, seat);

@@ -13,6 +13,7 @@ import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation, READER } from '../call/operation.ts';
+import { type MayBePartial, partialMark, sayIfPartial } from '../call/partial-history.ts';
 import { showSamePerson } from './same-person.ts';
 import { type SeatAtWork, seatDescriber } from './seat-at-work.ts';
 
@@ -76,14 +77,17 @@ function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[], atWork: Sea
 }
 
 /** Every seat that has not retired or expired. Those of a revoked key are left out; those of a lost machine stay in sight. */
-async function seats(context: Context): Promise<{ seats: SeatView[]; stale: boolean }> {
+async function seats(context: Context): Promise<{ seats: SeatView[]; stale: boolean } & MayBePartial> {
   const { store } = context;
-  const stale = await freshen(context);
+  // The roster is whole even in a partial history, so a CI job need not wait for the rest.
+  const stale = await freshen(context, { optional: true });
+  if (stale) context.onMissedRemote?.();
+  sayIfPartial(context);
   if (!context.offline) noteDialogs(store);
   const [occupants, describe] = [allOccupants(store), seatDescriber(store)];
   const shown = [...readRoster(store.index).seats.values()].filter((seat) => !seat.machine.revoked);
   const views = shown.map((seat) => viewOfSeat(store, seat, occupants, describe(seat)));
-  return { seats: views.sort((a, b) => (a.seat < b.seat ? -1 : 1)), stale };
+  return { seats: views.sort((a, b) => (a.seat < b.seat ? -1 : 1)), stale, ...partialMark(store) };
 }
 
 export interface Whoami extends SeatView {
@@ -101,6 +105,7 @@ async function whoami(context: Context): Promise<Whoami> {
   const { store } = context;
   const { seat, track = null, reader, source } = await requireCaller(context);
   const { fingerprint, name } = seat.machine;
+  sayIfPartial(context);
   const { unread, owed } = inboxCounts(store.index, reader);
   const view = viewOfSeat(store, seat, allOccupants(store), seatDescriber(store)(seat));
   return {

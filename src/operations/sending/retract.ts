@@ -16,6 +16,7 @@ import type { Context } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
 import { requireAnyMessage } from '../call/lookup.ts';
 import { MESSAGE_ID, operation, READER, REQUIRE_SYNC } from '../call/operation.ts';
+import { mayRepeatOlderMail } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { eraseOrHide } from './erase-or-hide.ts';
 
@@ -57,7 +58,11 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
   const { result, drop: dropped } = await withBranchAlone(store, async () => {
     const decision = eraseOrHide({
       isOffRemote: isOffRemote(store, message.id),
-      mayBeKnown: message.retracted || wasShared(store, message.id) || wasSeen(store, message),
+      mayBeKnown:
+        message.retracted ||
+        mayRepeatOlderMail(store, message) ||
+        wasShared(store, message.id) ||
+        wasSeen(store, message),
       mayBlockQueue: refusal?.kind === 'content' || refusal?.kind === 'protected',
     });
     if (!decision.drop) return decision;

@@ -6,6 +6,7 @@ import { ADMIN, type Reader, splitReader } from '../../mail/names.ts';
 import { isActive, recipientLabels, showSeat } from '../../mail/roster.ts';
 import { firstLine } from '../../mail/text.ts';
 import { append } from '../../store/branch/append.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import { lastActivity, readRoster } from '../../store/index/read-roster.ts';
 import { requireCloneId } from '../../store/local/clone-id.ts';
 import { occupantOf } from '../../store/local/occupants.ts';
@@ -14,7 +15,7 @@ import { requireWritable } from '../../store/store.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
 import { type Context, isCi } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
-import { requireMessage, resolveThread, warnOfShortId } from '../call/lookup.ts';
+import { prepareThread, requireMessage, resolveThread } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
 import { stateOfReader } from '../roster/seat-states.ts';
@@ -94,6 +95,7 @@ function warnAbout({ store, warn }: Context, recipients: Reader[], addresses: st
     return (
       roster.seats.get(seat)?.type === 'agent' &&
       Date.now() - since > SILENT_AFTER_MS &&
+      !isPartial(store) &&
       !occupantOf(store, reader) &&
       stateOfReader(store, reader)?.state !== 'ended'
     );
@@ -125,7 +127,7 @@ export async function send(context: Context, given: SendOptions): Promise<Sent> 
   await checkContent(options);
   requireWritable(store);
   const parent = options.replyTo === undefined ? undefined : await requireMessage(context, options.replyTo);
-  warnOfShortId(context, options.thread);
+  await prepareThread(context, options.thread);
   const routing = {
     subject: options.subject ?? firstLine(options.body),
     thread: options.thread === undefined ? parent?.thread : resolveThread(store, options.thread, { mayBeNew: true }),

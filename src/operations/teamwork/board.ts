@@ -13,6 +13,7 @@ import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation } from '../call/operation.ts';
+import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { DEFAULT_LIMIT, recipientName, summarise } from '../reading/message-view.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
 import { type SeatAtWork, seatDescriber } from '../roster/seat-at-work.ts';
@@ -27,7 +28,7 @@ export interface BoardSeat extends SeatAtWork {
   role: string | null;
 }
 
-export interface Board {
+export interface Board extends MayBePartial {
   /** Blocked agents first, then those that run, those that have ended, and the rest. */
   seats: BoardSeat[];
   /** Those that are not closed, in the order in which they would be taken. */
@@ -97,6 +98,7 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
     owed,
     total: { seats: everyone.length, tasks: unclosed.total, reservations: reservations.length, owed: debts.total },
     stale,
+    ...partialMark(store),
   };
 }
 

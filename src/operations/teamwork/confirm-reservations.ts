@@ -1,6 +1,7 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { type Hold, showThing } from '../../mail/holds.ts';
 import { splitReader } from '../../mail/names.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import { isInForce } from '../../store/index/read-holds.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { changeUnconfirmed, type UnconfirmedHold, unconfirmedHolds } from '../../store/local/unconfirmed.ts';
@@ -66,7 +67,10 @@ export async function followUpHolds(context: Context): Promise<void> {
   if (!store.writable || !store.key) return;
   await bestEffort(context, 'Following up on holds', async () => {
     const mayAsk = (): boolean =>
-      !context.offline && !fetchFailure.get(store) && retryTime(pushFailure.get(store)) <= Date.now();
+      !context.offline &&
+      !isPartial(store) &&
+      !fetchFailure.get(store) &&
+      retryTime(pushFailure.get(store)) <= Date.now();
     for (let [first] = unconfirmedHolds(store); first && mayAsk(); [first] = unconfirmedHolds(store))
       if (!(await confirm({ ...context, warn: () => {} }, first))) break;
     await tellHolders(store);

@@ -21,6 +21,7 @@ import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshenQuietly } from '../call/fetch-before-read.ts';
 import { CALL, operation } from '../call/operation.ts';
+import { requireHistory } from '../call/partial-history.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
 import { checkHeader } from '../sending/compose.ts';
@@ -94,6 +95,7 @@ async function release(context: Context, input: Input<typeof INPUT>): Promise<Re
   await checkHeader('reason', input.body);
   const caller = await requireCaller(context);
   requireWritable(store);
+  await requireHistory(context, 'Nothing was released, since older holds are not known.');
   // Another clone of this machine may have taken or reserved it. The push that follows reports a failure.
   await freshenQuietly(context);
   const holds = await append(store, (write) => {

@@ -15,6 +15,7 @@ import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { requireMessage } from '../call/lookup.ts';
 import { type Listener, OFFLINE, operation, READER } from '../call/operation.ts';
+import { sayIfPartial, waitForHistory } from '../call/partial-history.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
 import { checkHeader } from '../sending/compose.ts';
 import {
@@ -58,6 +59,8 @@ async function check(context: Context, paths: string[], names: string[]): Promis
   const { store } = context;
   if (paths.length > MOST_CHECKED) throw tooLarge('The number of paths', MOST_CHECKED, 'Check fewer at a time.');
   const caller = (await findCaller(context))?.reader;
+  const isPartial = Boolean(await waitForHistory(context));
+  sayIfPartial(context);
   const stale = await freshen(context, { optional: true });
   const rivalsOfThing = (thing: Thing): Hold[] =>
     rivalsOf(store, caller, { thing, repository: codeRepositoryOf(store) });
@@ -67,7 +70,7 @@ async function check(context: Context, paths: string[], names: string[]): Promis
   });
   held.push(...names.map(nameThing).flatMap(rivalsOfThing));
   if (held.length > 0) throw reservedError(store, held);
-  return { reservations: [], confirmed: !stale };
+  return { reservations: [], confirmed: !stale && !isPartial };
 }
 
 async function holdOnOwnTask(context: Context, { reader }: Caller, typed: string): Promise<string | undefined> {

@@ -14,6 +14,7 @@ import type { SyncFailure } from '../../sync/failures.ts';
 import { noteActivity, schedulePush } from '../../sync/pace.ts';
 import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
+import { waitForHistory } from '../call/partial-history.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { publishStates } from '../roster/publish-states.ts';
 
@@ -74,6 +75,9 @@ export async function bidding<T>(
       return { won: won() };
     }
     if (context.offline) return { problem: OFFLINE };
+    // A hold of any age may still stand.
+    const unfetched = await waitForHistory(context);
+    if (unfetched) return { problem: unfetched };
 
     const problem = await exchange(store, { fetch: true, push: true, propose, timeoutMs: TIMEOUT_MS, signal });
     if (problem && hashes.length > earlier) await exchange(store, { fetch: true, timeoutMs: SECOND_LOOK_MS, signal });

@@ -18,6 +18,7 @@ import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { prepareToWait, refuseRetracted, requireMessage, resolveNarrowing } from '../call/lookup.ts';
 import { type Listener, MESSAGE_ID, OFFLINE, operation, READER } from '../call/operation.ts';
+import { mayRepeatOlderMail, readDespitePartial } from '../call/partial-history.ts';
 import { asMuchAsFits } from '../reading/budget.ts';
 import { handOver, isUnread } from '../reading/hand-over.ts';
 import { type MessageView, viewOf } from '../reading/message-view.ts';
@@ -147,6 +148,7 @@ async function awaitAnswers(
   const { store } = context;
   const caller = await waitingCaller(context);
   const asked = await requireMessage(context, id);
+  if (mayRepeatOlderMail(store, asked)) await readDespitePartial(context);
   if (asked.reply === 'none')
     throw new MailboxError(
       'usage',

@@ -20,6 +20,8 @@ export interface Commit {
   author: Author;
   message: string;
   changes: FileChange[];
+  /** What came before it has not been fetched. */
+  isBoundary?: boolean;
 }
 
 type Revisions = (string | undefined)[];

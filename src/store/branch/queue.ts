@@ -3,16 +3,19 @@
 
 import type { MailRecord, Signed } from '../../mail/records.ts';
 import { flush } from '../../system/files.ts';
-import { hasQueued, lostRosterPaths, queuedFilesOf, requireKnownFormat } from '../index/read-files.ts';
+import { hasQueued, isPartial, lostRosterPaths, queuedFilesOf, requireKnownFormat } from '../index/read-files.ts';
 import { catchUp, rebuildIndex } from '../index/refresh.ts';
+import { fact } from '../local/notes.ts';
 import { packFolder, withObjects } from '../objects/read-objects.ts';
 import type { Store } from '../store.ts';
 import { archiveCommitFor } from './archive.ts';
+import { trimBoundary } from './boundary.ts';
 import { firstCommit } from './create-repository.ts';
 import { drafter } from './draft-commit.ts';
 import { holdsOnlyMail, namesFormat } from './format.ts';
 import { fileKey, isAncestor } from './history.ts';
 import { noteShared, offerQueue } from './offers.ts';
+import { discardOlderHistory } from './older-history.ts';
 import type { Tips } from './refs.ts';
 import { moveRefs, readRef, readTips } from './refs.ts';
 import { type Addition, additionsIn, keysOf, notYetIn, replay, withoutQuotesOf } from './replay.ts';
@@ -22,6 +25,14 @@ import { type CommitWriter, writeCommits } from './write-commits.ts';
 /** A replay leaves the old commits behind. Fewer than this can wait for the next merge of packs. */
 const MOST_REPLACED_COMMITS = 50;
 
+/** The remote's branch was replaced before this clone had all of it, so other clones may hold more that is lost. */
+export const lostUnfetched = fact<true>('lostUnfetched');
+
+/** A partial history cannot be pushed, so a remote that has no branch needs a new one even if nothing is known of it. */
+export function isTakenIn(store: Store, remote: string | undefined): boolean {
+  return remote === readRef(store, 'base') && (remote !== undefined || !isPartial(store));
+}
+
 /**
  * Makes the remote's tip the base, and replays what is unpushed on it. What the remote had and no longer has is kept
  * apart, as `lost`, so that it stays readable here and never goes back by itself. Returns false, having changed
@@ -29,7 +40,7 @@ const MOST_REPLACED_COMMITS = 50;
  */
 export async function takeIn(store: Store, remote: string | undefined): Promise<boolean> {
   const old = readTips(store);
-  if (remote === old.base) return true;
+  if (isTakenIn(store, remote)) return true;
   const movedOn = Boolean(remote && old.base && isAncestor(store, old.base, remote));
   const isMailbox = movedOn || (remote !== undefined && namesFormat(store, remote));
   if (remote && !isMailbox && !(old.base && holdsOnlyMail(store, remote))) {
@@ -50,8 +61,12 @@ export async function takeIn(store: Store, remote: string | undefined): Promise<
   const tip = replay(store, remote, isMailbox ? queue : [firstCommit(), ...queue]);
   // Git flushes the pack that it fetched, but not its name.
   if (tip === remote) flush(packFolder(store.git.cwd));
+  const wasPartial = isPartial(store);
+  if (!movedOn) discardOlderHistory(store);
   moveRefs(store, { lost, tip, base: remote, incoming: remote, ...(old.tip ? {} : { packed: remote }) });
+  if (!movedOn) trimBoundary(store);
   await catchUp(store);
+  if (!movedOn && (wasPartial || !old.lost)) lostUnfetched.set(store, (wasPartial && !isPartial(store)) || undefined);
   if (unpushed.length > MOST_REPLACED_COMMITS) dropReplacedCommits(store);
   return true;
 }

@@ -3,6 +3,7 @@ import { git, gitInBackground } from '../../system/git.ts';
 import { printableSeconds } from '../objects/git-object.ts';
 import { Objects, withObjects } from '../objects/read-objects.ts';
 import type { Store } from '../store.ts';
+import { cutAtBoundary } from './boundary.ts';
 import { type Commit, type FileChange, listCommits, markMoves, type Range, readShortRange } from './history.ts';
 
 const COMMITS_AT_ONCE = 1500;
@@ -50,9 +51,10 @@ function commitBatches(store: Store, range: Range): Buffer[] {
 
 /** Parents first. */
 export function commitsIn(store: Store, range: Range): Commit[] {
-  return (
+  return cutAtBoundary(
+    store,
     withObjects(store.git.cwd, (objects) => readShortRange(objects, range)) ??
-    commitBatches(store, range).flatMap((oids) => parseCommits(git(store.git, DESCRIBE_COMMITS, oids)))
+      commitBatches(store, range).flatMap((oids) => parseCommits(git(store.git, DESCRIBE_COMMITS, oids))),
   );
 }
 
@@ -124,12 +126,13 @@ export async function* readFilesIn<File extends Wanted>(
   choose: (commits: Commit[]) => File[],
 ): AsyncGenerator<Read<File>[]> {
   const objects = new Objects(store.git.cwd);
+  const filesOf = (commits: Commit[]): File[] => choose(cutAtBoundary(store, commits));
   function* readInProcess(files: File[]): Generator<Read<File>> {
     for (const file of files) yield [file, file.mostBytes < 0 ? undefined : objects.blob(file.blob, file.mostBytes)];
   }
   try {
     const commits = readShortRange(objects, range);
-    if (commits) return yield* inGroups(readInProcess(choose(commits)), ([, bytes]) => bytes?.length ?? 0);
+    if (commits) return yield* inGroups(readInProcess(filesOf(commits)), ([, bytes]) => bytes?.length ?? 0);
   } finally {
     objects.close();
   }
@@ -139,7 +142,7 @@ export async function* readFilesIn<File extends Wanted>(
     let done = 0;
     for await (const output of oneAhead(batches, (oids) => gitInBackground(store.git, DESCRIBE_COMMITS, oids))) {
       if (batches.length > 1) store.progress?.(`Indexing mail: ${Math.floor((100 * done++) / batches.length)}%`);
-      yield* inGroups(withSizes(store, choose(parseCommits(output))), ([, size]) => Math.max(size, 0));
+      yield* inGroups(withSizes(store, filesOf(parseCommits(output))), ([, size]) => Math.max(size, 0));
     }
   }
   yield* oneAhead(sizedGroups(), (group) => readWithGit(store, group));

@@ -1,12 +1,12 @@
 // There are two sorts of pack. Git's own hold what is on the remote, and are only ever merged. Those written in process
 // hold the queue, and whatever replays and failed pushes have left behind, so they are sifted first.
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MailboxError } from '../../mail/errors.ts';
 import { flush } from '../../system/files.ts';
 import { askGit, git } from '../../system/git.ts';
 import { tryLock } from '../lock.ts';
-import { listPacks, OWN_PACK_PREFIX, packFolder, withObjects } from '../objects/read-objects.ts';
+import { HISTORY_PACK_PREFIX, listPacks, OWN_PACK_PREFIX, packFolder, withObjects } from '../objects/read-objects.ts';
 import { deleteOtherIndexes, type Store } from '../store.ts';
 import { isAncestor } from './history.ts';
 import { moveRefs, readRef, readTips } from './refs.ts';
@@ -17,8 +17,25 @@ export const MOST_PACKS_FOR_A_COMMAND = 64;
 
 export const COURIER_LOG = 'courier.log';
 
+/** Merging these would take memory in proportion to the whole history, so they stay as they came. */
+const isOlderHistory = (name: string): boolean => name.startsWith(HISTORY_PACK_PREFIX);
+
+/** Those that upkeep merges. */
 export function countPacks(store: Store): number {
-  return readdirSync(packFolder(store.git.cwd)).filter((name) => name.endsWith('.pack')).length;
+  return readdirSync(packFolder(store.git.cwd)).filter((name) => name.endsWith('.pack') && !isOlderHistory(name))
+    .length;
+}
+
+/** About what a clone of the branch downloads. */
+export function branchBytes(store: Store): number {
+  const sizeOf = (name: string): number =>
+    statSync(join(packFolder(store.git.cwd), `${name}.pack`), { throwIfNoEntry: false })?.size ?? 0;
+  return listPacks(store.git.cwd).reduce((sum, name) => sum + sizeOf(name), 0);
+}
+
+/** Large enough to be felt by whoever clones the code beside it. */
+export function isLarge(store: Store): boolean {
+  return branchBytes(store) > 50 * 1024 * 1024;
 }
 
 function removeFiles(folder: string, which: (name: string) => boolean): void {
@@ -91,7 +108,8 @@ export function mergePacks(store: Store, mostPacks: number): void {
   } finally {
     unlock();
   }
-  askGit(store.git, ['repack', '-d', '-q', '--geometric=2', ...keepOptions(listPacks(store.git.cwd).filter(isOwn))]);
+  const kept = listPacks(store.git.cwd).filter((name) => isOwn(name) || isOlderHistory(name));
+  askGit(store.git, ['repack', '-d', '-q', '--geometric=2', ...keepOptions(kept)]);
 }
 
 /** As `mergePacks`, unless another process is talking to the remote. */

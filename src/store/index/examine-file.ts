@@ -36,22 +36,27 @@ export function mostBytesOf(file: FileChange): number {
   return folderOf(file.path) === 'roster' ? LIMITS.recordBytes : 4 * LIMITS.bodyBytes;
 }
 
+/** The valid records in a commit's `roster` folder. */
+export async function rosterRecordsAt(store: Store, commit: string): Promise<Signed[]> {
+  const opened = withObjects(store.git.cwd, (objects) =>
+    objects
+      .filesUnder(objects.entryAt(commit, 'roster'))
+      .filter(isRegularFile)
+      .map(({ oid }) => openRecord(String(objects.blob(oid, LIMITS.recordBytes))).catch(() => undefined)),
+  );
+  return (await Promise.all(opened)).filter((signed) => signed !== undefined);
+}
+
 /** Typed addresses mean what they did in the commit that added them, so every clone agrees for ever. */
 function rosterAt(store: Store, commit: Commit, past: PastRosters): Promise<Roster> {
-  return withObjects(store.git.cwd, (objects) => {
-    const folder = objects.entryAt(commit.oid, 'roster');
-    const read = async (): Promise<Roster> => {
-      const opened = objects
-        .filesUnder(folder)
-        .filter(isRegularFile)
-        .map(({ oid }) => openRecord(String(objects.blob(oid, LIMITS.recordBytes))).catch(() => undefined));
-      const records = (await Promise.all(opened)).filter((signed) => signed !== undefined);
-      return buildRoster(records.flatMap((signed) => kindOf(signed.record).means(signed).roster ?? []));
-    };
-    const roster = past.get(folder?.oid ?? '') ?? read();
-    past.set(folder?.oid ?? '', roster);
-    return roster;
-  });
+  const folder = withObjects(store.git.cwd, (objects) => objects.entryAt(commit.oid, 'roster'))?.oid ?? '';
+  const roster =
+    past.get(folder) ??
+    rosterRecordsAt(store, commit.oid).then((records) =>
+      buildRoster(records.flatMap((signed) => kindOf(signed.record).means(signed).roster ?? [])),
+    );
+  past.set(folder, roster);
+  return roster;
 }
 
 async function examineTyped(store: Store, file: ChangedFile, text: string, past: PastRosters): Promise<Verdict> {

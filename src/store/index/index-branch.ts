@@ -18,7 +18,7 @@ import { lastActivityOfAnyone, revokedKeys } from './read-roster.ts';
 type Place = 'remote' | 'queued' | 'lost';
 
 /** For each revoked key, the lists of its revocations, by their hashes. */
-type Revocations = Map<string, Map<string, Set<string>>>;
+export type Revocations = Map<string, Map<string, Set<string>>>;
 
 interface Pass {
   store: Store;
@@ -31,10 +31,20 @@ interface Pass {
   hadOutbox: boolean;
   /** The files of the outbox that this pass has met again. */
   kept: Set<string>;
+  /** Called between groups of files, in a pass over history that is older than what the clone has shown so far. */
+  onOlderGroup?: () => void;
 }
 
 function reportProblem(index: Database, path: string, kind: 'set aside' | 'changed', cause: string): void {
   index.run('INSERT OR REPLACE INTO problems VALUES (?, ?, ?)', path, kind, cause);
+}
+
+/** Returns whether it is a revocation that was not known. */
+export function noteRevocation(revocations: Revocations, { record, signer, hash }: Signed): boolean {
+  const lists = revocations.get(signer) ?? new Map<string, Set<string>>();
+  if (record.kind !== 'revocation' || lists.has(hash)) return false;
+  revocations.set(signer, lists.set(hash, new Set(record.trusted)));
+  return true;
 }
 
 /**
@@ -43,12 +53,9 @@ function reportProblem(index: Database, path: string, kind: 'set aside' | 'chang
  */
 function standingOf(pass: Pass, signed: Signed): Standing {
   const { record, signer, hash } = signed;
+  if (noteRevocation(pass.revocations, signed)) pass.mustRestart = true;
+  if (record.kind === 'revocation') return 'trusted';
   const lists = pass.revocations.get(signer) ?? new Map<string, Set<string>>();
-  if (record.kind === 'revocation') {
-    pass.mustRestart ||= !lists.has(hash);
-    pass.revocations.set(signer, lists.set(hash, new Set(record.trusted)));
-    return 'trusted';
-  }
   pass.mustRestart ||= lists.size === 0 && pass.revokedBefore.has(signer);
   const listing = [...lists.values()].filter((list) => list.has(hash)).length;
   if (listing === lists.size || (listing > 0 && record.kind === 'machine')) return 'trusted';
@@ -118,6 +125,8 @@ async function indexRange(pass: Pass, place: Place, range: Range): Promise<void>
   const { store } = pass;
   const { index } = store;
   const newFiles = (commits: Commit[]): ChangedFile[] => {
+    for (const { oid } of commits.filter(({ isBoundary }) => isBoundary))
+      setMeta(index, 'partial', String(withObjects(store.git.cwd, (objects) => objects.commit(oid).committed * 1000)));
     const changed = commits.flatMap((commit) =>
       changesOf(commit).map((change) => ({ ...change, commit, mostBytes: mostBytesOf(change) })),
     );
@@ -133,8 +142,9 @@ async function indexRange(pass: Pass, place: Place, range: Range): Promise<void>
     ),
   );
   for await (const group of examined) {
+    pass.onOlderGroup?.();
     const dates = group.map(([, { signed, typed }]) => (signed?.record ?? typed)?.date);
-    const isNews = place === 'remote' && range.except.some(Boolean);
+    const isNews = place === 'remote' && range.except.some(Boolean) && !pass.onOlderGroup;
     const came = believableDates(dates, () => lastActivityOfAnyone(index), isNews ? Date.now() : undefined);
     index.transaction(() => {
       const unsettled: Unsettled = new Map();
@@ -167,21 +177,37 @@ function canReadOn(store: Store, old: Tips, now: Tips): boolean {
   return !old.base || (now.base !== undefined && isAncestor(store, old.base, now.base));
 }
 
+function startPass(store: Store, revocations: Revocations): Pass {
+  return {
+    store,
+    revocations,
+    revokedBefore: new Set(revokedKeys(store.index)),
+    pastRosters: new Map(),
+    mustRestart: false,
+    formatChanged: false,
+    hadOutbox: store.index.value('SELECT 1 FROM outbox LIMIT 1') === 1,
+    kept: new Set(),
+  };
+}
+
+/** Reads one step of a clone's older history. Returns false when the index has to be built afresh. */
+export async function indexOlderRange(
+  store: Store,
+  range: Range,
+  revocations: Revocations,
+  onOlderGroup: () => void,
+): Promise<boolean> {
+  const pass = { ...startPass(store, revocations), onOlderGroup };
+  await indexRange(pass, 'remote', range);
+  return !pass.mustRestart;
+}
+
 /** Returns false when the index has to be built afresh. */
 async function runPass(store: Store, now: Tips, revocations: Revocations): Promise<boolean> {
   const { index } = store;
   const old = readStamp(index);
   if (!canReadOn(store, old, now)) return false;
-  const pass: Pass = {
-    store,
-    revocations,
-    revokedBefore: new Set(revokedKeys(index)),
-    pastRosters: new Map(),
-    mustRestart: false,
-    formatChanged: old.lost !== now.lost,
-    hadOutbox: index.value('SELECT 1 FROM outbox LIMIT 1') === 1,
-    kept: new Set(),
-  };
+  const pass = { ...startPass(store, revocations), formatChanged: old.lost !== now.lost };
   try {
     await indexRange(pass, 'remote', { tips: [now.base], except: [old.base] });
     await indexRange(pass, 'queued', { tips: [now.tip], except: [now.base, old.tip] });

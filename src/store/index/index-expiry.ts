@@ -5,7 +5,9 @@ import { ADMIN, identityOf, machineOf, type SeatId } from '../../mail/names.ts';
 import type { Database } from '../database.ts';
 
 const EXPIRING = 'activity INDEXED BY activity_expiry';
-const IS_DUE = 'lifetime NOT NULL AND expired = 0 AND at + lifetime <= ?1';
+/** In a partial history, a seat may have written at any time up to the oldest commit that is here. */
+const UNSEEN_UNTIL = "coalesce((SELECT CAST(value AS INT) FROM meta WHERE name = 'partial'), 0)";
+const IS_DUE = `lifetime NOT NULL AND expired = 0 AND at + lifetime <= ?1 AND ${UNSEEN_UNTIL} + lifetime <= ?1`;
 const IS_BACK = 'lifetime NOT NULL AND expired = 1 AND at + lifetime > ?1';
 
 export function setLifetime(index: Database, seat: SeatId, lifetime: number | undefined): void {

@@ -12,8 +12,10 @@ import type { DatabaseFile } from '../database-file.ts';
  * - `stamp`: how far the index has read, and when
  * - `expiry`: differs each time that a seat expires or comes back
  * - `format`: the version that the branch names
+ * - `partial`: set while older history is missing, to the time of the oldest commit that was read
+ * - `steps`: how far an index of older history has got, while it is being built
  */
-type MetaName = 'epoch' | 'stamp' | 'expiry' | 'format';
+type MetaName = 'epoch' | 'stamp' | 'expiry' | 'format' | 'partial' | 'steps';
 
 export interface Stamp extends Tips {
   at?: number;

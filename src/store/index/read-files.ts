@@ -11,6 +11,11 @@ export interface BranchFile {
   blob: string;
 }
 
+/** Whether the index has only the roster and the latest mail, since the clone joined a large mailbox a short while ago. */
+export function isPartial({ index }: Pick<Store, 'index'>): boolean {
+  return getMeta(index, 'partial') !== undefined;
+}
+
 /** Whether records wait to be pushed. */
 export function hasQueued({ config, index }: Store): boolean {
   return config.remote !== undefined && index.value('SELECT 1 FROM outbox WHERE lost = 0 LIMIT 1') === 1;
@@ -60,6 +65,10 @@ export function lostRosterPaths(index: Database, machine: string): string[] {
 /** The hash of every record that a machine has signed. */
 export function recordsSignedBy(index: Database, machine: string): string[] {
   return index.column("SELECT hash FROM records WHERE seat BETWEEN ?1 || '/' AND ?1 || '0'", machine);
+}
+
+export function revocationHashes(index: Database): string[] {
+  return index.column("SELECT hash FROM roster WHERE signed ->> '$.record.kind' = 'revocation'");
 }
 
 export function hasRecord(index: Database, hash: string): boolean {

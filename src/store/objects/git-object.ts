@@ -70,6 +70,8 @@ export interface CommitObject {
   author: Author;
   committed: number;
   message: string;
+  /** It has parents that were not fetched, which `parents` leaves out. */
+  isCut?: true;
 }
 
 /** A date that JavaScript cannot print would stop every read. */

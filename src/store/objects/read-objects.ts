@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
-import { errnoOf } from '../../system/files.ts';
+import { errnoOf, readIfPresent } from '../../system/files.ts';
 import {
   type CommitObject,
   DIRECTORY_MODE,
@@ -18,6 +18,17 @@ import { Pack } from './read-pack.ts';
 
 /** Starts the names of the packs that are written in process. Git's start with `pack-`, and so sort before them. */
 export const OWN_PACK_PREFIX = 'written-';
+/** Starts the names of the packs that brought a clone's older history. They sort before git's. */
+export const HISTORY_PACK_PREFIX = 'history-';
+
+export function shallowFile(gitDir: string): string {
+  return join(gitDir, 'shallow');
+}
+
+/** The commits at which a fetch of limited depth stopped. */
+export function readShallow(gitDir: string): string[] {
+  return readIfPresent(shallowFile(gitDir))?.match(/\w+/g) ?? [];
+}
 
 export function packFolder(gitDir: string): string {
   return join(gitDir, 'objects/pack');
@@ -36,6 +47,7 @@ export function listPacks(gitDir: string): string[] {
 export class Objects {
   private readonly gitDir: string;
   private names: string[] | undefined;
+  private shallow: string[] | undefined;
   private readonly packs = new Map<string, Pack>();
 
   constructor(gitDir: string) {
@@ -93,7 +105,9 @@ export class Objects {
   }
 
   commit(oid: string): CommitObject {
-    return parseCommit(oid, (this.read(oid) as GitObject).content);
+    const commit = parseCommit(oid, (this.read(oid) as GitObject).content);
+    this.shallow ??= readShallow(this.gitDir);
+    return commit.parents.length > 0 && this.shallow.includes(oid) ? { ...commit, parents: [], isCut: true } : commit;
   }
 
   tree(oid: string | undefined): TreeEntry[] {
@@ -118,6 +132,7 @@ export class Objects {
     for (const pack of this.packs.values()) pack.close();
     this.packs.clear();
     this.names = undefined;
+    this.shallow = undefined;
   }
 }
 

@@ -135,8 +135,8 @@ function boardSeat(row: BoardSeat): object {
   };
 }
 
-export function boardText({ total, stale: _, seats, ...rest }: Board): string {
-  const sections = { seats: seats.map(boardSeat), ...rest };
+export function boardText({ total, seats, tasks, reservations, owed }: Board): string {
+  const sections = { seats: seats.map(boardSeat), tasks, reservations, owed };
   const shorten = ({ date, subject, ...row }: { date?: string; subject?: string }): object => ({
     ...row,
     sent: date && ago(date),

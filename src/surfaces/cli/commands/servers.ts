@@ -2,9 +2,9 @@
 
 import { HARNESSES } from '../../../harnesses/all.ts';
 import { HARNESS_NAMES } from '../../../harnesses/harness.ts';
-import { choice, text } from '../../../mail/fields.ts';
+import { choice, text, toggle } from '../../../mail/fields.ts';
 import { AS, READER, TRACK } from '../../../operations/call/operation.ts';
-import { serveAsCourier } from '../../courier.ts';
+import { fetchHistoryForCourier, serveAsCourier } from '../../courier.ts';
 import { answerHook } from '../../hook.ts';
 import { command } from '../command.ts';
 import { isTerminal, STDIN } from '../streams.ts';
@@ -50,9 +50,14 @@ export const COMMANDS = {
 
   courier: command({
     describe: 'The background process that pushes, fetches and rings. Commands start it when it is needed.',
-    input: {},
+    input: {
+      history: toggle('Only fetch the older mail that a new clone lacks, as the courier does in a second process'),
+    },
     examples: ['courier'],
     waits: true,
-    run: (cli) => serveAsCourier(cli.place, cli.call.signal),
+    async run(cli, { history }) {
+      if (!history) return serveAsCourier(cli.place, cli.call.signal);
+      if (!(await fetchHistoryForCourier(cli.place, cli.call.signal))) cli.exitCode = 1;
+    },
   }),
 };

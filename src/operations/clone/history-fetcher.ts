@@ -1,0 +1,39 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { setPriority } from 'node:os';
+import type { Store } from '../../store/store.ts';
+import { retryTime } from '../../sync/intervals.ts';
+import { historyFailure } from '../../sync/sync-notes.ts';
+import { commandLine } from '../../system/package.ts';
+import { historyIsDue } from '../call/partial-history.ts';
+
+const LOWEST_PRIORITY = 19;
+const SHORTEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 10 * 60_000;
+
+/**
+ * The courier fetches older history in a second process, at low priority. So rings and commands are not slowed, and
+ * the memory goes back when it is done.
+ */
+export class HistoryFetcher {
+  private child: ChildProcess | undefined;
+  private notBefore = 0;
+  private crashes = 0;
+
+  look(store: Store): void {
+    if (this.child || !historyIsDue(store)) return;
+    if (Date.now() < Math.max(this.notBefore, retryTime(historyFailure.get(store)))) return;
+    const ended = (code: unknown): void => {
+      this.crashes = code === 0 ? 0 : this.crashes + 1;
+      this.notBefore = Date.now() + Math.min(SHORTEST_PAUSE_MS * 2 ** this.crashes, LONGEST_PAUSE_MS);
+      this.child = undefined;
+    };
+    this.child = spawn(...commandLine(store.env, 'courier', '--history'), { env: store.env, stdio: 'ignore' })
+      .on('error', ended)
+      .on('exit', ended);
+    if (this.child.pid) setPriority(this.child.pid, LOWEST_PRIORITY);
+  }
+
+  stop(): void {
+    this.child?.kill();
+  }
+}

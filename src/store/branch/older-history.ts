@@ -1,0 +1,110 @@
+// The history that a clone lacks is gathered in a repository of its own, one step at a time. The mailbox takes it only
+// when all of it is there and indexed, so no lock of the branch is held meanwhile, and a kill costs one step.
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { flush, readIfPresent, replaceFile } from '../../system/files.ts';
+import type { GitPlace } from '../../system/git.ts';
+import { formatOf } from '../objects/git-object.ts';
+import { HISTORY_PACK_PREFIX, listPacks, packFolder, withObjects } from '../objects/read-objects.ts';
+import type { Store } from '../store.ts';
+import { commitsWithoutParents } from './boundary.ts';
+import { createMailRepository } from './create-repository.ts';
+import { isAncestor } from './history.ts';
+import { readRef } from './refs.ts';
+
+export interface OlderHistory {
+  /** The commit of the remote's branch from which it is fetched. */
+  head: string;
+  /** Newest first. Each holds its `tips`, and goes back to those of the next. */
+  steps: { tips: string[]; packs: string[] }[];
+  /** Where the next step starts. It is empty once the root has come. */
+  next: string[];
+}
+
+function placeAt({ git }: Store, folder: string): GitPlace {
+  return { cwd: folder, env: { ...git.env, GIT_DIR: folder } };
+}
+
+export function historyPlace(store: Store): GitPlace {
+  return placeAt(store, join(store.directory, 'history.git'));
+}
+
+const notesPath = (store: Store): string => join(historyPlace(store).cwd, 'steps.json');
+
+export function readOlderHistory(store: Store): OlderHistory | undefined {
+  return JSON.parse(readIfPresent(notesPath(store)) ?? 'null') ?? undefined;
+}
+
+/** What an earlier try left, unless the remote's branch no longer has the commit that it began from. */
+export function unfinishedHistory(store: Store): OlderHistory | undefined {
+  const [history, base] = [readOlderHistory(store), readRef(store, 'base')];
+  if (!history || !base || !withObjects(store.git.cwd, (objects) => objects.has(history.head))) return undefined;
+  return isAncestor(store, history.head, base) ? history : undefined;
+}
+
+export function discardOlderHistory(store: Store): void {
+  // Without its notes, whatever a kill leaves of the rest is never used.
+  rmSync(notesPath(store), { force: true });
+  rmSync(historyPlace(store).cwd, { recursive: true, force: true, maxRetries: 5 });
+}
+
+function save(store: Store, history: OlderHistory): OlderHistory {
+  replaceFile(notesPath(store), JSON.stringify(history));
+  return history;
+}
+
+export function startOlderHistory(store: Store, head: string): OlderHistory {
+  discardOlderHistory(store);
+  createMailRepository(historyPlace(store), formatOf(head));
+  return save(store, { head, steps: [], next: [head] });
+}
+
+/**
+ * An empty repository for one step's fetch. Git checks a fetch that deepens a repository by walking all that it holds,
+ * so in any other, each step would take more time and memory than the last.
+ */
+export function startStep(store: Store, { head }: OlderHistory): string {
+  const place = placeAt(store, join(historyPlace(store).cwd, 'step.git'));
+  rmSync(place.cwd, { recursive: true, force: true });
+  createMailRepository(place, formatOf(head));
+  return place.cwd;
+}
+
+/** Git does not see a pack until its index is there. */
+function movePack(from: string, name: string, to: string, newName = name): void {
+  for (const extension of ['pack', 'rev', 'idx']) {
+    const file = join(packFolder(from), `${name}.${extension}`);
+    if (existsSync(file)) renameSync(file, join(packFolder(to), `${newName}.${extension}`));
+  }
+}
+
+/** Keeps what a step fetched. Undefined if that does not go back from where the step was to start. */
+export function finishStep(store: Store, history: OlderHistory, fetched: string): OlderHistory | undefined {
+  const next = commitsWithoutParents(fetched);
+  const hasTips = withObjects(fetched, (objects) => history.next.every((oid) => objects.has(oid)));
+  if (!hasTips || history.next.every((oid) => next.includes(oid))) return undefined;
+  const { cwd } = historyPlace(store);
+  const packs = listPacks(fetched).map((name) => {
+    const newName = name.replace('pack-', HISTORY_PACK_PREFIX);
+    movePack(fetched, name, cwd, newName);
+    return newName;
+  });
+  flush(packFolder(cwd));
+  return save(store, { ...history, steps: [...history.steps, { tips: history.next, packs }], next });
+}
+
+/** Moves its packs into the mailbox's repository. Returns false if some have gone. Needs both locks. */
+export function adoptPacks(store: Store, { steps }: OlderHistory): boolean {
+  const names = steps.flatMap(({ packs }) => packs);
+  for (const name of names) movePack(historyPlace(store).cwd, name, store.git.cwd);
+  flush(packFolder(store.git.cwd));
+  // After a kill here, erasing a message would have deleted them, since no ref reaches them yet.
+  const files = readdirSync(packFolder(store.git.cwd));
+  return names.every((name) => files.includes(`${name}.pack`) && files.includes(`${name}.idx`));
+}
+
+/** The date of the oldest commit that has come, in milliseconds. */
+export function oldestFetched(store: Store, { steps, next: [oid = ''] }: OlderHistory): number {
+  const gitDir = steps.length > 0 ? historyPlace(store).cwd : store.git.cwd;
+  return withObjects(gitDir, (objects) => objects.commit(oid).author.seconds * 1000);
+}

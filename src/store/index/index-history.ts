@@ -1,0 +1,81 @@
+// The whole index of a clone that joined from the tip. It is built beside the partial one, and then takes its place.
+import { join } from 'node:path';
+import { writeBoundary } from '../branch/boundary.ts';
+import { readFormat } from '../branch/format.ts';
+import { adoptPacks, historyPlace, type OlderHistory, unfinishedHistory } from '../branch/older-history.ts';
+import { moveRefs, readRef } from '../branch/refs.ts';
+import { withBranchAlone } from '../branch/with-branch.ts';
+import { DatabaseFile } from '../database-file.ts';
+import { INDEX_FILE, type Store } from '../store.ts';
+import { rosterRecordsAt } from './examine-file.ts';
+import { indexOlderRange, noteRevocation, type Revocations } from './index-branch.ts';
+import { getMeta, mayBeTorn, readStamp, setMeta, stampIndex } from './meta.ts';
+import { revocationHashes } from './read-files.ts';
+import { catchUp } from './refresh.ts';
+import { INDEX_SCHEMA } from './schema.ts';
+
+const indexPath = (store: Store): string => join(historyPlace(store).cwd, INDEX_FILE);
+
+/** How many steps an index that was left unfinished has read, if it can go on from there. */
+function stepsDone({ index }: Store, revocations: Revocations): number {
+  const { done = 0, at } = JSON.parse(getMeta(index, 'steps') ?? '{}');
+  const lists = [...revocations.values()];
+  const knowsLists = revocationHashes(index).every((hash) => lists.some((byHash) => byHash.has(hash)));
+  return knowsLists && !mayBeTorn({ at }) ? done : 0;
+}
+
+/** Oldest first. Returns false when it has to start again, having met a revocation that it began without. */
+async function indexSteps(
+  aside: Store,
+  { steps }: OlderHistory,
+  revocations: Revocations,
+  tell: (share: number) => void,
+): Promise<boolean> {
+  const oldestFirst = steps.map(({ tips }) => tips).reverse();
+  const first = stepsDone(aside, revocations);
+  if (first === 0) aside.index.discard();
+  for (let done = first; done < steps.length; done++) {
+    const range = { tips: oldestFirst[done] ?? [], except: oldestFirst[done - 1] ?? [] };
+    if (!(await indexOlderRange(aside, range, revocations, () => tell(done / steps.length)))) {
+      aside.index.discard();
+      return false;
+    }
+    setMeta(aside.index, 'steps', JSON.stringify({ done: done + 1, at: Date.now() }));
+  }
+  return true;
+}
+
+/** It goes on from where an earlier call stopped. `tell` is called often, and may throw to stop it. */
+export async function indexOlderHistory(
+  store: Store,
+  history: OlderHistory,
+  tell: (share: number) => void,
+): Promise<void> {
+  const index = new DatabaseFile(indexPath(store), INDEX_SCHEMA, true);
+  const aside = { ...store, git: historyPlace(store), index, progress: undefined };
+  try {
+    if (readStamp(index).tip) return;
+    // Knowing them from the start spares reading everything twice.
+    const revocations: Revocations = new Map();
+    for (const signed of await rosterRecordsAt(aside, history.head)) noteRevocation(revocations, signed);
+    while (!(await indexSteps(aside, history, revocations, tell)));
+    setMeta(index, 'format', String(readFormat(aside, history.head)));
+    stampIndex(index, { tip: history.head, base: history.head });
+  } finally {
+    index.close();
+  }
+}
+
+/**
+ * Makes the clone whole, unless the branch has been rewritten meanwhile. The index goes last: until then it says that
+ * it is partial, whatever a kill has left of the rest.
+ */
+export function adoptOlderHistory(store: Store, history: OlderHistory): Promise<void> {
+  return withBranchAlone(store, async () => {
+    if (unfinishedHistory(store)?.head !== history.head || !adoptPacks(store, history)) return;
+    if (!readRef(store, 'packed')) moveRefs(store, { packed: history.head });
+    writeBoundary(store, []);
+    store.index.replaceWith(indexPath(store));
+    await catchUp(store);
+  });
+}
