@@ -1,6 +1,8 @@
+import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { bury } from '../support/bury.ts';
 import { World } from '../support/world.ts';
-import { attempt } from '../sync/tools.ts';
+import { attempt, inMailRepository, isPartial } from '../sync/tools.ts';
 import { serveGitea } from './server.ts';
 
 const world = new World();
@@ -35,6 +37,28 @@ test('a private repository carries mail sent at once and mail typed on the forge
 
   laptop.git(['remote', 'set-url', 'origin', gitea.urlOf('team', 'dana:wrong')]);
   expect(await attempt(laptop, 'sync')).toMatchObject({ code: 3, problem: { kind: 'credentials' } });
+});
+
+test('a large mailbox is joined from its tip, takes a push from there, and gives the rest in steps', async () => {
+  const [laptop, desk] = await twoClonesOf('large', true);
+  await laptop.json('init --machine laptop');
+  await laptop.send('admin', 'admin', 'Old', '--require-sync');
+  const mirror = world.clone('large-mirror', { url: gitea.urlOf('large'), flags: '--bare' });
+  bury(world, 3000, mirror.dir);
+  mirror.git('push origin mail');
+
+  expect(await desk.json('init --machine desk')).toMatchObject({ sync: 'pushed' });
+  expect(await desk.send('admin', 'laptop/admin', 'New')).toMatchObject({ sync: 'pushed' });
+  await laptop.send('admin', 'desk/admin', 'Newer');
+  expect(await desk.subjects('history --all')).toEqual(['New', 'Newer']);
+  expect(await isPartial(desk)).toBe(true);
+
+  await desk.json('sync');
+  expect(await desk.subjects('history --all')).toEqual(['Old', 'New', 'Newer']);
+  expect(
+    readdirSync(`${desk.store}/mail.git/objects/pack`).filter((name) => /^history.*pack$/.test(name)),
+  ).toHaveLength(2);
+  inMailRepository(desk, 'fsck --strict');
 });
 
 test('a public repository is refused without --public, and takes a private one for its mail', async () => {

@@ -11,7 +11,7 @@ async function faultsOf(clone: Clone, { sent, acked }: Ledger, tip: string) {
   const notes = (await list('history --all')).filter(({ subject }) => subject.startsWith('note-'));
   const subjects = new Map(notes.map(({ id, subject }) => [id, subject]));
   const states = new Map((await list('messages')).map(({ id, mailbox }) => [id, mailbox]));
-  const { unpushed, lost, setAside } = await clone.json('status');
+  const { unpushed, lost, setAside, partialHistory } = await clone.json('status');
   inMailRepository(clone, 'fsck --strict');
   clone.git('fsck --strict');
   return [
@@ -19,6 +19,7 @@ async function faultsOf(clone: Clone, { sent, acked }: Ledger, tip: string) {
     ...[...acked].map((id) => states.get(id) !== 'acked' && `lacks the ack of ${id}`),
     new Set(notes.map(({ subject }) => subject)).size !== notes.length && 'has a message twice',
     unpushed + lost + setAside > 0 && `has ${unpushed} unpushed, ${lost} lost and ${setAside} set aside`,
+    partialHistory && 'has not caught up',
     clone.tip() !== tip && 'is not at the tip of the remote',
   ].flatMap((fault) => (fault ? `${clone.dir} ${fault}` : []));
 }

@@ -37,11 +37,15 @@ export class Commands {
   ) {}
 
   /** `result` is what it printed, even if it was killed afterwards. Any error but the `refusals` is a fault. */
-  async run(seat: string, words: string, refusals: string[] = []) {
+  async run(seat: string | undefined, words: string, refusals: string[] = []) {
     const { clone, random, ledger } = this;
     const start = performance.now();
     const options = { cwd: clone.dir, env: { ...clone.env, ...COURIER_ON }, detached: true };
-    const child = spawn(process.execPath, [COMMAND, '--json', '--as', seat, ...words.split(' ')], options);
+    const child = spawn(
+      process.execPath,
+      [COMMAND, '--json', ...(seat ? ['--as', seat] : []), ...words.split(' ')],
+      options,
+    );
     const target = random.pick([-1, 1]) * (child.pid as number);
     const killAfter = random.next() < SHARE_KILLED ? random.next() * this.usualMs : 2 ** 30;
     const timer = setTimeout(() => child.exitCode === null && kill(target), killAfter);

@@ -34,5 +34,5 @@ export class Ledger {
   firstWrongClock = Number.POSITIVE_INFINITY;
   firstRewind = Number.POSITIVE_INFINITY;
   readonly faults: string[] = [];
-  readonly counts = { commands: 0, kills: 0, outages: 0, rewinds: 0, racesLost: 0 };
+  readonly counts = { commands: 0, kills: 0, outages: 0, rewinds: 0, racesLost: 0, killsWhilePartial: 0 };
 }

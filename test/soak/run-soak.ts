@@ -1,15 +1,18 @@
 // Clones send mail and race for holds while their processes are killed and the remote fails. After a while clocks start
 // to jump, and later the remote starts to lose history: each excuses some overlap of holds, so neither comes at once.
+// Some clones join in the middle, from the tip, and are killed while they catch up.
 // The seed fixes the dice; how the clones interleave is up to the machine.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bury } from '../support/bury.ts';
 import { seededRandom } from '../support/random.ts';
 import { type Mood, serveHttp } from '../support/remotes.ts';
 import { Clone, type World } from '../support/world.ts';
 import { newRemote, setClock } from '../sync/tools.ts';
 import { audit } from './audit.ts';
 import { killCourier } from './commands.ts';
+import { joinLate } from './latecomer.ts';
 import { Ledger } from './ledger.ts';
-import { type Member, ROLE, Worker } from './worker.ts';
+import { linesToJoin, type Member, Worker } from './worker.ts';
 
 export interface SoakOptions {
   clones: number;
@@ -24,6 +27,11 @@ const HANGS_FROM_SECONDS = 60;
 /** As shares of the whole run. */
 const [CLOCKS_JUMP_FROM, REWINDS_FROM] = [0.35, 0.65];
 const MOST_COMMITS_LOST = 12;
+/** One clone joins late for this many that are there from the start, and two at least. */
+const CLONES_TO_A_LATECOMER = 4;
+const LAST_JOIN = 0.75;
+/** Enough that the older history takes several steps. */
+const COMMITS_AT_THE_START = 2000;
 
 /** Near seeds would otherwise start with near numbers. */
 const randomFrom = (seed: number) => seededRandom(Math.imul(seed, 0x9e3779b1));
@@ -37,12 +45,10 @@ function codeRemote(world: World, objectFormat: string) {
   return new Clone(world, path, code.env);
 }
 
-async function join(world: World, url: string, at: number): Promise<Member> {
+function newMember(world: World, url: string, at: number): Member {
   const [machine, agents] = [`clone-${at}`, [`ann-${at}`, `bob-${at}`]];
   const clone = world.clone(machine, { url });
   setClock(clone, 0);
-  await clone.json(`init --machine ${machine}`);
-  for (const seat of agents) await clone.json(`register ${seat} --role ${ROLE}`);
   return { clone, machine, agents, mayHaveWrongClock: at % 2 === 0 };
 }
 
@@ -62,8 +68,12 @@ function rewind(remote: Clone, floor: string, commits: number, ledger: Ledger) {
 export async function soak(world: World, { clones: size, seconds, seed, objectFormat }: SoakOptions) {
   const server = await serveHttp(world);
   const remote = codeRemote(world, objectFormat);
-  const members: Member[] = [];
-  while (members.length < size) members.push(await join(world, server.urlOf('code.git'), members.length));
+  const everyone = Array.from({ length: size + Math.max(Math.floor(size / CLONES_TO_A_LATECOMER), 2) }, (_, at) =>
+    newMember(world, server.urlOf('code.git'), at),
+  );
+  const [members, latecomers] = [everyone.slice(0, size), everyone.slice(size)];
+  for (const member of members) for (const line of linesToJoin(member)) await member.clone.json(line);
+  bury(world, COMMITS_AT_THE_START, remote.dir);
   for (const { clone } of members) await clone.json('sync');
   const joined = remote.git('rev-parse mail');
 
@@ -88,9 +98,14 @@ export async function soak(world: World, { clones: size, seconds, seed, objectFo
     const worker = new Worker(member, machines, randomFrom(seed * 1000 + at + 1), ledger);
     while (progress() < 1) await worker.step({ wrongClocks: progress() > CLOCKS_JUMP_FROM });
   };
-  await Promise.all([outages(), rewinds(), ...members.map(work)]);
+  const workLate = async (member: Member, at: number) => {
+    await sleep((seconds * 1000 * LAST_JOIN * (at + 1)) / latecomers.length);
+    await joinLate(member, remote, randomFrom(-seed * 1000 - at), ledger);
+    await work(member, size + at);
+  };
+  await Promise.all([outages(), rewinds(), ...members.map(work), ...latecomers.map(workLate)]);
 
-  for (const { clone } of members) {
+  for (const { clone } of everyone) {
     // So that nothing is pushed between the last round of syncs and the audit.
     await killCourier(clone, -1);
     setClock(clone, 0);
@@ -99,7 +114,7 @@ export async function soak(world: World, { clones: size, seconds, seed, objectFo
     ...ledger.faults,
     ...(await audit(
       remote,
-      members.map(({ clone }) => clone),
+      everyone.map(({ clone }) => clone),
       ledger,
     )),
   ];

@@ -12,12 +12,16 @@ export interface Member {
   mayHaveWrongClock: boolean;
 }
 
-export const ROLE = 'worker';
+const ROLE = 'worker';
 const CLOCKS = [0, 0, -3650 * DAY, -7 * DAY, -60_000, 3_600_000, 400 * DAY];
 const REFUSALS = ['taken', 'nothing_to_take', 'reserved', 'not_found', 'not_allowed'];
 /** Everyone goes for the latest tasks, and for one area until it has changed hands a few times. */
 const CONTESTED_TASKS = 3;
 const EVENTS_TO_AN_AREA = 12;
+
+export function linesToJoin({ machine, agents }: Member) {
+  return [`init --machine ${machine}`, ...agents.map((seat) => `register ${seat} --role ${ROLE}`)];
+}
 
 export class Worker {
   private readonly commands: Commands;
