@@ -11,6 +11,7 @@ import type { Note } from '../store/local/notes.ts';
 import { waitForLock } from '../store/lock.ts';
 import { asItIsNow, type Store } from '../store/store.ts';
 import { pause } from '../system/pause.ts';
+import { isCrowded, noteCrowding } from './batches.ts';
 import { commitAsUser } from './commit-as-user.ts';
 import type { SyncFailure } from './failures.ts';
 import { hungRemote, lostRace, notAMailbox, RemoteError } from './failures.ts';
@@ -18,6 +19,7 @@ import { fetchOrJoin } from './join.ts';
 import { isPublicCheckDue, noteActivity, notePublicCheck } from './pace.ts';
 import { nameRefusedMail } from './refused-mail.ts';
 import { peekAtTip, remoteOf } from './remote.ts';
+import { announcePush } from './signal.ts';
 import type { StandingFailure } from './sync-notes.ts';
 import { branchWasDeleted, fetchFailure, lastFetch, pushDue, pushFailure } from './sync-notes.ts';
 import type { Connection } from './transport.ts';
@@ -29,6 +31,8 @@ export interface Plan {
   push?: boolean;
   /** Asked again before each try of the push. */
   propose?: Proposal;
+  /** It stops once it keeps losing races, with the mail still queued. */
+  givesWay?: boolean;
   timeoutMs?: number;
   /** A transfer that is under way when the time is up goes on to its end. */
   finishTransfer?: boolean;
@@ -37,6 +41,11 @@ export interface Plan {
   byPoll?: boolean;
   /** Another process of this clone may do the work while this one waits its turn. */
   isDone?: () => boolean;
+}
+
+interface Turn extends Plan {
+  hasFetched?: boolean;
+  onPushed(commit: string): void;
 }
 
 const MOST_RACES = 40;
@@ -87,7 +96,7 @@ async function fetchAndRebase(store: Store, connection: Connection, byPoll = fal
   lastFetch.set(store, { at: started, byPoll });
 }
 
-async function pushQueue(store: Store, connection: Connection, propose?: Proposal): Promise<void> {
+async function pushQueue(store: Store, connection: Connection, { propose, onPushed }: Turn): Promise<void> {
   if (isPublicCheckDue(store, connection.remote)) {
     await (await import('./public-check.ts')).requirePrivate(connection);
     notePublicCheck(store, connection.remote);
@@ -103,19 +112,29 @@ async function pushQueue(store: Store, connection: Connection, propose?: Proposa
     if (error.outcome !== 'unknown') withdrawOffers(store, newlyOffered);
     throw error.kind === 'content' ? nameRefusedMail(store, error) : error;
   }
+  onPushed(pushed);
   await withBranch(store, async () => {
     await markPushed(store, pushed, tip);
     if (!hasQueued(store)) pushDue.set(store, undefined);
   });
 }
 
+/** A clone that has lost with an up-to-date base lets the winner go on, and looks whether it has. That spares a push. */
+async function movesAgain(store: Store, connect: () => Connection, turn: Turn, tryMs: number): Promise<boolean> {
+  if (!turn.givesWay || !turn.hasFetched) return false;
+  const base = readRef(store, 'base');
+  await pause(Math.min(tryMs * (0.5 + Math.random() / 2), LONGEST_BACK_OFF_MS));
+  await fetchAndRebase(store, connect());
+  return readRef(store, 'base') !== base;
+}
+
 /** Hosts have many words for a lost race, so any push that is turned down is followed by a look at the remote. */
-async function pushThroughRaces(store: Store, connect: () => Connection, propose?: Proposal): Promise<void> {
-  const hasWork = (): boolean => propose !== undefined || hasQueued(store);
+async function pushThroughRaces(store: Store, connect: () => Connection, turn: Turn): Promise<void> {
+  const hasWork = (): boolean => turn.propose !== undefined || hasQueued(store);
   for (let races = 0, unwon = 0; hasWork(); races++) {
     const started = Date.now();
     const connection = connect();
-    const error = await pushQueue(store, connection, propose).catch((thrown) => {
+    const error = await pushQueue(store, connection, turn).catch((thrown) => {
       if (thrown instanceof RemoteError && thrown.mayBeRace) return thrown;
       throw thrown;
     });
@@ -124,8 +143,11 @@ async function pushThroughRaces(store: Store, connect: () => Connection, propose
     const saysRace = error.kind === 'race';
     if (isLate()) throw error;
     // The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes.
-    if (saysRace && races > 0)
-      await pause(Math.random() * Math.min(BACK_OFF_IN_PUSHES * (Date.now() - started), LONGEST_BACK_OFF_MS));
+    const backsOff = saysRace && races > 0 && !turn.givesWay;
+    const backedOffMs = backsOff
+      ? Math.random() * Math.min(BACK_OFF_IN_PUSHES * (Date.now() - started), LONGEST_BACK_OFF_MS)
+      : 0;
+    if (backsOff) await pause(backedOffMs);
     const base = readRef(store, 'base');
     await fetchAndRebase(store, connect()).catch((fetchError) =>
       Promise.reject(fetchError instanceof RemoteError && !saysRace ? error : fetchError),
@@ -136,11 +158,17 @@ async function pushThroughRaces(store: Store, connect: () => Connection, propose
       if (error.outcome === 'rejected') withdrawOffers(store);
       throw error;
     }
+    const tryMs = Date.now() - started - backedOffMs;
+    const isMailBehind = unwon === 0 && !turn.propose && hasWork();
+    if (isMailBehind && (races > 0 || isCrowded(store) || (await movesAgain(store, connect, turn, tryMs)))) {
+      noteCrowding(store, tryMs);
+      if (turn.givesWay) return;
+    }
     if (hasWork() && (races >= MOST_RACES || unwon > MOST_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
   }
 }
 
-async function talk(store: Store, plan: Plan, deadline: number | undefined): Promise<void> {
+async function talk(store: Store, plan: Turn, deadline: number | undefined): Promise<void> {
   const { env, git, progress } = store;
   const failures = [pushFailure.get(store), fetchFailure.get(store)];
   // Git cannot resume a transfer, so one that every command cut short would never end.
@@ -154,7 +182,8 @@ async function talk(store: Store, plan: Plan, deadline: number | undefined): Pro
     mustFetch ||= connection.remote.directory !== undefined || isPublicCheckDue(store, connection.remote);
     if (mustFetch) await fetchAndRebase(store, connection, plan.byPoll);
   });
-  if (plan.push) await recording(store, pushFailure, () => pushThroughRaces(store, connect, plan.propose));
+  if (plan.push)
+    await recording(store, pushFailure, () => pushThroughRaces(store, connect, { ...plan, hasFetched: mustFetch }));
 }
 
 /**
@@ -167,18 +196,23 @@ export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | 
   const unlock = await waitForLock(store.directory, 'sync', () =>
     Boolean(plan.isDone?.() || plan.signal?.aborted || Date.now() > turnDeadline),
   );
+  let pushed: string | undefined;
+  const onPushed = (commit: string): void => {
+    pushed = commit;
+  };
   try {
     plan.signal?.throwIfAborted();
     await refresh(store);
     if (plan.isDone?.()) return undefined;
     if (!unlock) throw hungRemote();
     // `init` may have pointed the clone elsewhere since this process began.
-    await talk(asItIsNow(store), plan, deadline);
+    await talk(asItIsNow(store), { ...plan, onPushed }, deadline);
     return undefined;
   } catch (error) {
     if (error instanceof RemoteError) return { kind: error.kind, message: error.message };
     throw error;
   } finally {
     unlock?.();
+    if (pushed) await announcePush(store, pushed);
   }
 }

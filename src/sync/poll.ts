@@ -3,35 +3,44 @@ import { hasQueued } from '../store/index/read-files.ts';
 import { refresh } from '../store/index/refresh.ts';
 import type { Store } from '../store/store.ts';
 import { asItIsNow } from '../store/store.ts';
+import { closeBatch, isCrowded } from './batches.ts';
 import { exchange } from './exchange.ts';
 import { retryTime, unlessAhead } from './intervals.ts';
 import { fetchInterval } from './pace.ts';
+import { isSignalTrusted } from './signal.ts';
+import { SignalListener } from './signal-listener.ts';
 import { fetchFailure, lastFetch, pushDue, pushFailure } from './sync-notes.ts';
 
 export interface Polling {
   signal: AbortSignal;
-  /** Someone is blocked on new mail, so it is fetched each second. */
+  /** Someone is blocked on new mail, so it is fetched each second unless a signal tells of it. */
   waiting?: boolean;
   /** Only the courier pushes. It calls this first, to let more records ride along. */
   beforePush?: () => Promise<void>;
 }
 
+/** For a ping that is lost, and for the first push of a teammate who sends none. */
+const INTERVAL_WITH_A_SIGNAL_MS = 30_000;
+
 /** Keeps the clone in step with the remote until the signal aborts. Several loops in a clone share their fetches. */
 export async function pollRemote(opened: Store, { signal, waiting = false, beforePush }: Polling): Promise<void> {
   if (!opened.writable) return;
   const changes = watchChanges(opened, signal);
+  const listener = new SignalListener();
   let lastTry = 0;
   try {
     while (!signal.aborted) {
       await refresh(opened);
       const store = asItIsNow(opened);
+      await listener.followConfig(store);
       if (!store.config.remote) {
         await changes.next(Number.POSITIVE_INFINITY);
         continue;
       }
       const fetchRetry = retryTime(fetchFailure.get(store));
       const fetchedAt = Math.max(unlessAhead(lastTry, 0), unlessAhead(lastFetch.get(store)?.at, 0));
-      const fetchDue = Math.max(fetchedAt + fetchInterval(store, waiting), fetchRetry);
+      const slowest = !fetchRetry && isSignalTrusted(store) ? INTERVAL_WITH_A_SIGNAL_MS : 0;
+      const fetchDue = Math.max(fetchedAt + Math.max(fetchInterval(store, waiting), slowest), fetchRetry);
       const pushAt =
         beforePush && hasQueued(store)
           ? Math.max(unlessAhead(pushDue.get(store), 300_000), retryTime(pushFailure.get(store)), fetchRetry)
@@ -41,13 +50,18 @@ export async function pollRemote(opened: Store, { signal, waiting = false, befor
         await changes.next(Math.min(fetchDue, pushAt) - now);
         continue;
       }
-      if (now >= pushAt) await beforePush?.();
-      if (now >= fetchDue) lastTry = now;
-      await exchange(store, { fetch: now >= fetchDue, push: now >= pushAt, byPoll: true, signal });
+      const push = now >= pushAt;
+      // Among many writers, a push from the last known tip would only lose.
+      const fetch = now >= fetchDue || isCrowded(store);
+      if (push) closeBatch(store);
+      if (push) await beforePush?.();
+      if (fetch) lastTry = now;
+      await exchange(store, { fetch, push, byPoll: true, signal });
     }
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
     changes.close();
+    await listener.close();
   }
 }

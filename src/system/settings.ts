@@ -7,8 +7,9 @@ import { oneLine } from '../mail/text.ts';
 /** The team's `.mailbox` file. It is data: nothing in it is run, written to or contacted. */
 export interface Settings {
   branch?: string;
-  /** Only a suggestion, which `init` prints. */
+  /** These two are only suggestions, which `init` prints. */
   remote?: string;
+  signal?: string;
   heads?: string[];
   loopLimit?: number;
 }
@@ -37,6 +38,11 @@ const FIELDS: Record<string, Field> = {
     expects: 'the URL of a repository, as in `remote: git@example.com:team/mail.git`',
     // It is printed inside a command for a person to copy, so it can hold nothing that a shell would act on.
     read: single(/^(?!.*::)[\w./~][\w .:/@~+%-]*$/, String),
+  },
+  signal: {
+    name: 'signal',
+    expects: "an ntfy topic's URL with no password, as in `signal: https://ntfy.sh/our-topic`",
+    read: single(/^https?:\/\/[\w.-]+(:\d+)?(\/[\w-]{1,64})+\/?$/, String),
   },
   heads: { name: 'heads', expects: 'a list of roles, as in `heads: [master, scribe]`', read: readRoles },
   'loop-limit': {

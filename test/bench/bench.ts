@@ -6,6 +6,7 @@ import { timeDoorbell } from './doorbell.ts';
 import type { Shape } from './history.ts';
 import { type Column, floorOf, inMs, printTable } from './measure.ts';
 import { timeDiskRemote, timeHttpRemote } from './network.ts';
+import { timeNotifications, timeSharedPushes, timeSignal } from './relay.ts';
 import { countStatePushes, timeBoard, timeSendAfterContainers } from './seats.ts';
 import { timeLibrary, timeMcp, timeThePage } from './servers.ts';
 import { timeStore } from './store.ts';
@@ -81,11 +82,15 @@ const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
   containers: async () => ({ Result: await measure(timeSendAfterContainers) }),
   states: async () => ({ Result: await measure(countStatePushes) }),
   disk: async () => ({ Result: await measure(timeDiskRemote) }),
+  sharing: async () => ({ Result: await measure(timeSharedPushes) }),
   http: async () => ({ Result: await measure(timeHttpRemote) }),
   doorbell: async () => ({ Result: await measure(timeDoorbell) }),
 };
 
 const BY_REQUEST: typeof PARTS = {
+  // These two need ntfy.
+  notify: async () => ({ Result: await measure(timeNotifications) }),
+  signal: async () => ({ Result: await measure(timeSignal) }),
   small: async () => ({ 10: await everything(10) }),
   large: async () => ({ '100,000': await everything(100_000) }),
   'store-small': () => measureTeam(10, timeStore),

@@ -7,7 +7,7 @@ import { timeAwait } from './commands.ts';
 import { type Column, commandTime, floorTime, inMs, median, RUNS, timed } from './measure.ts';
 import { library } from './team.ts';
 
-async function team(world: World, prefix: string, size: number, url = world.remote) {
+export async function team(world: World, prefix: string, size: number, url = world.remote) {
   const clones: Clone[] = [];
   for (let n = 0; n < size; n++) {
     const clone = world.clone(`${prefix}${n}`, { url, flags: '--single-branch' });
@@ -62,22 +62,25 @@ export async function timeDiskRemote(world: World, column: Column) {
   column.set('`sync` of 1,000 offline messages onto a remote that has moved', inMs(commandTime(one, 'sync')));
 }
 
+type Server = Awaited<ReturnType<typeof serveHttp>>;
+
+async function traffic(server: Server, work: () => unknown) {
+  const before = server.counts();
+  await work();
+  const after = server.counts();
+  return {
+    requests: after.requests - before.requests,
+    fetches: after.fetches - before.fetches,
+    pushes: after.pushes - before.pushes,
+  };
+}
+
 export async function timeHttpRemote(world: World, column: Column) {
   const server = await serveHttp(world);
   const clones = await team(world, 'web', 5, server.url);
   const [one, two] = clones;
-  const traffic = async (work: () => unknown) => {
-    const before = server.counts();
-    await work();
-    const after = server.counts();
-    return {
-      requests: after.requests - before.requests,
-      fetches: after.fetches - before.fetches,
-      pushes: after.pushes - before.pushes,
-    };
-  };
   const trips = async (clone: Clone, line: string) => {
-    const { requests, fetches, pushes } = await traffic(() => commandTime(clone, line));
+    const { requests, fetches, pushes } = await traffic(server, () => commandTime(clone, line));
     return `${fetches + pushes} (${requests} HTTP requests)`;
   };
   column.set('Round trips: `send`', await trips(one, 'send --as web0 --to web1 --body x'));
@@ -92,16 +95,21 @@ export async function timeHttpRemote(world: World, column: Column) {
       `${inMs(send)}; ${inMs(both)}`,
     );
   }
-
-  // Five couriers, and a message to another machine every 12 s, each of which is claimed.
   server.set({ delayMs: 0 });
+  await timeTraffic(server, clones, column);
+}
+
+/** Five couriers, and a message to another machine every 12 s, each of which is claimed. */
+export async function timeTraffic(server: Server, clones: Clone[], column: Column) {
   const random = seededRandom(5);
   for (const [n, clone] of clones.entries()) {
     clone.env.MAILBOX_COURIER = undefined;
     await (await startAgent(clone, 'claude')).json(`register web${n}`);
   }
+  // Until each courier has made its first fetch.
+  await sleep(3000);
   const minutes = 3;
-  const { fetches, pushes } = await traffic(async () => {
+  const { fetches, pushes } = await traffic(server, async () => {
     for (let n = 0; n < 5 * minutes; n++) {
       const from = random.below(5);
       const to = (from + 1 + random.below(4)) % 5;

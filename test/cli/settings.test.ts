@@ -33,6 +33,7 @@ test('.mailbox.example is valid, and so is each setting in it', () => {
   expect(Object.keys(parseSettings(example.replace(/^# ([\w-]+: \S)/gm, '$1')))).toEqual([
     'branch',
     'remote',
+    'signal',
     'heads',
     'loopLimit',
   ]);

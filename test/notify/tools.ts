@@ -18,8 +18,12 @@ export const notifyBy = (clone: Clone, ...ways: string[]) =>
 export const tell = (from: Clone, to: string, subject: string, more: Words = []) =>
   from.send('admin', to, 'The body is private', [`--subject=${subject}`, ...[more].flat()]);
 
-export async function findings(clone: Clone, name: string): Promise<{ ok: boolean; detail: string }[]> {
-  const { checks } = JSON.parse((await clone.run('doctor --offline --json')).stdout);
+export async function findings(
+  clone: Clone,
+  name: string,
+  flags = ['--offline'],
+): Promise<{ ok: boolean; detail: string }[]> {
+  const { checks } = JSON.parse((await clone.run(['doctor', '--json', ...flags])).stdout);
   return checks.filter((check: { name: string }) => check.name === name);
 }
 

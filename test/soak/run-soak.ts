@@ -2,6 +2,7 @@
 // to jump, and later the remote starts to lose history: each excuses some overlap of holds, so neither comes at once.
 // Some clones join in the middle, from the tip, and are killed while they catch up.
 // The seed fixes the dice; how the clones interleave is up to the machine.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bury } from '../support/bury.ts';
 import { seededRandom } from '../support/random.ts';
@@ -12,6 +13,7 @@ import { audit } from './audit.ts';
 import { killCourier } from './commands.ts';
 import { joinLate } from './latecomer.ts';
 import { Ledger } from './ledger.ts';
+import { startRelay } from './relay.ts';
 import { linesToJoin, type Member, Worker } from './worker.ts';
 
 export interface SoakOptions {
@@ -19,6 +21,8 @@ export interface SoakOptions {
   seconds: number;
   seed: number;
   objectFormat: 'sha1' | 'sha256';
+  /** Adds a signal and notifications, through a real ntfy that comes and goes. */
+  withNtfy?: boolean;
 }
 
 const OUTAGES: Mood[] = ['down', 'down', 'paused', 'overloaded', 'dies after a push', 'dies after a push'];
@@ -65,12 +69,13 @@ function rewind(remote: Clone, floor: string, commits: number, ledger: Ledger) {
   }
 }
 
-export async function soak(world: World, { clones: size, seconds, seed, objectFormat }: SoakOptions) {
+export async function soak(world: World, { clones: size, seconds, seed, objectFormat, withNtfy }: SoakOptions) {
   const server = await serveHttp(world);
   const remote = codeRemote(world, objectFormat);
   const everyone = Array.from({ length: size + Math.max(Math.floor(size / CLONES_TO_A_LATECOMER), 2) }, (_, at) =>
     newMember(world, server.urlOf('code.git'), at),
   );
+  const relay = withNtfy ? await startRelay(world, everyone) : undefined;
   const [members, latecomers] = [everyone.slice(0, size), everyone.slice(size)];
   for (const member of members) for (const line of linesToJoin(member)) await member.clone.json(line);
   bury(world, COMMITS_AT_THE_START, remote.dir);
@@ -103,15 +108,18 @@ export async function soak(world: World, { clones: size, seconds, seed, objectFo
     await joinLate(member, remote, randomFrom(-seed * 1000 - at), ledger);
     await work(member, size + at);
   };
-  await Promise.all([outages(), rewinds(), ...members.map(work), ...latecomers.map(workLate)]);
+  const ntfyOutages = relay?.comeAndGo(randomFrom(seed + 0.5e6), beat, () => progress() < 1);
+  await Promise.all([outages(), rewinds(), ntfyOutages, ...members.map(work), ...latecomers.map(workLate)]);
 
   for (const { clone } of everyone) {
     // So that nothing is pushed between the last round of syncs and the audit.
     await killCourier(clone, -1);
     setClock(clone, 0);
   }
+  const relayed = await relay?.audit();
   const faults = [
     ...ledger.faults,
+    ...(relayed?.faults ?? []),
     ...(await audit(
       remote,
       everyone.map(({ clone }) => clone),
@@ -119,6 +127,13 @@ export async function soak(world: World, { clones: size, seconds, seed, objectFo
     )),
   ];
   const holds = ledger.holds.filter(({ what }) => what === 'got').length;
-  const figures = { sent: ledger.sent.size, acked: ledger.acked.size, holds, ...ledger.counts, ...server.counts() };
+  const figures = {
+    sent: ledger.sent.size,
+    acked: ledger.acked.size,
+    holds,
+    ...ledger.counts,
+    ...server.counts(),
+    ...relayed?.figures,
+  };
   return { figures, faults, ledger };
 }

@@ -1,6 +1,8 @@
 // npm run soak -- [--clones 20] [--seconds 300] [--seed 1] [--sha256]
+
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { hasNtfy } from '../support/ntfy.ts';
 import { World } from '../support/world.ts';
 import { soak } from './run-soak.ts';
 
@@ -15,7 +17,13 @@ const { values } = parseArgs({
 const options = { clones: Number(values.clones), seconds: Number(values.seconds), seed: Number(values.seed) };
 const world = new World();
 console.log(`${options.clones} clones for ${options.seconds} s, with seed ${options.seed}, in ${world.root}`);
-const { faults, figures, ledger } = await soak(world, { ...options, objectFormat: values.sha256 ? 'sha256' : 'sha1' });
+const withNtfy = hasNtfy();
+if (!withNtfy) console.log('There is no ntfy on PATH or in NTFY, so no clone has a signal or notifications.');
+const { faults, figures, ledger } = await soak(world, {
+  ...options,
+  withNtfy,
+  objectFormat: values.sha256 ? 'sha256' : 'sha1',
+});
 console.table(figures);
 console.log(
   faults.join('\n') ||

@@ -1,12 +1,14 @@
 // A real ntfy on loopback, which calls nowhere else and ends with the world. It is `ntfy` on PATH, or the program in NTFY.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CREDENTIALS, freePort, PASSWORD } from './remotes.ts';
 import { until, type World } from './world.ts';
 
-export const NTFY = process.env.NTFY ?? 'ntfy';
+const NTFY = process.env.NTFY ?? 'ntfy';
+
+export const hasNtfy = () => !spawnSync(NTFY, ['--help']).error;
 
 export interface Posted {
   title?: string;
@@ -52,7 +54,7 @@ export async function serveNtfy(world: World, { isProtected = false, settings = 
     freeze: (isFrozen: boolean) => server?.kill(isFrozen ? 'SIGSTOP' : 'SIGCONT'),
     /** Runs one of ntfy's own commands on this server's files. */
     manage,
-    /** What the topic has been sent, oldest first. Pings are not kept. */
+    /** What the topic has been sent, oldest first. */
     async posted(topic: string): Promise<Posted[]> {
       const lines = await (await fetch(`${urlOf(topic)}/json?poll=1`, { headers })).text();
       return lines.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));

@@ -1,12 +1,13 @@
 import { MOST_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
 import { hasQueued, syncStateOf } from '../../store/index/read-files.ts';
 import { refresh } from '../../store/index/refresh.ts';
+import { isCrowded, joinBatch } from '../../sync/batches.ts';
 import { exchange } from '../../sync/exchange.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
 import { isRefusal } from '../../sync/failures.ts';
 import { noteActivity, reasonToSpareRemote, schedulePush } from '../../sync/pace.ts';
 import { pushFailure } from '../../sync/sync-notes.ts';
-import { courierPid } from '../clone/courier-control.ts';
+import { courierIsAllowed, courierPid } from '../clone/courier-control.ts';
 import { publishStates } from '../roster/publish-states.ts';
 import { type Context, isCi } from './context.ts';
 import { lossNotice, MAIL_IS_LOCAL } from './fetch-before-read.ts';
@@ -23,9 +24,19 @@ export interface Published {
 const PUSH_TIMEOUT_MS = 10_000;
 const REQUIRED_PUSH_TIMEOUT_MS = 60_000;
 
+const LEFT_TO_THE_COURIER: SyncFailure = {
+  kind: 'race',
+  message: 'Other clones keep pushing, so the courier pushes it with its next batch, within seconds.',
+};
+
+/** A checkout that has only MAILBOX_KEY may vanish with this command, before a new courier could push. */
+function canCountOnCourier({ store }: Context): boolean {
+  return courierIsAllowed(store) && (!store.env.MAILBOX_KEY || courierPid(store) !== undefined);
+}
+
 async function pushNow(
   { store, signal }: Context,
-  required: boolean,
+  { required, givesWay }: { required: boolean; givesWay: boolean },
   isDone: () => boolean,
 ): Promise<SyncFailure | undefined> {
   const spared = required ? undefined : reasonToSpareRemote(store, courierPid(store) !== undefined);
@@ -35,6 +46,7 @@ async function pushNow(
     timeoutMs: required ? REQUIRED_PUSH_TIMEOUT_MS : PUSH_TIMEOUT_MS,
     // In CI no courier would take the push over.
     finishTransfer: required,
+    givesWay,
     signal,
     isDone,
   });
@@ -63,12 +75,20 @@ export async function publish(
       if (isRefusal(standing)) warn(`Earlier mail is still not pushed. ${standing?.message}`);
       return { sync: 'queued' };
     }
+    const givesWay = id !== undefined && !required && canCountOnCourier(context);
+    const isForABatch = (): boolean => givesWay && isCrowded(store);
     await bestEffort(context, 'Publishing states', () => publishStates(store));
-    const problem = await pushNow(context, required, isPushed);
+    const problem = isForABatch()
+      ? undefined
+      : await pushNow(context, { required, givesWay }, () => isPushed() || isForABatch());
     if (id) noteActivity(store);
     const loss = lossNotice(store);
     if (loss) warn(loss);
     if (isPushed()) return { sync: 'pushed' };
+    if (!problem && isForABatch()) {
+      joinBatch(store);
+      return { sync: 'queued', problem: LEFT_TO_THE_COURIER };
+    }
     schedulePush(store, true);
     return { sync: isRefusal(problem) ? 'refused' : 'queued', problem };
   });

@@ -20,6 +20,7 @@ import type { Context } from '../call/context.ts';
 import { freshenQuietly, lossNotice } from '../call/fetch-before-read.ts';
 import { checkNotify } from '../notifying/set-up.ts';
 import { courierIsAllowed, courierPid } from './courier-control.ts';
+import { checkSignal } from './signal-set-up.ts';
 
 const MOST_HEALTHY_PACKS = 200;
 
@@ -134,6 +135,7 @@ export async function doctor(context: Context): Promise<{ ok: boolean; checks: F
     ...checkBranch(store),
     ...checkAll(site),
     ...checkNotify(store),
+    ...(await checkSignal(context)),
     ...attentionItems(store).map(({ seat, detail, fix }) => wrong('ring', `${seat}: ${detail}`, fix)),
   ];
   return { ok: checks.every(({ ok }) => ok), checks };

@@ -20,6 +20,7 @@ import { explain } from '../call/system-errors.ts';
 import { parseNotify, saveNotify } from '../notifying/set-up.ts';
 import { offerOwner } from '../roster/offer-owner.ts';
 import { join } from './enrol-machine.ts';
+import { parseSignal, saveSignal, suggestedSignal } from './signal-set-up.ts';
 
 export const INIT_INPUT = {
   machine: text('name', 'The name of this machine. The default is its host name and four hex digits'),
@@ -29,6 +30,7 @@ export const INIT_INPUT = {
   commitAsUser: toggle('Push with your git identity, signing key and sign-off, for a host with rules about commits'),
   commitPrefix: text('text', 'The same, and start the title of each commit with this'),
   notify: list(text('how', "Tell you of what needs a person: desktop, an ntfy topic's URL, !command, or off")),
+  signal: text('url', "The URL of an ntfy topic on which the team's clones tell each other to fetch, or off"),
   agents: {
     ...list(choice(WITH_SETTINGS, 'Install hooks, the MCP server and the skills for these, with commas between')),
     flag: 'agent',
@@ -52,12 +54,15 @@ export interface Initialised extends Published {
 export async function init(place: Place, call: Call, options: Input<typeof INIT_INPUT>): Promise<Initialised> {
   const agents = chosenAgents(options);
   const notify = parseNotify(options.notify);
+  const signal = parseSignal(options.signal);
   const store = await join(place, call, options).catch((error) => Promise.reject(explain(error)));
   const context = { ...call, store };
   try {
     return await perform(context, async () => {
       saveUserCommits(store, options);
       repositoryName(store, { afresh: true });
+      // Before the push, so that the others hear of it.
+      const signalled = [...saveSignal(store, signal), ...(await suggestedSignal(store))];
       const published = await publish(context, { urgent: true });
       // Copying a long history into the view is left to `sync`. Taking it out when mail has moved cannot wait.
       if (store.config.remote !== 'origin') updateUserCopy(store);
@@ -68,7 +73,11 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
         );
       }
       const { top, commonDir } = store.repository;
-      const changes = [...saveNotify(store, notify), ...installAll({ top, env: store.env }, commonDir, agents)];
+      const changes = [
+        ...signalled,
+        ...saveNotify(store, notify),
+        ...installAll({ top, env: store.env }, commonDir, agents),
+      ];
       const { fingerprint, name } = requireMachine(store);
       const machine = showMachine(readRoster(store.index), fingerprint, name);
       return {

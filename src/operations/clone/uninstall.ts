@@ -17,6 +17,7 @@ import { removeLedgersIfUnused, saveNotify } from '../notifying/set-up.ts';
 import { writeStates } from '../roster/publish-states.ts';
 import { endsOfLocalAgents } from '../roster/seat-states.ts';
 import { courierPid, stopCourier } from './courier-control.ts';
+import { saveSignal } from './signal-set-up.ts';
 
 export interface Uninstalled {
   changes: string[];
@@ -41,6 +42,7 @@ async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {
   for (const ring of ringsIn(store, ['held'])) advance(store, ring, 'unbind');
   const stopped = stopCourier(store) && (await pollUntil(() => !courierPid(store), 5000));
   await bestEffort(context, 'Saying that its agents have ended', () => sayAgentsHaveEnded(context));
+  turnedOff.push(...saveSignal(store, []));
   removeUserCopy(store);
   if (hasQueued(store))
     warn(

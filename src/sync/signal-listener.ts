@@ -1,0 +1,169 @@
+// Holds a clone's one connection to its signal, and fetches when a ping comes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readRef } from '../store/branch/refs.ts';
+import { waitForLock } from '../store/lock.ts';
+import type { Store } from '../store/store.ts';
+import { NtfyError, readTopic, type Topic } from '../system/ntfy.ts';
+import { exchange } from './exchange.ts';
+import { MINUTE, retryTime, SECOND } from './intervals.ts';
+import { fetchInterval } from './pace.ts';
+import { floodedAt, heardAt, isWithin, LONGEST_SILENCE_MS, pingFor, signalTopic, unannouncedAt } from './signal.ts';
+import { fetchFailure, lastFetch } from './sync-notes.ts';
+
+/** This many pings are fetched for at once. More go at the pace of the quickest polling. */
+const BURST = 10;
+const TIME_FOR_A_PING_TO_COME_MS = 10 * SECOND;
+const MOST_PINGS_REMEMBERED = 100;
+const NOTE_HEARING_EVERY_MS = 20 * SECOND;
+const REST_AFTER_A_FLOOD_MS = MINUTE;
+
+const rest = (milliseconds: number, signal: AbortSignal): Promise<void> =>
+  sleep(milliseconds, undefined, { signal }).catch(() => {});
+
+/** Turns the pings of one connection into fetches, and notices when they do not match what the remote does. */
+class PingFollower {
+  private readonly store: Store;
+  /** The latest ping that has not been fetched for. One with no text stands for whatever came before the connection. */
+  private pending: { at: number; text?: string } | undefined = { at: Date.now() };
+  private announced: string[] = [];
+  private fetches: { at: number; wasBarren: boolean }[] = [];
+  private tip = { ping: '', since: 0, isJudged: false };
+  private wake = new AbortController();
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  hear(text: string): void {
+    this.announced = [...this.announced.slice(-MOST_PINGS_REMEMBERED), text];
+    // Until the first fetch is done, it must not be skipped.
+    this.pending = { at: Date.now(), text: this.pending && this.pending.text === undefined ? undefined : text };
+    this.wake.abort();
+  }
+
+  /** Returns when the signal aborts, or the topic is flooded. */
+  async follow(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.wake.abort());
+    while (!signal.aborted && !this.isFlooded) {
+      this.wake = new AbortController();
+      if (!this.pending) this.judgeTip();
+      else if (this.mayFetch) await this.fetchFor(this.pending, signal);
+      await rest(SECOND, this.wake.signal);
+    }
+  }
+
+  get isFlooded(): boolean {
+    return this.fetches.filter(({ at, wasBarren }) => wasBarren && isWithin(at, MINUTE)).length === BURST;
+  }
+
+  private get mayFetch(): boolean {
+    const isHurried = isWithin(this.fetches.at(-BURST)?.at, BURST * fetchInterval(this.store, true));
+    return !isHurried && retryTime(fetchFailure.get(this.store)) <= Date.now();
+  }
+
+  private get basePing(): string {
+    return pingFor(readRef(this.store, 'base'));
+  }
+
+  private async fetchFor(ping: { at: number; text?: string }, signal: AbortSignal): Promise<void> {
+    const { store } = this;
+    const before = this.basePing;
+    const isDone = (): boolean => {
+      const { at = 0 } = lastFetch.get(store) ?? {};
+      return this.basePing === ping.text || (at > ping.at && at <= Date.now());
+    };
+    if (!isDone()) {
+      if (await exchange(store, { fetch: true, byPoll: true, signal, isDone })) return;
+      this.fetches = [...this.fetches.slice(1 - BURST), { at: Date.now(), wasBarren: this.basePing === before }];
+    }
+    if (ping.text === undefined) this.announced.push(this.basePing);
+    if (this.pending === ping) this.pending = undefined;
+  }
+
+  private judgeTip(): void {
+    const ping = this.basePing;
+    if (ping !== this.tip.ping) this.tip = { ping, since: Date.now(), isJudged: false };
+    this.tip.isJudged ||= this.announced.includes(ping);
+    if (this.tip.isJudged || isWithin(this.tip.since, TIME_FOR_A_PING_TO_COME_MS)) return;
+    this.tip.isJudged = true;
+    unannouncedAt.set(this.store, Date.now());
+  }
+}
+
+/** Returns how long to stay away, if there is a reason to. */
+async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Promise<number> {
+  const ending = new AbortController();
+  const end = (): void => ending.abort();
+  let follower: PingFollower | undefined;
+  let following: Promise<void> | undefined;
+  let notedAt = 0;
+  signal.addEventListener('abort', end);
+  try {
+    const events = readTopic(topic, { patienceMs: LONGEST_SILENCE_MS, signal: ending.signal });
+    for await (const { event, message = '' } of events) {
+      if (event === 'open' && !follower) {
+        follower = new PingFollower(store);
+        // Whatever breaks a fetch here breaks the poll's too, which reports it.
+        following = follower.follow(ending.signal).then(end, end);
+      }
+      if (event === 'message') follower?.hear(String(message));
+      if (!follower || isWithin(notedAt, NOTE_HEARING_EVERY_MS)) continue;
+      notedAt = Date.now();
+      heardAt.set(store, notedAt);
+    }
+  } catch (error) {
+    if (error instanceof NtfyError && String(error.status).startsWith('4')) return 30 * SECOND;
+  } finally {
+    signal.removeEventListener('abort', end);
+    end();
+    await following;
+    heardAt.set(store, undefined);
+  }
+  if (!follower?.isFlooded) return 0;
+  floodedAt.set(store, Date.now());
+  return REST_AFTER_A_FLOOD_MS;
+}
+
+/** Each process that polls waits its turn to be the one that listens. */
+async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<void> {
+  const unlock = await waitForLock(store.directory, 'signal', () => signal.aborted);
+  if (!unlock) return;
+  try {
+    // A listener that was killed has left it.
+    heardAt.set(store, undefined);
+    for (let failures = 0; !signal.aborted; failures++) {
+      const started = Date.now();
+      const stayAwayMs = await listenOnce(store, topic, signal);
+      if (!isWithin(started, MINUTE)) failures = 0;
+      // A team that lost the server together does not come back together.
+      await rest(
+        Math.max(stayAwayMs, Math.min(SECOND * 2 ** failures, 30 * SECOND) * (0.5 + Math.random() / 2)),
+        signal,
+      );
+    }
+  } finally {
+    unlock();
+  }
+}
+
+export class SignalListener {
+  private current: { place: string; stop: AbortController; ended: Promise<void> } | undefined;
+
+  /** Starts, stops or moves, as the clone's config now says. */
+  async followConfig(store: Store): Promise<void> {
+    const topic = signalTopic(store);
+    const place = topic && JSON.stringify(topic);
+    if (place === this.current?.place) return;
+    await this.close();
+    if (!topic || !place) return;
+    const stop = new AbortController();
+    // It fails only if the clone's files do, which the poll reports.
+    this.current = { place, stop, ended: listen(store, topic, stop.signal).catch(() => {}) };
+  }
+
+  async close(): Promise<void> {
+    this.current?.stop.abort();
+    await this.current?.ended;
+    this.current = undefined;
+  }
+}
