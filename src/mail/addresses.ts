@@ -127,10 +127,16 @@ function groupMembers({ roster, sender, heads }: Addressing, address: string): R
 
 function resolveAddress(addressing: Addressing, address: string): Reader[] {
   if (address === EVERYONE || /^(role|track):/.test(address)) return groupMembers(addressing, address);
-  const seats = findSeats(addressing, address);
+  const [name = '', track] = address.split(/#(.*)/s);
+  const seats = findSeats(addressing, name);
   const [seat] = seats;
-  if (mayUseMail(seat, addressing.heads)) return seats.map(({ id }) => id);
-  throw notAHead(showSeat(addressing.roster, seat.id), seat.role, addressing.heads);
+  const shown = showSeat(addressing.roster, seat.id);
+  if (!mayUseMail(seat, addressing.heads)) throw notAHead(shown, seat.role, addressing.heads);
+  if (track === undefined) return seats.map(({ id }) => id);
+  if (seat.tracks.includes(track)) return [readerOf(seat.id, track)];
+  const candidates = nearMatches(track, seat.tracks).map((near) => `${shown}#${near}`);
+  const cause = `${shown} has no track ${JSON.stringify(oneLine(track, 70))}.`;
+  throw new MailboxError('unknown_address', cause + didYouMean(candidates), candidates);
 }
 
 /** Each recipient once. Mail for a whole seat reaches its tracks, so they are not named beside it. */

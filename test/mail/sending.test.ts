@@ -190,3 +190,20 @@ test('attachments arrive exactly, and saving never replaces a file or follows a 
   expect(existsSync(join(desk.dir, 'outside'))).toBe(false);
   expect((await desk.json('list --as bob')).unread).toBe(1);
 });
+
+test('`seat#track` reaches that track of that seat alone', async () => {
+  const { laptop } = await oneMachine();
+  for (const words of ['bob --track api', 'bob --track web', 'alice --track api'])
+    await laptop.json(`register ${words}`);
+  await laptop.send('admin', 'bob#api', 'For one');
+  const unread = await Promise.all(
+    ['bob --track api', 'bob --track web', 'alice --track api'].map((reader) =>
+      laptop.subjects(`inbox --as ${reader}`),
+    ),
+  );
+  expect(unread).toEqual([['For one'], [], []]);
+  expect(await laptop.refusal('send --as admin --to bob#apj --body Hi')).toMatchObject({
+    code: 'unknown_address',
+    candidates: ['laptop/bob#api'],
+  });
+});
