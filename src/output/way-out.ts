@@ -12,6 +12,10 @@ const byFlag = (fields: Fields): [string, string][] =>
 /** Any other flag is in someone else's words, such as git's. */
 const OUR_FLAGS = new Map(Object.values(OPERATIONS).flatMap(({ input }) => byFlag(input)));
 
+export function sentencesOf(text: string): string[] {
+  return text.split(/(?<=[.?]) (?=[A-Z`-])/);
+}
+
 function keepAlternatives(sentence: string, isPossible: (clause: string) => boolean): string[] {
   if (isPossible(sentence)) return [sentence];
   const kept = sentence.includes(', or ')
@@ -48,7 +52,7 @@ export function reword(text: string, offered: Fields, tools: Record<string, Fiel
     [...clause.matchAll(MENTION)].every(([, flag = '', variable]) =>
       variable ? names.has('--as') : names.has(flag) || !OUR_FLAGS.has(flag),
     );
-  const [cause = '', ...waysOut] = text.split(/(?<=[.?]) (?=[A-Z`-])/);
+  const [cause = '', ...waysOut] = sentencesOf(text);
   return [cause, ...waysOut.flatMap((sentence) => keepAlternatives(sentence, isPossible))]
     .join(' ')
     .replace(MENTION, (mention, flag = '') => {

@@ -11,3 +11,10 @@ export async function mailboxOf(clone: Clone) {
   clone.world.onClose(() => mailbox.close());
   return mailbox;
 }
+
+/** `Note 0.` and so on, from Alice to Bob: each in a thread of its own, unless one is named. */
+export function sendNotes(mailbox: Library.Mailbox, length: number, thread?: string) {
+  return Promise.all(
+    Array.from({ length }, (_, at) => mailbox.send({ as: 'alice', to: 'bob', body: `Note ${at}.`, thread })),
+  );
+}

@@ -1,6 +1,7 @@
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import { launchBrowser } from './browser.ts';
+import type { Clone } from '../support/world.ts';
+import { launchBrowser, startUi } from './browser.ts';
 
 /** One browser for a file of tests. A test fails if its page throws, breaks its policy or asks another host for anything. */
 export function usePages() {
@@ -27,3 +28,9 @@ export function usePages() {
 
 /** For `await eventually(() => …).toBe(…)`. */
 export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+
+export async function addressOf(clone: Clone, kind: 'served' | 'exported') {
+  if (kind === 'served') return (await startUi(clone)).url;
+  await clone.json('ui --export review.html');
+  return `file://${clone.dir}/review.html`;
+}

@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { bury } from '../support/bury.ts';
+import { twoMachines } from '../support/team.ts';
 import { World } from '../support/world.ts';
 import { BROWSER, startUi } from './browser.ts';
-import { eventually, usePages } from './pages.ts';
+import { addressOf, eventually, usePages } from './pages.ts';
 import { writeWeek } from './week.ts';
 
 const TOTALS = 'Store order totals as integer cents';
@@ -90,6 +92,19 @@ describe.skipIf(!BROWSER).each(['served', 'exported'] as const)('a week of mail,
     await subjects().toSatisfy((shown: string[]) => !shown.includes(TOTALS) && !shown.includes('Plan for the week'));
   });
 
+  test("search finds an attachment's name, an id, and a word without its accent", async () => {
+    const page = await open(addresses[kind]);
+    const found = {
+      'latency.png': 'Search is three times as fast',
+      [week.decision.slice(0, 8)]: 'May we run the backfill tonight?',
+      cafe: 'The new checkout form is on staging',
+    };
+    for (const [words, subject] of Object.entries(found)) {
+      await page.getByLabel('Search', { exact: true }).fill(words);
+      await eventually(() => page.locator('.row .subject').allTextContents()).toEqual([subject]);
+    }
+  });
+
   test('the keyboard reaches unverified mail, which says so, in a narrow window', async () => {
     const page = await open(addresses[kind], { viewport: { width: 360, height: 700 } });
     await page.locator('.row').first().waitFor();
@@ -125,4 +140,19 @@ test.skipIf(!BROWSER)('what needs a person is listed, and looking marks nothing 
     { id: decision },
   ]);
   expect(laptop.tip()).toBe(tip);
+});
+
+test.skipIf(!BROWSER)('partial history says so, in an export too, until the rest has come', async () => {
+  const { world, laptop } = await twoMachines();
+  await laptop.send('alice', 'bob', 'Long ago');
+  bury(world);
+  await laptop.send('alice', 'bob', 'Lately');
+  const clone = world.clone('again', { machine: 'desk' });
+  await clone.json('init');
+  await (await open(await addressOf(clone, 'exported'))).getByText('Partial history').waitFor();
+  const page = await open((await startUi(clone, '--offline')).url);
+  await page.getByText('Partial history').waitFor();
+  await clone.json('sync');
+  await page.locator('.row', { hasText: 'Long ago' }).waitFor();
+  await page.getByText('Partial history').waitFor({ state: 'detached' });
 });

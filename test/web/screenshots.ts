@@ -1,18 +1,31 @@
 // Pictures of every view, to look over after a change: `npx tsx test/web/screenshots.ts <folder>`.
-// docs/page.png is diagram-light.png.
+// docs/page.png is diagram-light.png, and docs/board.png is board-light.png.
+
 import { join, resolve } from 'node:path';
+import { startAgent } from '../support/stand-in.ts';
 import { Tmux } from '../support/tmux.ts';
-import { World } from '../support/world.ts';
+import { isRunning, until, World } from '../support/world.ts';
 import { launchBrowser, startUi } from './browser.ts';
 import { writeWeek } from './week.ts';
+import { HANDED_OVER } from './week-of-tasks.ts';
 
 const folder = resolve(process.argv[2] ?? 'screenshots');
 const world = new World();
 const browser = await launchBrowser();
 try {
-  const { laptop, totals, decision, slow } = await writeWeek(world);
+  const { laptop, desk, totals, decision, slow } = await writeWeek(world, { withTasks: true });
   const tmux = new Tmux(world);
-  await tmux.agent(laptop, { seat: 'planner', program: 'claude', width: 100 });
+  const planner = await tmux.agent(laptop, { program: 'claude', width: 100 });
+  await planner.json(['register', 'planner', '--doing', 'Planning release 2.4']);
+  for (const seat of ['frontend', 'reviewer']) await (await startAgent(desk, 'claude')).json(`register ${seat}`);
+  const cloud = await world.machine('cloud');
+  const worker = await startAgent(cloud, 'claude');
+  await worker.json('register worker --role builder');
+  await worker.json('take');
+  process.kill(worker.pid);
+  await until(() => !isRunning(worker.pid));
+  for (const clone of [cloud, desk, laptop]) await clone.json('sync');
+  const [{ thread: task }] = (await laptop.json(['search', '--all', HANDED_OVER])).messages;
   await (await tmux.agent(laptop, { seat: 'backend', program: 'claude', width: 100 })).set({ screen: 'dialog' });
   await laptop.json('ui --export review.html');
   await laptop.send('planner', 'backend', 'Leave the coupon change out of the notes.');
@@ -30,16 +43,24 @@ try {
     needs: `${origin}/#view=needs`,
     events: `${origin}/#view=needs&events=1`,
     seats: `${origin}/#view=seats`,
+    board: `${origin}/#view=board`,
+    week: `${origin}/#view=timeline`,
+    day: `${origin}/#view=timeline&span=day`,
+    task: `${origin}/#thread=${task}`,
+    'task-diagram': `${origin}/#thread=${task}&diagram=1`,
+    post: `${origin}/#view=write&task=1`,
     write: `${origin}/#view=write`,
     keys: `${origin}/#q=zebra`,
     export: `file://${laptop.dir}/review.html#thread=${totals}&diagram=1`,
     locked: empty.origin,
     empty: empty.url,
+    'empty-board': `${empty.origin}/#view=board`,
+    'empty-week': `${empty.origin}/#view=timeline`,
     calm: `${empty.origin}/#view=needs`,
   };
   const keys = { reply: 'r', search: 'j', keys: '?' };
   for (const look of ['light', 'dark', 'narrow']) {
-    const viewport = look === 'narrow' ? { width: 390, height: 780 } : { width: 1280, height: 780 };
+    const viewport = look === 'narrow' ? { width: 400, height: 780 } : { width: 1280, height: 780 };
     const page = await browser.newPage({ viewport, colorScheme: look === 'dark' ? 'dark' : 'light' });
     page.on('pageerror', console.error);
     await page.goto(url);

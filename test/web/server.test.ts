@@ -64,7 +64,7 @@ test("bad requests are refused in words, and an agent's mail cannot be acked or 
     ['thread', 'thread=x&start=-1', 'a whole number'],
     ['threads', 'seat=nobody', 'No active seat'],
     ['send', `to=bob&body=${'x'.repeat(5_000_000)}`, 'over the limit'],
-    ['send', 'body=Hi&all=true&to=', 'Say who it is for. Give `to`."'],
+    ['send', 'body=Hi&all=true&to=', 'Say who it is for. Give an address."'],
     ['retire', 'seat=alice', 'no such request'],
     ['constructor', '', 'no such request'],
   ] as const;
@@ -135,6 +135,28 @@ test("an export holds what history's filters select, and nothing else of the mai
   ])
     expect(html).not.toContain(absent);
   expect((await laptop.json('ui --export review.html --with bob --since 1h')).messages).toBe(2);
+});
+
+test('an export that would be empty is refused, and a good one has its licences', async () => {
+  const { laptop } = await oneMachine();
+  await laptop.send('alice', 'bob', 'Worth keeping');
+  await laptop.json('ui --export review.html --code-branch main');
+  for (const filter of ['--code-branch mian', '--thread nosuch', '--role nobody', '--track none'])
+    expect((await laptop.refusal(`ui --export review.html ${filter}`)).code).toBe('not_found');
+  const html = readFileSync(join(laptop.dir, 'review.html'), 'utf8');
+  expect(html).toContain('Worth keeping');
+  for (const name of ['preact', 'markdown-it', 'highlight.js'])
+    expect(html).toContain(readFileSync(join(PACKAGE_ROOT, 'node_modules', name, 'LICENSE'), 'utf8').trim());
+});
+
+test('a problem of the clone is told without its flags', async () => {
+  const { world, laptop } = await twoMachines();
+  await laptop.send('alice', 'bob', 'Soon lost');
+  world.inRemote('update-ref refs/heads/mail mail~1');
+  await laptop.run('sync');
+  const [problem] = JSON.parse((await ask(await startUi(laptop), 'overview')).text).problems;
+  expect(problem).toMatch(/has lost 1 record.*`mailbox status`/);
+  expect(problem).not.toContain('--');
 });
 
 test('no other command carries the page', () => {

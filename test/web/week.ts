@@ -1,8 +1,10 @@
 // A week in the life of a small team, written through the library with the clock put back.
+
 import type { Mailbox, SendOptions } from '../../src/surfaces/library.ts';
 import type { World } from '../support/world.ts';
 import { library, mailboxOf } from './library.ts';
 import { barChart } from './picture.ts';
+import { AGENDA, type Deed } from './week-of-tasks.ts';
 
 const PATCH = `--- a/src/checkout/total.ts
 +++ b/src/checkout/total.ts
@@ -27,20 +29,18 @@ const SEATS = {
   desk: { frontend: 'builder', reviewer: 'reviewer' },
 };
 
-export async function writeWeek(world: World) {
+export async function writeWeek(world: World, { withTasks = false } = {}) {
   const realNow = Date.now;
-  let back = 7 * 24 * 3_600_000;
-  Date.now = () => realNow() - back;
+  const clock = { hour: 0 };
+  Date.now = () => realNow() - Math.round((7 * 24 - clock.hour) * 3_600_000);
   try {
-    return await story(world, (hours) => {
-      back -= hours * 3_600_000;
-    });
+    return await story(world, clock, withTasks ? AGENDA : []);
   } finally {
     Date.now = realNow;
   }
 }
 
-async function story(world: World, pass: (hours: number) => void) {
+async function story(world: World, clock: { hour: number }, agenda: Deed[]) {
   const clones = { laptop: world.clone('shop', { machine: 'laptop' }), desk: world.clone('desk') };
   const homes = new Map<string, Mailbox>();
   for (const machine of ['laptop', 'desk'] as const) {
@@ -56,8 +56,17 @@ async function story(world: World, pass: (hours: number) => void) {
   homes.set('ci', desk).set('admin', laptop);
 
   const home = (seat: string) => homes.get(seat) as Mailbox;
+  async function pass(hours: number) {
+    const end = clock.hour + hours;
+    for (const [hour, seat, deed] of agenda.filter(([due]) => due > clock.hour && due <= end)) {
+      clock.hour = hour;
+      await deed(home(seat), { as: seat });
+      await home(seat).sync();
+    }
+    clock.hour = end;
+  }
   async function act<T>(hours: number, seat: string, deed: (mailbox: Mailbox, as: { as: string }) => Promise<T>) {
-    pass(hours);
+    await pass(hours);
     const result = await deed(home(seat), { as: seat });
     await home(seat).sync();
     return result;
@@ -179,10 +188,10 @@ async function story(world: World, pass: (hours: number) => void) {
     'frontend',
     'laptop/admin',
     'The new checkout form is on staging',
-    'Try it at https://staging.example.com/checkout when you have a minute.',
+    'Try it at https://staging.example.com/checkout when you have a minute. The café is its test shop.',
   );
   await laptop.sync();
-  pass(0.2);
+  await pass(0.2);
   await laptop.send({
     as: 'planner',
     to: 'backend',

@@ -5,7 +5,7 @@ import { findProgram } from '../support/programs.ts';
 import { oneMachine, twoMachines } from '../support/team.ts';
 import { Tmux } from '../support/tmux.ts';
 import { BROWSER, startUi } from './browser.ts';
-import { mailboxOf } from './library.ts';
+import { mailboxOf, sendNotes } from './library.ts';
 import { eventually, usePages } from './pages.ts';
 import { timePage } from './time-page.ts';
 
@@ -93,12 +93,8 @@ describe.skipIf(!BROWSER)('the live page', () => {
   test('pages a long thread and a long list, and clips a long message', async () => {
     const { laptop } = await oneMachine();
     const mailbox = await mailboxOf(laptop);
-    const sendMany = (length: number, thread?: string) =>
-      Promise.all(
-        Array.from({ length }, (_, at) => mailbox.send({ as: 'alice', to: 'bob', body: `Note ${at}.`, thread })),
-      );
-    await sendMany(50);
-    const long = await sendMany(600, 'long');
+    await sendNotes(mailbox, 50);
+    const long = await sendNotes(mailbox, 600, 'long');
     await mailbox.send({ as: 'admin', to: 'bob', body: `Big\n${'word '.repeat(5000)}finis`, thread: 'long' });
     const { url, origin } = await startUi(laptop);
     const page = await open(url);
@@ -133,7 +129,7 @@ describe.skipIf(!BROWSER)('the live page', () => {
 
     await bob.set({ screen: 'dialog' });
     await page.getByRole('link', { name: 'Needs you 1' }).click();
-    expect(await page.getByRole('region', { name: 'Stuck agents' }).innerText()).toMatch(/laptop\/bob.*dialog/s);
+    expect(await page.getByRole('region', { name: 'Stuck' }).innerText()).toMatch(/laptop\/bob.*dialog/s);
     expect(bob.keys()).toBe('');
   });
 });

@@ -1,4 +1,5 @@
 // Mail to hand to someone outside this clone: what the filter selects, and nothing about the machine that it came from.
+
 import { MailboxError } from '../../mail/errors.ts';
 import { splitReader } from '../../mail/names.ts';
 import { showSeat } from '../../mail/roster.ts';
@@ -6,12 +7,13 @@ import { listHistory } from '../../store/index/list-messages.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Context } from '../call/context.ts';
+import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { readAttachment } from '../reading/attachments.ts';
 import { type HistoryOptions, prepareFilter } from '../reading/history.ts';
 import { projectName } from './overview.ts';
 import { type ThreadMessage, threadMessage } from './threads.ts';
 
-export interface Extract {
+export interface Extract extends MayBePartial {
   project: string;
   /** The role of each seat that takes part, if it has one. */
   roles: Record<string, string>;
@@ -38,6 +40,9 @@ export async function extract(context: Context, options: HistoryOptions): Promis
   const { store } = context;
   const { filter } = await prepareFilter(context, { ...options, all: true });
   const stored = listHistory(store.index, filter, 0).messages.reverse();
+  // A mistyped filter must not replace a good export with an empty one.
+  if (stored.length === 0 && Object.keys(options).length > 0)
+    throw new MailboxError('not_found', 'No mail matches those filters, so nothing was written. Check their spelling.');
   const roster = readRoster(store.index);
   const parties = new Set(stored.flatMap(({ sender = '', recipients }) => [sender, ...recipients]));
   const roles = [...parties].flatMap((reader) => {
@@ -48,12 +53,13 @@ export async function extract(context: Context, options: HistoryOptions): Promis
     const message = threadMessage(store, original);
     // The reason for a refusal quotes the answer, which the filter may have left out.
     const recipients = message.recipients.map((state) => (state.answered ? { ...state, reason: null } : state));
-    return { ...message, recipients, owners: [], unpushed: false };
+    return { ...message, recipients, owners: [], sentBy: undefined, unpushed: false };
   });
   return {
     project: projectName(store),
     roles: Object.fromEntries(roles),
     messages,
+    ...partialMark(store),
     attachments: attachmentsOf(context, stored),
   };
 }

@@ -1,20 +1,27 @@
 // The one rule for what needs a person. `status` and the page both show it.
 
-import { ownersOn } from '../../mail/roster.ts';
-import { oneLine } from '../../mail/text.ts';
+import { machineOf } from '../../mail/names.ts';
+import { canHold } from '../../mail/tasks.ts';
+import { isoTime, oneLine } from '../../mail/text.ts';
+import { relativeTime } from '../../mail/times.ts';
 import { tasksThatAre } from '../../store/index/list-tasks.ts';
 import { countWaiting, getMessage } from '../../store/index/read-messages.ts';
-import { readRoster } from '../../store/index/read-roster.ts';
+import { lastActivityOn, readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
-import { readStates } from '../roster/seat-states.ts';
+import { blockedSince } from '../../wake/agent-states.ts';
+import { noteDialogs } from '../../wake/dialogs.ts';
+import { readStates, type States } from '../roster/seat-states.ts';
 import { isStalled, showHolder } from '../teamwork/task-view.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
+import { localOwners } from './owners.ts';
 
 /** A blocked agent, an attention item or a stalled task. */
 export interface Stuck extends Omit<MailEvent, 'type'> {
   type: MailEvent['type'] | 'stalled';
   /** A stalled task's. */
   thread?: string;
+  /** Another clone has the blocked agent. */
+  isElsewhere?: true;
 }
 
 export interface NeedsYou {
@@ -24,10 +31,22 @@ export interface NeedsYou {
   stuck: Stuck[];
 }
 
-function stalledTasks(store: Store): Stuck[] {
-  const states = readStates(store);
+/** A machine that has said nothing for this long is shut, and what it last said is only on the board. */
+const FORGOTTEN_AFTER_MS = 24 * 60 * 60_000;
+
+function blockedElsewhere(store: Store, states: States): Stuck[] {
+  return [...states].flatMap(([reader, { state, since, boundAt }]) => {
+    if (state !== 'blocked' || boundAt !== undefined || !canHold(readRoster(store.index), reader)) return [];
+    const heard = lastActivityOn(store.index, machineOf(reader));
+    if (Date.now() - heard > FORGOTTEN_AFTER_MS) return [];
+    const detail = `It is waiting at a dialog. Its machine was last heard from ${relativeTime(isoTime(heard), Date.now())}.`;
+    return { type: 'blocked', at: isoTime(since), seat: showHolder(store, reader), detail, isElsewhere: true };
+  });
+}
+
+function stalledTasks(store: Store, states: States): Stuck[] {
   return tasksThatAre(store.index, 'held').flatMap(({ id, holder, hold }) => {
-    const task = holder && isStalled(store, { holder, hold }, states) && getMessage(store.index, id);
+    const task = isStalled(store, { holder, hold }, states) && getMessage(store.index, id);
     if (!task) return [];
     const detail = `It has gone quiet while holding the task ${JSON.stringify(oneLine(task.subject, 200))}.`;
     return { type: 'stalled', at: task.date, seat: showHolder(store, holder), id, thread: task.thread, detail };
@@ -36,8 +55,10 @@ function stalledTasks(store: Store): Stuck[] {
 
 /** It looks at every pane of this clone. */
 export function needsYou(store: Store): NeedsYou {
-  const owners = ownersOn(readRoster(store.index), store.machine);
-  const ownerMail = owners.reduce((sum, { id }) => sum + countWaiting(store.index, id), 0);
-  const stuck = [...stuckHere(store), ...stalledTasks(store)];
+  const ownerMail = localOwners(store).reduce((sum, { id }) => sum + countWaiting(store.index, id), 0);
+  noteDialogs(store);
+  const states = readStates(store);
+  const here = stuckHere(store, (occupant) => blockedSince(occupant) !== undefined);
+  const stuck = [...here, ...blockedElsewhere(store, states), ...stalledTasks(store, states)];
   return { total: ownerMail + stuck.length, ownerMail, stuck };
 }

@@ -1,13 +1,15 @@
 // What a person who watches this clone wants to know, at a cost that does not grow with the mailbox.
 
 import { basename } from 'node:path';
-import { ADMIN } from '../../mail/names.ts';
+import { ADMIN, splitReader } from '../../mail/names.ts';
 import { activeSeats, showSeat } from '../../mail/roster.ts';
+import { partiesByLastMail } from '../../store/index/list-for-review.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
-import { oldestOwed, queuedMessages, readersThatOwe } from '../../store/index/list-pending.ts';
+import { owedAnswers, queuedMessages, readersThatOwe } from '../../store/index/list-pending.ts';
 import { getMeta } from '../../store/index/meta.ts';
-import { countWaiting, getMessage, inboxEntry } from '../../store/index/read-messages.ts';
+import { getMessage, inboxEntry } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { trackParty } from '../../store/index/search-words.ts';
 import { ringsChangedSince } from '../../store/local/rings.ts';
 import { countSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,30 +17,35 @@ import { standingProblem } from '../../sync/sync-notes.ts';
 import { mainCheckout } from '../../system/repository.ts';
 import type { Context } from '../call/context.ts';
 import { lossNotice } from '../call/fetch-before-read.ts';
-import { recipientName } from '../reading/message-view.ts';
+import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
-import { eventCursor, eventsSince, type MailEvent, stuckHere } from '../waiting/events.ts';
-import { localOwners, type Row, rowOf } from './threads.ts';
+import { eventCursor, eventsSince, type MailEvent } from '../waiting/events.ts';
+import { readerName } from './debts.ts';
+import { localOwners } from './owners.ts';
+import { newestFirst, type Row, rowOf } from './threads.ts';
 
 const RECENT_EVENTS = 100;
+const MOST_PAST_CHOICES = 200;
 
-export interface Overview {
+export interface Overview extends MayBePartial {
   project: string;
+  /** Keeps this clone's drafts apart from those of another that is served on the same port. */
+  clone: string;
   /** The seat that a person here writes as. */
   writer: string | null;
+  /** How many of the seats are agents. */
+  agents: number;
   seats: string[];
   roles: string[];
   tracks: string[];
-  /** How many messages wait for this machine's owners to ack or answer them. */
-  ownerMail: number;
   /** Why mail is not moving. */
   problems: string[];
 }
 
 export interface Needs {
   ownerMail: (Row & { owner: string; owed: boolean; unread: boolean })[];
-  /** What everyone else owes, longest owed first. */
-  owed: (Row & { owedBy: string })[];
+  /** What everyone else owes, tasks aside, longest owed first. */
+  owed: (Row & { by: string })[];
   unpushed: Row[];
   /** A higher limit would show more. */
   more: boolean;
@@ -64,17 +71,32 @@ export function projectName(store: Store): string {
 export function overview({ store }: Context): Overview {
   const roster = readRoster(store.index);
   const seats = activeSeats(roster);
-  const owners = localOwners(store);
-  const admin = owners.find(({ identity }) => identity === ADMIN);
+  const admin = localOwners(store).find(({ identity }) => identity === ADMIN);
   const distinct = (names: string[]): string[] => [...new Set(names)].sort();
   return {
     project: projectName(store),
+    clone: store.directory,
     writer: admin && store.writable ? showSeat(roster, admin.id) : null,
+    agents: seats.filter(({ type }) => type === 'agent').length,
     seats: distinct(seats.map(({ id }) => showSeat(roster, id))),
     roles: distinct(seats.flatMap(({ role }) => role ?? [])),
     tracks: distinct(seats.flatMap(({ tracks }) => tracks)),
-    ownerMail: owners.reduce((sum, { id }) => sum + countWaiting(store.index, id), 0),
     problems: [standingProblem(store)?.message ?? [], lossNotice(store) ?? []].flat(),
+    ...partialMark(store),
+  };
+}
+
+/** The seats and tracks that have mail but have left the roster, so that it can still be filtered by them. */
+export function pastChoices({ store }: Context): { seats: string[]; tracks: string[] } {
+  const roster = readRoster(store.index);
+  const present = new Set(activeSeats(roster).flatMap(({ id, tracks }) => [id, ...tracks.map(trackParty)]));
+  const past = partiesByLastMail(store.index)
+    .filter((party) => !present.has(party))
+    .slice(0, MOST_PAST_CHOICES)
+    .map(splitReader);
+  return {
+    seats: past.flatMap(({ seat }) => (seat ? showSeat(roster, seat) : [])).sort(),
+    tracks: past.flatMap(({ track }) => track || []).sort(),
   };
 }
 
@@ -94,25 +116,19 @@ export function needs({ store }: Context, limit: number): Needs {
   const debtors = readersThatOwe(index).filter(
     (reader) => canStillAnswer(store, reader) && !owners.some(({ id }) => id === reader),
   );
-  const owed = oldestOwed(index, debtors, limit + 1).flatMap(({ id, reader }) => {
+  const owed = owedAnswers(index, debtors, limit + 1).rows.flatMap(({ id, reader }) => {
     const message = getMessage(index, id);
-    return message ? { ...rowOf(store, message), owedBy: recipientName(store, message, reader) } : [];
+    return message ? { ...rowOf(store, message), by: readerName(store, message, reader) } : [];
   });
   const unpushed = (store.config.remote ? queuedMessages(index, limit + 1) : []).map((message) =>
     rowOf(store, message),
   );
-  const newestFirst = (a: Row, b: Row): number => b.date.localeCompare(a.date);
   return {
     ownerMail: ownerMail.sort(newestFirst).slice(0, limit),
     owed: owed.slice(0, limit),
     unpushed: unpushed.sort(newestFirst).slice(0, limit),
     more: [ownerMail, owed, unpushed].some(({ length }) => length > limit),
   };
-}
-
-/** Blocked agents and attention items. It looks at every pane, so it is kept apart from what only reads the index. */
-export function alerts({ store }: Context): MailEvent[] {
-  return stuckHere(store);
 }
 
 /** The latest messages, receipts and wake changes, newest first. */

@@ -1,35 +1,36 @@
 // Everyone's mail as threads, for a person to review. Nothing here writes, so looking marks no mail as seen.
 
-import { splitReader } from '../../mail/names.ts';
-import { ownersOn, type Seat } from '../../mail/roster.ts';
-import {
-  latestOfThreads,
-  openEntries,
-  positionInThread,
-  threadLength,
-  threadSlice,
-} from '../../store/index/list-threads.ts';
+import { type Reader, splitReader } from '../../mail/names.ts';
+import { firstExchanges, messagesWithIdStarting } from '../../store/index/list-for-review.ts';
+import { listInbox } from '../../store/index/list-messages.ts';
+import { readersOwing } from '../../store/index/list-pending.ts';
+import { latestOfThreads, positionInThread, threadLength, threadSlice } from '../../store/index/list-threads.ts';
 import { syncStateOf } from '../../store/index/read-files.ts';
 import { currentRecipients, getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
-import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../call/context.ts';
 import { requireMessage, resolveThread } from '../call/lookup.ts';
-import { type HistoryOptions, prepareFilter } from '../reading/history.ts';
+import { type HistoryOptions, prepareFilter, search } from '../reading/history.ts';
 import { DEFAULT_LIMIT, type MessageSummary, type MessageView, summarise, viewOf } from '../reading/message-view.ts';
 import { canStillAnswer, type RecipientState, recipientState } from '../reading/recipient-state.ts';
-import { MESSAGES_ON_A_PAGE, pageStart } from './thread-pages.ts';
+import { taskViewOf } from '../teamwork/task-view.ts';
+import { type Debt, debtsOfThread, readerName } from './debts.ts';
+import { localOwners, ownerWhoSent } from './owners.ts';
+import { type TaskStep, taskSteps } from './task-steps.ts';
+import { idStartIn, lanesOf, type PagePlace, pageOf } from './thread-pages.ts';
 
 const MOST_BODY_CHARACTERS = 20_000;
 const MOST_RECIPIENTS = 12;
+const MOST_DEBTS = 50;
+const MOST_EXCHANGES = 200;
 
 /** A line of a listing: a message that stands for itself, or for its thread. */
 export interface Row extends MessageSummary {
   excerpt: string;
-  /** For a thread: its length, and whether its last page has an answer owed, or mail that an owner here has not acked. */
+  /** For a thread: its length, who owes an answer anywhere in it, and whether an owner here has something to do. */
   messages?: number;
-  owed?: boolean;
-  unread?: boolean;
+  owedBy?: string[];
+  forYou?: boolean;
 }
 
 export interface Rows {
@@ -37,12 +38,22 @@ export interface Rows {
   more: boolean;
 }
 
+export interface Recipient extends RecipientState {
+  owes: boolean;
+}
+
 export interface ThreadMessage extends MessageView {
-  recipients: RecipientState[];
+  recipients: Recipient[];
+  /** Everyone who owes it an answer, however many recipients are left out. */
+  owedBy: string[];
+  /** What has been done with it, if it is a task. */
+  steps?: TaskStep[];
   /** The owners of this machine that received it, and so may answer or ack it. */
   owners: { identity: string; unread: boolean }[];
+  /** The owner of this machine that sent it, if one did. */
+  sentBy?: string;
   unpushed: boolean;
-  /** Only the start of its body, or of its recipients, is here. */
+  /** Only the start of its body, or some of its recipients, are here. */
   clipped: boolean;
 }
 
@@ -53,60 +64,83 @@ export interface ThreadPage {
   /** How many messages come before these. */
   start: number;
   messages: ThreadMessage[];
-}
-
-export function localOwners(store: Store): Seat[] {
-  return ownersOn(readRoster(store.index), store.machine);
+  /** These two are of the whole thread. The lanes come only when they are asked for. */
+  debts: Debt[];
+  lanes: string[];
 }
 
 export function rowOf(store: Store, message: StoredMessage): Row {
   return { ...summarise(store, message), excerpt: message.summary ?? '' };
 }
 
-function subjectOf(store: Store, thread: string): string {
-  return threadSlice(store.index, thread, 0, 1)[0]?.subject ?? '';
+function firstOf(store: Store, thread: string): StoredMessage | undefined {
+  return threadSlice(store.index, thread, 0, 1)[0];
 }
 
-/** The threads that have mail that passes the filter, each as the latest such message under the thread's subject. */
+/** The latest message, under the subject of the first. */
+function threadRow(store: Store, latest: StoredMessage): Row {
+  const { thread } = latest;
+  const first = firstOf(store, thread) ?? latest;
+  const debts = debtsOfThread(store, thread, MOST_DEBTS);
+  const isWaiting = (owner: Reader): boolean =>
+    (['unread', 'owed'] as const).some((view) => listInbox(store.index, owner, view, { thread }, 1).total > 0);
+  return {
+    ...summarise(store, latest),
+    subject: first.subject,
+    excerpt: latest.summary ?? (latest.subject === first.subject ? '' : latest.subject),
+    messages: threadLength(store.index, thread),
+    task: debts.find(({ task }) => task)?.task ?? taskViewOf(store, first)?.state,
+    owedBy: [...new Set(debts.flatMap(({ by }) => by))],
+    forYou: localOwners(store).some(({ id }) => isWaiting(id)),
+  };
+}
+
+/** The threads that have mail that passes the filter, each as the latest such message. */
 export async function listThreads(context: Context, options: HistoryOptions): Promise<Rows> {
   const { store } = context;
   const { filter } = await prepareFilter(context, { ...options, all: true });
   const { ids, more } = latestOfThreads(store.index, filter, options.limit || DEFAULT_LIMIT);
-  const owners = localOwners(store).map(({ id }) => id);
-  const rows = ids
-    .flatMap((id) => getMessage(store.index, id) ?? [])
-    .map((message): Row => {
-      const subject = subjectOf(store, message.thread);
-      const open = openEntries(store.index, message.thread, MESSAGES_ON_A_PAGE);
-      return {
-        ...summarise(store, message),
-        subject,
-        excerpt: message.summary ?? (message.subject === subject ? '' : message.subject),
-        messages: threadLength(store.index, message.thread),
-        owed: open.some(({ reader, owed }) => owed && canStillAnswer(store, reader)),
-        unread: open.some(({ reader, unread }) => unread && owners.includes(reader)),
-      };
-    });
-  return { rows, more };
+  return {
+    rows: ids.flatMap((id) => getMessage(store.index, id) ?? []).map((latest) => threadRow(store, latest)),
+    more,
+  };
+}
+
+/** What `search` finds, and any message whose id was typed. */
+export async function searchRows(context: Context, words: string, options: HistoryOptions): Promise<Rows> {
+  const { store } = context;
+  const { messages, total, more } = await search(context, words, options);
+  const start = idStartIn(words);
+  const byId = start ? messagesWithIdStarting(store.index, start, DEFAULT_LIMIT) : [];
+  const rows = new Map([...byId.map((message) => rowOf(store, message)), ...messages].map((row) => [row.id, row]));
+  return { rows: [...rows.values()].sort(newestFirst), more: more || total > messages.length };
+}
+
+export function newestFirst(a: Row, b: Row): number {
+  return b.date.localeCompare(a.date);
 }
 
 export function threadMessage(store: Store, message: StoredMessage, { whole = true } = {}): ThreadMessage {
   const view = viewOf(store, message);
   const body = whole ? view.body : view.body.slice(0, MOST_BODY_CHARACTERS).toWellFormed();
   const all = currentRecipients(store.index, message);
-  const recipients = whole ? all : all.slice(0, MOST_RECIPIENTS);
-  const owners = localOwners(store).flatMap(({ id, identity }) => {
-    const reader = all.find((recipient) => splitReader(recipient).seat === id);
-    const entry = reader && inboxEntry(store.index, reader, message);
-    return entry ? { identity, unread: Boolean(entry.unread) } : [];
-  });
+  const owing = view.task === 'open' ? [] : readersOwing(store.index, message);
+  const debtors = new Set(owing.filter((reader) => canStillAnswer(store, reader)));
+  const debtorsFirst = all.toSorted((a, b) => Number(debtors.has(b)) - Number(debtors.has(a)));
+  const shown = whole || all.length <= MOST_RECIPIENTS ? all : debtorsFirst.slice(0, MOST_RECIPIENTS);
   return {
     ...view,
     body,
-    recipients: recipients.map((reader) => recipientState(store, message, reader)),
-    owners,
+    recipients: shown.map((reader) => ({ ...recipientState(store, message, reader), owes: debtors.has(reader) })),
+    owedBy: [...debtors].map((reader) => readerName(store, message, reader)),
+    steps: taskSteps(store, message),
+    owners: localOwners(store).flatMap(({ id, identity }) => {
+      const entry = inboxEntry(store.index, all.find((reader) => splitReader(reader).seat === id) ?? id, message);
+      return entry ? { identity, unread: Boolean(entry.unread) } : [];
+    }),
+    sentBy: ownerWhoSent(store, message),
     unpushed: store.config.remote !== undefined && syncStateOf(store.index, message.id) !== 'pushed',
-    clipped: body.length < view.body.length || recipients.length < all.length,
+    clipped: body.length < view.body.length || shown.length < all.length,
   };
 }
 
@@ -115,14 +149,26 @@ export async function wholeMessage(context: Context, id: string): Promise<Thread
 }
 
 /** One page of a thread: from `start`, or around the message `at`, or else the last. */
-export function readThread({ store }: Context, typed: string, place: { start?: number; at?: string }): ThreadPage {
+export function readThread(
+  { store }: Context,
+  typed: string,
+  { at, diagram, ...place }: PagePlace & { at?: string; diagram?: boolean },
+): ThreadPage {
   const thread = resolveThread(store, typed);
   const total = threadLength(store.index, thread);
-  const wanted = place.at === undefined ? undefined : getMessage(store.index, place.at);
+  const wanted = at === undefined ? undefined : getMessage(store.index, at);
   const position = wanted?.thread === thread ? positionInThread(store.index, wanted) : undefined;
-  const start = pageStart(total, place.start, position);
-  const messages = threadSlice(store.index, thread, start, MESSAGES_ON_A_PAGE).map((message) =>
-    threadMessage(store, message, { whole: false }),
-  );
-  return { thread, subject: subjectOf(store, thread), total, start, messages };
+  const { start, length } = pageOf(total, place, position);
+  const exchanges = diagram ? firstExchanges(store.index, thread, MOST_EXCHANGES) : [];
+  return {
+    thread,
+    subject: firstOf(store, thread)?.subject ?? '',
+    total,
+    start,
+    messages: threadSlice(store.index, thread, start, length).map((message) =>
+      threadMessage(store, message, { whole: false }),
+    ),
+    debts: debtsOfThread(store, thread, MOST_DEBTS),
+    lanes: lanesOf(exchanges.map((message) => ({ ...summarise(store, message), steps: taskSteps(store, message) }))),
+  };
 }

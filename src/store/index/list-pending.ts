@@ -6,14 +6,7 @@ export function readersThatOwe(index: Database): Reader[] {
   return index.column('SELECT reader FROM counts WHERE owed > 0');
 }
 
-/** The answers that these readers owe, longest owed first. */
-export function oldestOwed(index: Database, readers: Reader[], limit: number): { id: string; reader: Reader }[] {
-  const query = `SELECT id, reader FROM inbox INDEXED BY inbox_owed
-    WHERE reader IN (SELECT value FROM json_each(?)) AND owed AND addressed ORDER BY sort, id LIMIT ?`;
-  return index.all(query, JSON.stringify(readers), limit);
-}
-
-/** As `oldestOwed`, for requests that are not tasks, with how many there are in all. */
+/** The answers that these readers owe to requests that are not tasks, longest owed first, with how many there are in all. */
 export function owedAnswers(
   index: Database,
   readers: Reader[],

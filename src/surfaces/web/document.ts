@@ -28,6 +28,7 @@ function frame(connect: string): { policy: string; opening: string; closing: str
 <style>${styles}</style>
 <div id="app"></div>
 <noscript>This page needs JavaScript.</noscript>
+<script type="text/plain" id="licenses">\n${read('page-licenses.txt')}</script>
 `;
   return { policy, opening, closing: `<script>${script}</script>\n</html>\n` };
 }

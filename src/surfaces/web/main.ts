@@ -18,7 +18,12 @@ async function openContext(place: Place, call: Call): Promise<Context> {
 }
 
 /** Serves until the call's signal aborts. */
-export async function servePage(place: Place, call: Call, port: number, ready: (url: string) => void): Promise<void> {
+export async function servePage(
+  place: Place,
+  call: Call,
+  port: number | undefined,
+  ready: (url: string) => void,
+): Promise<void> {
   const context = await openContext(place, call);
   const revisions = new Revisions();
   const note = (): void => revisions.note(revisionOf(context.store));

@@ -1,7 +1,8 @@
-// What the page may ask. Every parameter arrives as text, and the page takes its types from this file.
+// What the page may ask. The page takes its types from this file.
+
 import { MailboxError } from '../../mail/errors.ts';
-import { required, text, wholeNumber } from '../../mail/fields.ts';
-import { type Fields, type Input, parseInput, pick, withoutBlanks } from '../../mail/input.ts';
+import { required, text, toggle, wholeNumber } from '../../mail/fields.ts';
+import { type Fields, type Input, parseInput, pick, type Unchecked, withoutBlanks } from '../../mail/input.ts';
 import { ADMIN } from '../../mail/names.ts';
 import * as OPERATIONS from '../../operations/all.ts';
 import type { Context } from '../../operations/call/context.ts';
@@ -9,16 +10,17 @@ import { requireMessage } from '../../operations/call/lookup.ts';
 import { CALL, MESSAGE_ID, type Operation } from '../../operations/call/operation.ts';
 import { perform } from '../../operations/call/perform.ts';
 import { readAttachment } from '../../operations/reading/attachments.ts';
-import { FILTERS, type HistoryOptions, search } from '../../operations/reading/history.ts';
+import { FILTERS, type HistoryOptions } from '../../operations/reading/history.ts';
 import { LIMIT } from '../../operations/reading/inbox.ts';
 import { DEFAULT_LIMIT } from '../../operations/reading/message-view.ts';
-import { alerts, needs, overview, recentEvents } from '../../operations/review/overview.ts';
+import { needsYou } from '../../operations/review/needs-you.ts';
+import { needs, overview, pastChoices, recentEvents } from '../../operations/review/overview.ts';
 import { paneScreens } from '../../operations/review/panes.ts';
-import { listThreads, type Rows, readThread, wholeMessage } from '../../operations/review/threads.ts';
-import { reword } from '../../output/way-out.ts';
-import { withoutCredentials } from '../../sync/urls.ts';
-
-export type Params = Partial<Record<string, string>>;
+import { teamBoard } from '../../operations/review/team-board.ts';
+import { listThreads, readThread, searchRows, wholeMessage } from '../../operations/review/threads.ts';
+import { timeline } from '../../operations/review/timeline.ts';
+import { original, sentDrafts } from '../../operations/review/writing.ts';
+import { forThePage } from './wording.ts';
 
 type Request<F extends Fields = Fields, Result = unknown> = Omit<Operation<F, Result>, 'describe'>;
 
@@ -35,27 +37,39 @@ function filterOf({ seat, track, limit, ...rest }: Input<typeof FILTER>): Histor
 
 /** What only the page asks for. */
 const VIEWS = {
-  overview: view({}, overview),
-  alerts: view({}, alerts),
+  overview: view({}, (context) => {
+    const { problems, ...rest } = overview(context);
+    const instead = '`mailbox status`, in a terminal, says what to do.';
+    return { ...rest, problems: problems.map((problem) => forThePage(problem, {}, instead)) };
+  }),
+  pastChoices: view({}, pastChoices),
+  needsYou: view({}, ({ store }) => needsYou(store)),
   events: view({}, recentEvents),
   needs: view(LIMIT, (context, { limit }) => needs(context, limit || DEFAULT_LIMIT)),
+  board: view(LIMIT, (context, { limit }) => teamBoard(context, limit || DEFAULT_LIMIT)),
+  timeline: view(
+    { since: required(wholeNumber('In milliseconds')), until: required(wholeNumber('In milliseconds')), ...LIMIT },
+    (context, { limit, ...span }) => timeline(context, span, limit || DEFAULT_LIMIT),
+  ),
   threads: view(FILTER, (context, filter) => listThreads(context, filterOf(filter))),
-  search: view(
-    { ...FILTER, words: OPERATIONS.search.input.words },
-    async (context, { words, ...filter }): Promise<Rows> => {
-      const { messages, total, more } = await search(context, words.join(' '), filterOf(filter));
-      return { rows: messages, more: more || total > messages.length };
-    },
+  search: view({ ...FILTER, words: OPERATIONS.search.input.words }, (context, { words, ...filter }) =>
+    searchRows(context, words.join(' '), filterOf(filter)),
   ),
   thread: view(
     {
       thread: required(text('id', 'The thread')),
       start: wholeNumber('Its first message'),
+      grows: toggle('Take in the mail that has come after it'),
+      diagram: toggle('Give its lanes'),
       at: text('id', 'A message to show'),
     },
     (context, { thread, ...place }) => readThread(context, thread, place),
   ),
   message: view(MESSAGE_ID, (context, { id }) => wholeMessage(context, id)),
+  original: view(MESSAGE_ID, (context, { id }) => original(context, id)),
+  sentDrafts: view({ keys: text('keys', 'With spaces between') }, (context, { keys = '' }) =>
+    sentDrafts(context, keys.split(' ')),
+  ),
   attachment: view({ ...MESSAGE_ID, position: wholeNumber('Which one') }, async (context, { id, position = 0 }) =>
     readAttachment(context.store, await requireMessage(context, id), position),
   ),
@@ -72,14 +86,18 @@ export type Reads = Pick<Results, Exclude<keyof typeof VIEWS, 'attachment'>>;
 export type Writes = { [Name in keyof typeof OPERATIONS]: Results[Name] & { warnings: string[] } };
 
 /** A write is made as `admin`. A read never fetches, since the server does so all the time that it runs. */
-export async function answer(server: Context, name: string, params: Params): Promise<unknown> {
+export async function answer(server: Context, name: string, params: Unchecked): Promise<unknown> {
   const request = new Map<string, Request>(Object.entries(REQUESTS)).get(name);
   if (!request?.page) throw new MailboxError('not_found', 'The server has no such request.');
   const { input, page, readOnly, run } = request;
-  const offered = pick(input, page);
+  // The page has a button for sending what looks like a secret.
+  const offered = pick(
+    input,
+    page.filter((field) => field !== 'allowSecret'),
+  );
   const given = Object.fromEntries(Object.entries(withoutBlanks(params)).filter(([key]) => page.includes(key)));
   const warnings: string[] = [];
-  const warn = (text: string): unknown => warnings.push(withoutCredentials(reword(text, offered)));
+  const warn = (text: string): unknown => warnings.push(forThePage(text, offered));
   try {
     const caller = readOnly ? { offline: true } : { ...parseInput(CALL, given), as: ADMIN };
     const parsed = parseInput(input, given);
@@ -88,7 +106,7 @@ export async function answer(server: Context, name: string, params: Params): Pro
     );
     return readOnly ? result : { ...Object(result), warnings };
   } catch (error) {
-    if (error instanceof MailboxError) error.message = reword(error.message, offered);
+    if (error instanceof MailboxError) error.message = forThePage(error.message, offered);
     throw error;
   }
 }

@@ -1,19 +1,20 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
-import { bodyTooLarge, LIMITS } from '../../mail/limits.ts';
 import { sha256 } from '../../mail/signatures.ts';
 import type { Context } from '../../operations/call/context.ts';
+import { hint } from '../../store/local/notes.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 import { servedDocument } from './document.ts';
-import { answer, type Params } from './requests.ts';
+import { readRequest } from './request-body.ts';
+import { answer } from './requests.ts';
 import type { Revisions } from './revisions.ts';
 
 const LOOPBACK = '127.0.0.1';
-/** A form spends up to three bytes on one. */
-const MOST_REQUEST_BYTES = 4 * LIMITS.bodyBytes;
+/** A browser keeps drafts by address, so a new run listens where the last one did. */
+const lastPort = hint<number>('page-port');
 
 const HEADERS = {
   'cache-control': 'no-store',
@@ -29,8 +30,8 @@ function respond(response: ServerResponse, status: number, value: unknown): void
   response.end(isBytes ? value : JSON.stringify(value));
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  respond(response, status, { error: withoutCredentials(message) });
+function refuse(response: ServerResponse, status: number, message: string, code?: string): void {
+  respond(response, status, { error: withoutCredentials(message), code });
 }
 
 /** Another site can point its own name at loopback, or post to it. Neither can forge these two headers. */
@@ -44,21 +45,25 @@ function hasToken({ headers }: IncomingMessage, token: string): boolean {
   return timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`));
 }
 
-async function readParams(request: IncomingMessage): Promise<Params> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request) {
-    bytes += chunk.length;
-    if (bytes <= MOST_REQUEST_BYTES) chunks.push(chunk);
+async function bind(server: Server, wanted: number | undefined, last = 0): Promise<number> {
+  const listenOn = (port: number): Promise<unknown> => once(server.listen(port, LOOPBACK), 'listening');
+  if (wanted === undefined) await listenOn(last).catch(() => listenOn(0));
+  else {
+    await listenOn(wanted).catch((error) => {
+      const cause = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${error.code})`;
+      throw new MailboxError(
+        'usage',
+        `Port ${wanted} ${cause}. Choose another, or leave --port out to get a free one.`,
+      );
+    });
   }
-  if (bytes > MOST_REQUEST_BYTES) throw bodyTooLarge();
-  return Object.fromEntries(new URLSearchParams(Buffer.concat(chunks).toString()));
+  return (server.address() as AddressInfo).port;
 }
 
 export async function listen(
   context: Context,
   revisions: Revisions,
-  port: number,
+  wantedPort: number | undefined,
 ): Promise<{ url: string; close(): Promise<void> }> {
   const token = randomBytes(24).toString('base64url');
   const { html, policy } = servedDocument();
@@ -74,26 +79,31 @@ export async function listen(
     if (method !== 'POST') return refuse(response, 405, 'Requests are posted.');
     const gone = new AbortController();
     response.on('close', () => gone.abort());
-    const params = await readParams(request);
+    const { params, attachments } = await readRequest(request);
     const name = url.replace(/^\/api\//, '');
-    const result = name === 'revision' ? revisions.after(params.after, gone.signal) : answer(context, name, params);
+    const result =
+      name === 'revision'
+        ? revisions.after(params.after, gone.signal)
+        : answer(context, name, { ...params, attachments });
     respond(response, 200, await result);
   }
 
   const running = new Set<Promise<unknown>>();
   const server = createServer((request, response) => {
     const work: Promise<unknown> = handle(request, response)
-      .catch((error) => refuse(response, error instanceof MailboxError ? 400 : 500, messageOf(error)))
+      .catch((error) =>
+        error instanceof MailboxError
+          ? refuse(response, 400, error.message, error.code)
+          : refuse(response, 500, messageOf(error)),
+      )
       .finally(() => running.delete(work));
     running.add(work);
   });
-  await once(server.listen(port, LOOPBACK), 'listening').catch((error) => {
-    const cause = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${error.code})`;
-    throw new MailboxError('usage', `Port ${port} ${cause}. Choose another, or leave --port out to get a free one.`);
-  });
+  const port = await bind(server, wantedPort, lastPort.get(context.store));
+  lastPort.set(context.store, port);
   return {
     // A browser never sends the fragment, so the token is in no request line and no log.
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/#token=${token}`,
+    url: `http://${LOOPBACK}:${port}/#token=${token}`,
     async close() {
       server.close().closeAllConnections();
       await Promise.all(running);

@@ -10,7 +10,7 @@ export const COMMANDS = {
   ui: command({
     describe: 'Review the mail on a local web page, or export it as one HTML file.',
     input: {
-      port: wholeNumber('The port to listen on. The default is a free one', 65_535),
+      port: wholeNumber("The port to listen on. The default is the last run's, or a free one", 65_535),
       export: path('file', 'Write a read-only page of all mail, or of what these filters select'),
       ...FILTERS,
       onTrack: { ...FILTERS.onTrack, flag: 'track' },
@@ -26,7 +26,7 @@ export const COMMANDS = {
       }
       if (Object.keys(filters).length > 0)
         throw new MailboxError('usage', 'Filters choose what --export writes. The page has filters of its own.');
-      return servePage(cli.place, cli.call, port ?? 0, (url) => {
+      return servePage(cli.place, cli.call, port, (url) => {
         cli.printText({ url }, () => url);
         cli.suggest('Open that link in a browser on this machine. Whoever has it can write as admin. Ctrl-C stops it.');
       });

@@ -1,50 +1,44 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { count } from '../../../mail/text.ts';
-import type { Overview } from '../../../operations/review/overview.ts';
-import { Composer } from './composer.tsx';
+import { Board } from './board/board.tsx';
 import { KeyList, onKey } from './keys.tsx';
 import { Needs } from './needs.tsx';
-import { Empty, KnownSeats, Problem, Prose } from './parts.tsx';
-import { go, linkTo, useRoute } from './route.ts';
+import { Empty, Problem, Prose } from './parts.tsx';
+import { linkTo, useRoute } from './route.ts';
 import { Seats } from './seats.tsx';
-import { SessionContext, useRead, useSession } from './session.ts';
+import { OverviewContext, SessionContext, useOverview, useRead, useSession } from './session.ts';
 import type { Connection, Source } from './source.ts';
 import { Thread } from './thread.tsx';
 import { ThreadList } from './thread-list.tsx';
+import { Timeline } from './timeline/timeline.tsx';
 import { TopBar } from './top-bar.tsx';
+import { useDrafts } from './writing/drafts.ts';
+import { SentWatcher } from './writing/send-draft.ts';
+import { Write } from './writing/write.tsx';
 
-const ALERTS_EVERY_MS = 3000;
+const PANES_EVERY_MS = 3000;
 const NOTICE_MS = 8000;
 
-function Write({ overview }: { overview: Overview }): VNode {
-  const { to } = useSession().route;
-  return (
-    <main class="scroller">
-      <div class="column">
-        <header class="heading">
-          <h1>New message</h1>
-        </header>
-        <Composer
-          key={to}
-          draft={`new ${to}`}
-          request="send"
-          given={{ to }}
-          overview={overview}
-          onClose={(sent) => go({ thread: sent?.thread })}
-        />
-      </div>
-    </main>
-  );
-}
+const CUT_OFF = {
+  lost: '`mailbox ui` has stopped, so this is the mail as it last was. Your drafts are kept.',
+  locked:
+    'This page needs its link: `mailbox ui` has started again. Open the link that it printed, and this tab carries on.',
+};
 
-function Threads({ overview, waiting }: { overview: Overview; waiting: number }): VNode {
+const PARTIAL = {
+  served:
+    'Partial history: this clone has only the latest mail so far. Older mail, answers owed, tasks and reservations are left out until the rest is fetched.',
+  exported: 'Partial history: this was exported from a clone that had only the latest mail. Older mail is left out.',
+};
+
+function Threads({ waiting }: { waiting: number }): VNode {
   const { thread } = useSession().route;
   return (
     <div class={`split ${thread ? 'reading' : ''}`}>
-      <ThreadList overview={overview} />
+      <ThreadList />
       {thread ? (
-        <Thread overview={overview} />
+        <Thread />
       ) : (
         <main>
           <Empty icon="mail" title="Choose a thread">
@@ -61,34 +55,59 @@ function Threads({ overview, waiting }: { overview: Overview; waiting: number })
   );
 }
 
+function TriedDrafts(): VNode | null {
+  const keys = useDrafts().flatMap(({ key, tried }) => (tried ? key : []));
+  return keys.length > 0 ? <SentWatcher keys={keys.sort()} /> : null;
+}
+
 function Views({ connection }: { connection: Connection }): VNode {
   const { route, source } = useSession();
-  const { value: overview, error } = useRead('overview');
-  const { value: alerts = [] } = useRead('alerts', {}, ALERTS_EVERY_MS);
-  const waiting = alerts.length + (overview?.ownerMail ?? 0);
+  const { project, problems, partialHistory } = useOverview();
+  const { value: needsYou } = useRead('needsYou', {}, { everyMs: PANES_EVERY_MS });
+  const waiting = needsYou?.total ?? 0;
   useEffect(() => {
-    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${overview?.project ?? 'Mailbox'} mail`;
-  }, [waiting, overview?.project]);
-  if (!overview) return <Problem text={error} />;
-  const view = source.exported ? undefined : route.view;
-  const problems =
-    connection === 'lost' ? ['`mailbox ui` has stopped, so this is the mail as it last was.'] : overview.problems;
+    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${project} mail`;
+  }, [waiting, project]);
+  const views = new Map([
+    ['needs', <Needs key="needs" stuck={needsYou?.stuck} />],
+    ['seats', <Seats key="seats" />],
+    ['board', <Board key="board" />],
+    ['timeline', <Timeline key="timeline" />],
+    ['write', <Write key="write" />],
+  ]);
+  // Problems are at the foot of the page, where their coming moves nothing.
   return (
-    <KnownSeats.Provider value={overview.seats}>
-      <TopBar overview={overview} waiting={waiting} />
-      {problems.map((text) => (
+    <>
+      <TopBar waiting={waiting} />
+      {(!source.exported && views.get(route.view ?? '')) || <Threads waiting={waiting} />}
+      {(connection === 'live' ? problems : [CUT_OFF[connection]]).map((text) => (
         <Problem key={text} text={text} />
       ))}
-      {view === 'needs' ? (
-        <Needs overview={overview} alerts={alerts} />
-      ) : view === 'seats' ? (
-        <Seats overview={overview} />
-      ) : view === 'write' ? (
-        <Write overview={overview} />
-      ) : (
-        <Threads overview={overview} waiting={waiting} />
+      {partialHistory && (
+        <p class="partial" role="status">
+          {PARTIAL[source.exported ? 'exported' : 'served']}
+        </p>
       )}
-    </KnownSeats.Provider>
+      <TriedDrafts />
+    </>
+  );
+}
+
+/** Once there is something on show, it stays, whatever becomes of the server. */
+function Mailbox({ connection }: { connection: Connection }): VNode {
+  const { value: overview, error } = useRead('overview');
+  if (overview) {
+    return (
+      <OverviewContext.Provider value={overview}>
+        <Views connection={connection} />
+      </OverviewContext.Provider>
+    );
+  }
+  if (connection !== 'locked') return <Problem text={error} />;
+  return (
+    <Empty icon="mail" title="This page needs its link">
+      Open the link that <code>mailbox ui</code> printed, in any tab of this browser. Then this one carries on.
+    </Empty>
   );
 }
 
@@ -108,13 +127,7 @@ export function App({ source }: { source: Source }): VNode {
   }, [notice]);
   return (
     <SessionContext.Provider value={{ source, route, revision, notify: (text) => setNotice({ text }) }}>
-      {connection === 'locked' ? (
-        <Empty icon="mail" title="This page needs its link">
-          Open the link that <code>mailbox ui</code> printed, in any tab of this browser. Then this one carries on.
-        </Empty>
-      ) : (
-        connection && <Views connection={connection} />
-      )}
+      {connection && <Mailbox connection={connection} />}
       <output class="notice">{notice && <Prose text={notice.text} />}</output>
       <KeyList />
     </SessionContext.Provider>

@@ -12,7 +12,7 @@ const PICTURES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg',
 const MOST_SHOWN_CHARACTERS = 200_000;
 const MOST_BYTES_UNASKED = { picture: 2_000_000, patch: 4000 };
 
-function showSize(bytes: number): string {
+export function showSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
 }

@@ -1,46 +1,96 @@
 // A thread as a sequence diagram: a lane for each seat, and an arrow for each message. Positions are counted in lanes.
 import type { VNode } from 'preact';
-import type { ThreadMessage } from '../../../operations/review/threads.ts';
+import type { TaskStep } from '../../../operations/review/task-steps.ts';
+import { withoutTrack } from '../../../operations/review/thread-pages.ts';
+import type { Recipient, ThreadMessage, ThreadPage } from '../../../operations/review/threads.ts';
+import { OwedBy } from './debts.tsx';
 import { Icon } from './icons.tsx';
 import { Avatar, Marks, Outcome, Seat, Time } from './parts.tsx';
 import { Receipt } from './receipts.tsx';
 import { linkTo, withThread } from './route.ts';
 import { useSession } from './session.ts';
+import { Deed } from './task-parts.tsx';
 
-function Step({ message, lanes }: { message: ThreadMessage; lanes: string[] }): VNode {
+/** A thread with more seats than this shows, on each page, only that page's. They are in the same order. */
+const MOST_LANES_KEPT = 8;
+
+/** Of the tracks of one seat, the one that has got least far. */
+function slowest(tracks: Recipient[]): Recipient {
+  const progress = ({ owes, seen, acked }: Recipient): number => (owes ? 0 : 4) + (acked ? 2 : 0) + (seen ? 1 : 0);
+  return tracks.reduce((least, next) => (progress(next) < progress(least) ? next : least));
+}
+
+function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }): VNode {
   const { route } = useSession();
   const origin = lanes.indexOf(message.from);
   const arrivals = [...Map.groupBy(message.recipients, ({ seat }) => lanes.indexOf(seat))];
   const touched = [origin, ...arrivals.map(([lane]) => lane)];
   const span = { '--first': Math.min(...touched), '--last': Math.max(...touched) };
   return (
-    <li>
-      <a
-        class={`step ${message.resolution ? 'answer' : ''}`}
-        style={span}
-        href={linkTo({ ...withThread(route, message.thread, message.id), diagram: undefined })}
-        aria-current={route.at === message.id}
-      >
-        <Time at={message.date} />
-        <span class="label" title={message.summary}>
-          <Marks {...message} />
-          {message.resolution && message.resolution !== 'done' && <Outcome resolution={message.resolution} />}
-          <bdi>{message.summary}</bdi>
+    <a
+      class={`step ${message.resolution ? 'answer' : ''}`}
+      style={span}
+      href={linkTo({ ...withThread(route, message.thread, message.id), diagram: undefined })}
+      aria-current={route.at === message.id}
+      data-row={`m-${message.id}`}
+    >
+      <Time at={message.date} />
+      <span class="label" title={message.summary}>
+        <Marks {...message} />
+        <Outcome {...message} />
+        <OwedBy names={message.owedBy} />
+        <bdi>{message.summary}</bdi>
+      </span>
+      <span class="line" />
+      <span class="origin" style={{ '--lane': origin }} />
+      {arrivals.map(([lane, tracks]) => (
+        <span key={lane} class={`arrival ${lane < origin ? 'leftward' : ''}`} style={{ '--lane': lane }}>
+          <Receipt message={message} state={slowest(tracks)} />
         </span>
-        <span class="line" />
-        <span class="origin" style={{ '--lane': origin }} />
-        {arrivals.map(([lane, [state]]) => (
-          <span key={lane} class={`arrival ${lane < origin ? 'leftward' : ''}`} style={{ '--lane': lane }}>
-            {state && <Receipt message={message} state={state} />}
-          </span>
-        ))}
-      </a>
-    </li>
+      ))}
+    </a>
   );
 }
 
-export function Diagram({ messages }: { messages: ThreadMessage[] }): VNode {
-  const lanes = [...new Set(messages.flatMap(({ from, recipients }) => [from, ...recipients.map(({ seat }) => seat)]))];
+function Mark({ step, lanes }: { step: TaskStep; lanes: string[] }): VNode {
+  const lane = lanes.indexOf(withoutTrack(step.seat));
+  return (
+    <div class={`deed ${lane >= lanes.length / 2 ? 'leftward' : ''}`} style={{ '--lane': lane }} data-did={step.did}>
+      <Time at={step.at} />
+      <span class="origin" />
+      <span class="label" title={step.reason}>
+        <Deed step={step} />
+      </span>
+    </div>
+  );
+}
+
+/** The messages, with what was done with their tasks between them. A closing follows the message that made it. */
+function inOrder(messages: ThreadMessage[]): (ThreadMessage | TaskStep)[] {
+  let waiting: TaskStep[] = [];
+  const rows = messages.flatMap((message) => {
+    const due = waiting.filter((step) => step.at < message.date);
+    waiting = [...waiting.filter((step) => !due.includes(step)), ...(message.steps ?? [])];
+    waiting.sort((a, b) => a.at.localeCompare(b.at));
+    return [...due, message];
+  });
+  return [...rows, ...waiting];
+}
+
+function lanesOfPage({ messages, lanes: ofThread }: ThreadPage): string[] {
+  const drawn = new Set(
+    messages.flatMap(({ from, recipients, steps = [] }) => [
+      from,
+      ...[...recipients, ...steps].map(({ seat }) => withoutTrack(seat)),
+    ]),
+  );
+  const kept = ofThread.length <= MOST_LANES_KEPT ? ofThread : ofThread.filter((seat) => drawn.has(seat));
+  return [...new Set([...kept, ...[...drawn].sort()])];
+}
+
+export function Diagram({ page }: { page: ThreadPage }): VNode {
+  const { messages } = page;
+  const lanes = lanesOfPage(page);
   const unverified = messages.filter(({ verified }) => !verified).map(({ from }) => from);
   return (
     <figure class="diagram" style={{ '--lanes': lanes.length }}>
@@ -53,9 +103,17 @@ export function Diagram({ messages }: { messages: ThreadMessage[] }): VNode {
         ))}
       </div>
       <ol>
-        {messages.map((message) => (
-          <Step key={message.id} message={message} lanes={lanes} />
-        ))}
+        {inOrder(messages).map((row) =>
+          'id' in row ? (
+            <li key={row.id}>
+              <Arrow message={row} lanes={lanes} />
+            </li>
+          ) : (
+            <li key={`${row.at} ${row.seat} ${row.did}`}>
+              <Mark step={row} lanes={lanes} />
+            </li>
+          ),
+        )}
       </ol>
       <figcaption>
         <Icon name="seen" /> seen <Icon name="check" /> acked <Icon name="answer" /> answered <span class="dashes" /> an

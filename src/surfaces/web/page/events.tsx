@@ -4,6 +4,7 @@ import { Icon, type IconName } from './icons.tsx';
 import { Empty, Problem, Seat, Time } from './parts.tsx';
 import { linkTo } from './route.ts';
 import { useRead } from './session.ts';
+import { useSteady } from './steady.ts';
 
 function describe({ type, detail, about }: RecentEvent): [IconName, string] {
   if (type === 'wake') return ['bell', `ring ${detail}`];
@@ -13,6 +14,7 @@ function describe({ type, detail, about }: RecentEvent): [IconName, string] {
 
 export function Events(): VNode {
   const { value, error } = useRead('events');
+  const rows = useSteady(value ?? [], ({ type, seat, id, detail, at }) => `${type} ${seat} ${id} ${detail} ${at}`);
   if (!value) return <Problem text={error} />;
   if (value.length === 0) {
     return (
@@ -23,15 +25,15 @@ export function Events(): VNode {
   }
   return (
     <ol class="items events">
-      {value.map((event) => {
-        const { type, at, seat, id, detail, about } = event;
+      {rows.map(({ key, item: event, isGone }) => {
+        const { type, at, seat, id, about } = event;
         const [icon, deed] = describe(event);
         return (
-          <li key={`${type} ${seat} ${id} ${detail} ${at}`} class={type === 'message' ? '' : 'minor'}>
+          <li key={key} data-row={key} class={type === 'message' ? '' : 'minor'}>
             <Icon name={icon} />
             <span class="what">
               <Seat name={seat} /> <span class="faint">{deed}</span>{' '}
-              {about && (
+              {about && !isGone && (
                 <a href={linkTo({ thread: about.thread, at: id })}>
                   <bdi>{about.subject}</bdi>
                 </a>

@@ -1,10 +1,12 @@
 // An exported page answers its own questions, from the mail that is written into it.
-import { bareText } from '../../../mail/words.ts';
-import { MESSAGES_ON_A_PAGE, pageStart } from '../../../operations/review/thread-pages.ts';
+
+import { bareText, searchedText } from '../../../mail/words.ts';
+import type { Debt } from '../../../operations/review/debts.ts';
+import { idStartIn, lanesOf, pageOf } from '../../../operations/review/thread-pages.ts';
 import type { Row, Rows, ThreadMessage } from '../../../operations/review/threads.ts';
 import type { Exported } from '../document.ts';
-import type { Params, Reads } from '../requests.ts';
-import { isOwed } from './receipts.tsx';
+import type { Params } from '../request-body.ts';
+import type { Reads } from '../requests.ts';
 import { parseMail, type Source } from './source.ts';
 
 const seatsOf = ({ from, to, verified }: ThreadMessage): string[] => (verified ? [from, ...to] : to);
@@ -15,7 +17,13 @@ function firstRows<Item>(items: Item[], { limit }: Params, toRow: (item: Item) =
   return { rows: items.slice(0, Number(limit)).map(toRow), more: items.length > Number(limit) };
 }
 
-function answersFrom({ project, roles, messages }: Exported): {
+function debtsIn(messages: ThreadMessage[]): Debt[] {
+  return messages
+    .filter(({ owedBy, task }) => owedBy.length > 0 || task === 'open')
+    .map(({ id, from, subject, owedBy, task }) => ({ id, from, subject, by: owedBy, task }));
+}
+
+function answersFrom({ project, roles, messages, partialHistory }: Exported): {
   [Name in keyof Reads]?: (params: Params) => Reads[Name];
 } {
   const threads = Map.groupBy(messages, ({ thread }) => thread);
@@ -32,6 +40,7 @@ function answersFrom({ project, roles, messages }: Exported): {
   const rowOf = (message: ThreadMessage, subject = message.subject): Row => ({
     ...message,
     subject,
+    owedBy: undefined,
     excerpt: message.summary === subject ? '' : message.summary,
   });
 
@@ -42,30 +51,48 @@ function answersFrom({ project, roles, messages }: Exported): {
       seats: distinct(messages.flatMap(seatsOf)),
       roles: distinct(Object.values(roles)),
       tracks: distinct(messages.flatMap(tracksOf)),
-      ownerMail: 0,
+      clone: '',
+      agents: 0,
       problems: [],
+      partialHistory,
     }),
-    alerts: () => [],
+    pastChoices: () => ({ seats: [], tracks: [] }),
+    needsYou: () => ({ total: 0, ownerMail: 0, stuck: [] }),
     threads: (params) =>
       firstRows([...Map.groupBy(select(params), ({ thread }) => thread)], params, ([thread, [latest]]) => {
         const all = threads.get(thread) ?? [];
-        const owed = all.some((message) => message.recipients.some((state) => isOwed(message, state)));
-        return { ...rowOf(latest as ThreadMessage, all[0]?.subject), messages: all.length, owed };
+        const debts = debtsIn(all);
+        return {
+          ...rowOf(latest as ThreadMessage, all[0]?.subject),
+          messages: all.length,
+          task: debts.find(({ task }) => task)?.task ?? all[0]?.task,
+          owedBy: [...new Set(debts.flatMap(({ by }) => by))],
+        };
       }),
     search(params) {
       const words = (params.words ?? '').split(/\s+/).map(bareText);
-      const found = select(params).filter(({ subject, summary, body }) => {
-        const text = bareText(`${subject}\n${summary}\n${body}`);
-        return words.every((word) => text.includes(word));
+      const start = idStartIn(params.words ?? '');
+      const found = select(params).filter((message) => {
+        const text = bareText(searchedText(message, message.body));
+        return words.every((word) => text.includes(word)) || (start && message.id.startsWith(start));
       });
       return firstRows(found, params, (message) => rowOf(message));
     },
-    thread({ thread = '', start: typed, at }) {
+    thread({ thread = '', start: typed, grows, at }) {
       const all = threads.get(thread) ?? [];
       const position = all.findIndex(({ id }) => id === at);
-      const start = pageStart(all.length, typed ? Number(typed) : undefined, position < 0 ? undefined : position);
-      const page = all.slice(start, start + MESSAGES_ON_A_PAGE);
-      return { thread, subject: all[0]?.subject ?? '', total: all.length, start, messages: page };
+      const place = { start: typed ? Number(typed) : undefined, grows: grows === 'true' };
+      const { start, length } = pageOf(all.length, place, position < 0 ? undefined : position);
+      const page = all.slice(start, start + length);
+      return {
+        thread,
+        subject: all[0]?.subject ?? '',
+        total: all.length,
+        start,
+        messages: page,
+        debts: debtsIn(all),
+        lanes: lanesOf(all),
+      };
     },
   };
 }

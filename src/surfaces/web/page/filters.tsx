@@ -1,23 +1,24 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Overview } from '../../../operations/review/overview.ts';
 import { Icon } from './icons.tsx';
-import { currentRoute, FILTERS, go, linkTo, type Route } from './route.ts';
-import { useSession } from './session.ts';
+import { currentRoute, FILTERS, go, linkTo, type Route, withoutFilters } from './route.ts';
+import { useOverview, useRead, useSession } from './session.ts';
 
 function setField(name: keyof Route, event: Event, replace = false): void {
   go({ ...currentRoute(), [name]: (event.target as HTMLInputElement).value }, { replace });
 }
 
-export function Filters({ overview }: { overview: Overview }): VNode {
+export function Filters(): VNode {
   const { route } = useSession();
+  const overview = useOverview();
+  const { value: past } = useRead('pastChoices');
   const search = useRef<HTMLInputElement>(null);
   // The route that is drawn trails the keys, so it must not be written over what has been typed since.
   useLayoutEffect(() => {
     const words = currentRoute().q ?? '';
     if (search.current && search.current.value !== words) search.current.value = words;
   }, [route.q]);
-  const choice = (name: 'seat' | 'role' | 'track', options: string[]): VNode => (
+  const choice = (name: 'seat' | 'role' | 'track', options: string[], left: string[] = []): VNode => (
     <select
       aria-label={name}
       class={route[name] && 'set'}
@@ -25,9 +26,18 @@ export function Filters({ overview }: { overview: Overview }): VNode {
       onChange={(event) => setField(name, event)}
     >
       <option value="">Any {name}</option>
-      {[...new Set([...options, route[name] ?? []].flat())].map((option) => (
-        <option key={option}>{option}</option>
-      ))}
+      {[...new Set([...options, route[name] && !left.includes(route[name]) ? route[name] : []].flat())].map(
+        (option) => (
+          <option key={option}>{option}</option>
+        ),
+      )}
+      {left.length > 0 && (
+        <optgroup label="No longer here">
+          {left.map((option) => (
+            <option key={option}>{option}</option>
+          ))}
+        </optgroup>
+      )}
     </select>
   );
   const day = (name: 'since' | 'until', label: string): VNode => (
@@ -47,15 +57,11 @@ export function Filters({ overview }: { overview: Overview }): VNode {
           placeholder="Search all mail"
           onInput={(event) => setField('q', event, Boolean(route.q))}
         />
-        {FILTERS.some((name) => route[name]) ? (
-          <a href={linkTo({ q: route.q, thread: route.thread })}>Clear filters</a>
-        ) : (
-          <kbd>/</kbd>
-        )}
+        {FILTERS.some((name) => route[name]) ? <a href={linkTo(withoutFilters(route))}>Clear filters</a> : <kbd>/</kbd>}
       </label>
-      {choice('seat', overview.seats)}
+      {choice('seat', overview.seats, past?.seats)}
       {choice('role', overview.roles)}
-      {choice('track', overview.tracks)}
+      {choice('track', overview.tracks, past?.tracks)}
       {day('since', 'From')}
       {day('until', 'To')}
     </search>

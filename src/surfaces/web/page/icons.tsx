@@ -11,6 +11,11 @@ const PATHS = {
   keys: 'M3 7h18v11H3zM7 11h.1M12 11h.1M17 11h.1M8 15h8',
   file: 'M6 3h8l5 5v13H6zM14 3v5h5',
   bell: 'M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20h4',
+  close: 'M6 6l12 12M18 6L6 18',
+  plus: 'M12 5v14M5 12h14',
+  next: 'M10 6l6 6-6 6',
+  folder: 'M3 6h6l2 2.5h10V19H3z',
+  lock: 'M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3',
   back: 'M14 6l-6 6 6 6',
   warning: 'M12 4l9 16H3zM12 10v4.5M12 17.300v.1',
 };

@@ -1,14 +1,18 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { currentRoute, go, withThread } from './route.ts';
 
 const KEYS = {
-  'j k': 'Next or previous thread',
+  'j k': 'Next or previous thread, or row',
+  'n p': 'Next or previous message',
+  '[ ]': 'Earlier or later, in a long thread or the timeline',
   '/': 'Search',
   d: 'Diagram or messages',
   r: 'Reply, or follow up',
   a: 'Ack',
   c: 'Write',
-  '1 2 3': 'Threads, Needs you, Seats',
+  '+': 'Post a task, from the board',
+  '1 2 3 4 5': 'Threads, Needs you, Seats, Board, Timeline',
   t: 'Light or dark',
   Esc: 'Leave a field, or close the thread',
   '?': 'This list',
@@ -16,23 +20,57 @@ const KEYS = {
 
 const all = (selector: string): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(selector)];
 
-function step(by: number): void {
-  const links = all('.row, a.what');
-  const focused = links.indexOf(document.activeElement as HTMLElement);
-  const from = focused < 0 ? links.findIndex((link) => link.ariaCurrent === 'true') : focused;
-  const next = links[Math.max(from + by, 0)];
-  next?.focus();
-  if (next?.matches('.row')) next.click();
+/** How many rows before the end of a list the next are asked for. */
+const ROWS_AHEAD = 5;
+
+const isTyping = (element: Element | null): boolean => Boolean(element?.closest('input, textarea, select, .composer'));
+
+/** Lets Page Down, Space and Tab start in what has just been opened. */
+export function focusForReading(scroller: HTMLElement | null): void {
+  if (!isTyping(document.activeElement)) scroller?.focus({ preventScroll: true });
 }
 
-/** A key presses the control that names it: in the message or row that has the focus, or is linked to, or comes last. */
-function press(key: string): void {
-  const selector = `[data-key="${CSS.escape(key)}"]`;
-  const controls = all(selector);
-  const scope = document.activeElement?.closest('.message, .items > li') ?? all('.message[aria-current=true]')[0];
-  const isForMail = controls.some((control) => control.closest('main'));
-  const target = isForMail ? (scope ?? all('.message').at(-1))?.querySelector<HTMLElement>(selector) : controls[0];
+/** The one after or before that which has the focus, or else is current. */
+function neighbour(elements: HTMLElement[], by: number): HTMLElement | undefined {
+  const focused = elements.findIndex((element) => (element.closest('li') ?? element).contains(document.activeElement));
+  const from = focused < 0 ? elements.findIndex((element) => element.ariaCurrent === 'true') : focused;
+  return elements[Math.max(from + by, 0)];
+}
+
+function stepThroughRows(by: number): void {
+  const links = all('a.row, a.what');
+  const next = neighbour(links, by);
+  const list = (next ?? links.at(-1))?.closest('.scroller');
+  const inList = links.filter((link) => list?.contains(link));
+  if (!next || inList.slice(-ROWS_AHEAD).includes(next)) list?.querySelector<HTMLElement>('.more')?.click();
+  next?.scrollIntoView({ block: 'nearest' });
+  if (next?.matches('.row')) next.click();
+  else next?.focus();
+}
+
+function stepThroughMessages(by: number): void {
+  const next = neighbour(all('.message, .step'), by);
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView();
+}
+
+/** On the message or row that has the focus or is linked to. Or else on the last, but an answer that is owed comes before a follow-up. */
+function actOnMail(key: string): void {
+  const control = `[data-key="${key}"]`;
+  const chosen = document.activeElement?.closest('.message, .items > li') ?? all('.message[aria-current=true]')[0];
+  const last = all('.message').at(-1);
+  const target = chosen
+    ? chosen.querySelector<HTMLElement>(control)
+    : (last?.querySelector<HTMLElement>(`${control}:not(.quiet)`) ??
+      all(`.debts ${control}`)[0] ??
+      last?.querySelector(control));
   target?.click();
+}
+
+function closeThread(): void {
+  const row = all('.row[aria-current=true]')[0];
+  go(withThread(currentRoute()));
+  queueMicrotask(() => row?.focus());
 }
 
 export function onKey(event: KeyboardEvent): void {
@@ -40,26 +78,29 @@ export function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   if (ctrlKey || metaKey || altKey || document.querySelector('dialog[open]')) return;
   const route = currentRoute();
-  if (target.matches('input, textarea, select')) {
-    if (key === 'Escape' || (key === 'Enter' && target.matches('[type=search]'))) target.blur();
+  if (isTyping(target)) {
+    const isDone = key === 'Escape' || (key === 'Enter' && target.matches('[type=search]'));
+    if (isDone && !event.isComposing) {
+      target.blur();
+      focusForReading(all('main > .scroller, main.scroller')[0] ?? null);
+    }
     return;
   }
-  if (key === 'j' || key === 'k') step(key === 'j' ? 1 : -1);
-  else if (key === 'Escape') go(withThread(route));
+  const control = all('[data-key]').find(({ dataset }) => dataset.key === key);
+  if (key === 'j' || key === 'k') stepThroughRows(key === 'j' ? 1 : -1);
+  else if (key === 'n' || key === 'p') stepThroughMessages(key === 'n' ? 1 : -1);
+  else if (key === 'r' || key === 'a') actOnMail(key);
+  else if (key === 'Escape') closeThread();
   else if (key === 'd' && route.thread) go({ ...route, diagram: route.diagram ? undefined : '1' });
   else if (key === '/') focusSearch();
-  else if (all('[data-key]').some(({ dataset }) => dataset.key === key)) press(key);
+  else if (control) control.click();
   else return;
   event.preventDefault();
 }
 
 function focusSearch(): void {
-  const focus = (): void => all('[type=search]')[0]?.focus();
-  if (all('[type=search]')[0]?.checkVisibility()) focus();
-  else {
-    addEventListener('hashchange', () => requestAnimationFrame(focus), { once: true });
-    go(withThread(currentRoute()));
-  }
+  if (!all('[type=search]')[0]?.checkVisibility()) go(withThread(currentRoute()));
+  queueMicrotask(() => all('[type=search]')[0]?.focus());
 }
 
 export function showKeys(): void {
@@ -67,6 +108,7 @@ export function showKeys(): void {
 }
 
 export function KeyList(): VNode {
+  const [licences, setLicences] = useState<string>();
   return (
     <dialog aria-label="Keys">
       <h2>Keys</h2>
@@ -80,6 +122,10 @@ export function KeyList(): VNode {
           <dd key="meaning">{meaning}</dd>,
         ])}
       </dl>
+      <details onToggle={() => setLicences(document.getElementById('licenses')?.textContent ?? '')}>
+        <summary>Licences of the code in this page</summary>
+        <pre class="source">{licences}</pre>
+      </details>
       <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
         Close
       </button>

@@ -12,7 +12,7 @@ import rust from 'highlight.js/lib/languages/rust';
 import sql from 'highlight.js/lib/languages/sql';
 import typescript from 'highlight.js/lib/languages/typescript';
 import yaml from 'highlight.js/lib/languages/yaml';
-import MarkdownIt from 'markdown-it';
+import MarkdownIt, { type Token } from 'markdown-it';
 
 /** Some grammars take quadratic time on a long line. */
 const MOST_HIGHLIGHTED = { characters: 30_000, inALine: 1000 };
@@ -36,8 +36,11 @@ for (const [name, language] of Object.entries({
 hljs.registerAliases(['js', 'jsx', 'mjs', 'javascript'], { languageName: 'typescript' });
 hljs.registerAliases(['shell', 'console'], { languageName: 'bash' });
 
-// A link definition is drawn as nothing, which would hide from a person words that an agent reads.
-const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true, highlight }).disable('reference');
+// A link definition is drawn as nothing, and an entity can stand for a character that is not drawn.
+const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true, highlight }).disable([
+  'reference',
+  'entity',
+]);
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 
@@ -65,8 +68,56 @@ for (const cell of ['th', 'td']) {
     `<${cell} class="${/right|center/.exec(String(tokens[at]?.attrGet('style'))) ?? ''}">`;
 }
 
+/** Writes out the title of a link or a picture, and the address of a link that has no text. */
+function spellOut(tokens: Token[], write: (text: string) => Token): Token[] {
+  let link: Token | undefined;
+  return tokens.flatMap((token, at) => {
+    if (token.children) token.children = spellOut(token.children, write);
+    if (token.type === 'link_open') link = token;
+    const about = token.type === 'image' ? token : token.type === 'link_close' ? link : undefined;
+    const address = about && tokens[at - 1] === about ? [write(String(about.attrGet('href')))] : [];
+    const title = about?.attrGet('title');
+    return [...address, token, ...(title ? [write(` (${title})`)] : [])];
+  });
+}
+
+markdown.core.ruler.push('spell_out', (state) => {
+  state.tokens = spellOut(state.tokens, (content) => Object.assign(new state.Token('text', '', 0), { content }));
+});
+rules.list_item_open = (tokens, at) => (tokens[at]?.info ? `<li value="${Number(tokens[at].info)}">` : '<li>');
+
+const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** All that a token puts on show. A link's address shows when it is pointed at, and a language as colours. */
+function shownBy(token: Token): string {
+  const address = String(token.attrGet('href') ?? token.attrGet('src') ?? '');
+  const info = /^[\w+#.-]{1,16}$/.test(token.info.trim()) ? token.info : '';
+  const text = token.type === 'inline' ? (token.children ?? []).map(shownBy).join(' ') : token.content;
+  return [text, info, address, address && markdown.normalizeLinkText(address)].join(' ');
+}
+
+function showsEveryWord(block: Token[], source: string): boolean {
+  const spare = new Map<string, number>();
+  for (const word of wordsOf(block.map(shownBy).join(' '))) spare.set(word, (spare.get(word) ?? 0) + 1);
+  for (const word of wordsOf(source)) spare.set(word, (spare.get(word) ?? 0) - 1);
+  return [...spare.values()].every((count) => count >= 0);
+}
+
+/** An agent reads every word. So a block that would lose one, as a table does a cell too many, is shown as it was written. */
 export function renderMarkdown(text: string): string {
-  return markdown.render(text);
+  const lines = text.split(/\r\n?|\n/);
+  const blocks: Token[][] = [];
+  for (const token of markdown.parse(text, {})) {
+    if (token.level === 0 && token.nesting >= 0) blocks.push([]);
+    blocks.at(-1)?.push(token);
+  }
+  const draw = (block: Token[], at: number): string => {
+    const source = lines.slice(block[0]?.map?.[0], blocks[at + 1]?.[0]?.map?.[0]).join('\n');
+    return showsEveryWord(block, source)
+      ? markdown.renderer.render(block, markdown.options, {})
+      : `<pre class="source as-written">${escapeHtml(source.trimEnd())}</pre>`;
+  };
+  return blocks.map(draw).join('');
 }
 
 /** Grammars and patterns are compiled at their first use, which would otherwise delay the first thread. */

@@ -1,98 +1,94 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { firstLine } from '../../../mail/text.ts';
-import type { Overview } from '../../../operations/review/overview.ts';
-import type { ThreadMessage } from '../../../operations/review/threads.ts';
+import type { ThreadMessage, ThreadPage } from '../../../operations/review/threads.ts';
 import { AckButton } from './ack-button.tsx';
 import { AttachmentView } from './attachment.tsx';
-import { Composer, hasDraft } from './composer.tsx';
+import { OwedBy } from './debts.tsx';
 import { Icon } from './icons.tsx';
 import { renderMarkdown } from './markdown.ts';
 import { Avatar, Marks, Outcome, Parties, Problem, Seat, Tag, Time } from './parts.tsx';
-import { isOwed, Receipt } from './receipts.tsx';
+import { Receipt } from './receipts.tsx';
 import { linkTo, withThread } from './route.ts';
-import { useRead, useSession } from './session.ts';
+import { useOverview, useRead, useSession } from './session.ts';
+import { TaskHistory } from './task-parts.tsx';
+import { AnswerButton } from './writing/answer.tsx';
+
+/** The thread's header has room for a subject of about this length. */
+const SHORT_SUBJECT = 70;
 
 interface Props {
   message: ThreadMessage;
-  subject: string;
-  overview: Overview;
-  /** Told when an answer is begun, and when it ends. */
-  onAnswer(isAnswering: boolean): void;
+  page: ThreadPage;
 }
 
 function Facts({ message }: { message: ThreadMessage }): VNode {
-  const { measured, by, codeBranch, codeCommit, track, toTracks } = message;
+  const { measured, by, repository, codeBranch, codeCommit, track, toTracks } = message;
   const tracks = [...new Set([track ?? [], toTracks].flat())];
   const facts = [
     measured && `Measured: ${measured}`,
     by && `Written by ${by}`,
     tracks.length > 0 && `Track ${tracks.join(', ')}`,
+    repository && `In ${repository}`,
     (codeBranch || codeCommit) && `On ${[codeBranch, codeCommit?.slice(0, 7)].filter(Boolean).join(' at ')}`,
   ];
   return <p class="facts">{facts.filter(Boolean).join('  ·  ')}</p>;
 }
 
 /** An owner that received it answers it. Anyone else's mail is followed up in the same thread. */
-function Actions({ message, overview, onAnswer }: Omit<Props, 'subject'>): VNode {
-  const { id, owners, from, to, verified } = message;
-  const [answering, setAnswering] = useState(
-    [...owners.map(({ identity }) => identity), ''].find((owner) => hasDraft(`${id} ${owner}`)),
-  );
-  const answerAs = (owner?: string): void => {
-    onAnswer(owner !== undefined);
-    setAnswering(owner);
-  };
-  if (answering !== undefined) {
-    const others = (verified ? [from, ...to] : to).filter((seat) => seat !== overview.writer).join(', ');
-    return (
-      <Composer
-        draft={`${id} ${answering}`}
-        request={answering ? 'reply' : 'followUp'}
-        given={answering ? { id, owner: answering } : { id, to: others }}
-        overview={overview}
-        onClose={() => answerAs(undefined)}
-      />
-    );
-  }
+function Actions({ message, page }: Props): VNode {
+  const { id, owners, sentBy, replyTo, resolution } = message;
+  const unfinished =
+    resolution === 'partial' && page.debts.find((debt) => debt.id === replyTo && debt.owner === sentBy && sentBy);
   return (
     <div class="actions">
+      {sentBy && page.debts.some((debt) => debt.id === id) && (
+        <AnswerButton form={{ form: 'cancel', on: id, owner: sentBy }} class="quiet">
+          Cancel the {message.task ? 'task' : 'request'}
+        </AnswerButton>
+      )}
       {owners.map(({ identity, unread }) => [
-        unread && <AckButton key="ack" id={id} owner={identity} />,
-        <button
-          key="reply"
-          type="button"
-          class={unread ? 'primary' : ''}
-          data-key="r"
-          onClick={() => answerAs(identity)}
-        >
+        <AckButton key={`ack ${identity}`} id={id} owner={identity} isUnread={unread} />,
+        <AnswerButton key={identity} form={{ form: 'reply', on: id, owner: identity }} class={unread ? 'primary' : ''}>
           <Icon name="answer" /> {identity === 'admin' ? 'Reply' : `Reply as ${identity}`}
-        </button>,
+        </AnswerButton>,
       ])}
-      {owners.length === 0 && (
-        <button type="button" class="quiet" data-key="r" onClick={() => answerAs('')}>
-          Follow up
-        </button>
+      {unfinished ? (
+        <AnswerButton form={{ form: 'reply', on: unfinished.id, owner: sentBy }}>Finish the answer</AnswerButton>
+      ) : (
+        owners.length === 0 && (
+          <AnswerButton form={{ form: 'followUp', on: id }} class="quiet">
+            Follow up
+          </AnswerButton>
+        )
       )}
     </div>
   );
 }
 
-function Card({ message, subject, overview, onAnswer, showAll }: Props & { showAll?(): void }): VNode {
+function Card({ message, page, showAll }: Props & { showAll?(): void }): VNode {
   const { route } = useSession();
-  const { id, body, resolution, recipients } = message;
+  const { id, body, subject, summary, recipients } = message;
+  const { writer } = useOverview();
   const [asSource, setAsSource] = useState(false);
   const html = useMemo(() => renderMarkdown(body), [body]);
-  const isNews =
-    message.subject.replace(/^re: /i, '') !== subject.replace(/^re: /i, '') && message.subject !== firstLine(body);
+  const isInHeader =
+    subject.replace(/^re: /i, '') === page.subject.replace(/^re: /i, '') &&
+    (subject.length <= SHORT_SUBJECT || message.replyTo);
   return (
-    <article id={`m-${id}`} class={`message ${message.verified ? '' : 'unverified'}`} aria-current={route.at === id}>
+    <article
+      id={`m-${id}`}
+      data-row={`m-${id}`}
+      tabIndex={-1}
+      class={`message ${message.verified ? '' : 'unverified'}`}
+      aria-current={route.at === id}
+    >
       <header>
         <Avatar seat={message.from} verified={message.verified} />
         <Parties {...message} />
         <Marks {...message} />
-        {resolution && <Outcome resolution={resolution} />}
-        {recipients.some((state) => isOwed(message, state)) && <Tag tone="amber">answer owed</Tag>}
+        <Outcome {...message} />
+        <OwedBy names={message.owedBy} />
         {message.unpushed && <Tag>not pushed</Tag>}
         <span class="aside">
           <button
@@ -112,9 +108,14 @@ function Card({ message, subject, overview, onAnswer, showAll }: Props & { showA
       {!message.verified && (
         <Problem text="No seat signed this. Anyone who can push to the branch could have written it." />
       )}
-      {isNews && <h3 dir="auto">{message.subject}</h3>}
+      {!isInHeader && subject !== firstLine(body) && <h3 dir="auto">{subject}</h3>}
+      {summary !== subject && summary !== firstLine(body) && (
+        <p class="summary" dir="auto">
+          {summary}
+        </p>
+      )}
       {asSource ? (
-        <pre class="source">{`id: ${id}\nsubject: ${message.subject}\nsummary: ${message.summary}\n\n${body}`}</pre>
+        <pre class="source">{`id: ${id}\nsubject: ${subject}\nsummary: ${summary}\n\n${body}`}</pre>
       ) : (
         <div class="body" dangerouslySetInnerHTML={{ __html: html }} />
       )}
@@ -126,16 +127,18 @@ function Card({ message, subject, overview, onAnswer, showAll }: Props & { showA
           Show the whole message and every recipient
         </button>
       )}
+      {message.steps && <TaskHistory steps={message.steps} pool={message.pool ?? []} />}
       <Facts message={message} />
       <footer>
         <ul class="receipts">
           {recipients.map((state) => (
             <li key={`${state.seat} ${state.track}`}>
-              <Seat name={state.seat} /> <Receipt message={message} state={state} />
+              <Seat name={state.seat + (state.track ? `#${state.track}` : '')} />{' '}
+              <Receipt message={message} state={state} />
             </li>
           ))}
         </ul>
-        {overview.writer && <Actions message={message} overview={overview} onAnswer={onAnswer} />}
+        {writer && <Actions message={message} page={page} />}
       </footer>
     </article>
   );

@@ -1,38 +1,52 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Overview } from '../../../operations/review/overview.ts';
+import type { Stuck } from '../../../operations/review/needs-you.ts';
+import type { Needs as Lists } from '../../../operations/review/overview.ts';
 import type { Row } from '../../../operations/review/threads.ts';
-import type { MailEvent } from '../../../operations/waiting/events.ts';
 import { AckButton } from './ack-button.tsx';
 import { Events } from './events.tsx';
-import { Avatar, duration, Empty, Marks, More, Parties, Problem, Prose, Seat, Switch, Tag, Time } from './parts.tsx';
+import { useLimit } from './kept-place.ts';
+import { Page } from './page.tsx';
+import {
+  Avatar,
+  Empty,
+  Heading,
+  Marks,
+  More,
+  Parties,
+  Problem,
+  Prose,
+  Seat,
+  Switch,
+  Tag,
+  Time,
+  Waited,
+} from './parts.tsx';
 import { linkTo } from './route.ts';
-import { useClock, useRead, useSession } from './session.ts';
-
-interface Props {
-  overview: Overview;
-  alerts: MailEvent[];
-}
+import { useOverview, useRead, useSession } from './session.ts';
+import { useSteady } from './steady.ts';
 
 const ROWS_AT_FIRST = 20;
-const LONG_WAIT_MS = 24 * 60 * 60_000;
 
-function Section({ title, note, children }: { title: string; note: string; children: VNode[] }): VNode | null {
-  if (children.length === 0) return null;
-  return (
-    <section aria-label={title}>
-      <h2>
-        {title} <span class="faint">{note}</span>
-      </h2>
-      <ul class="items">{children}</ul>
-    </section>
-  );
+/** In the order that they are shown. */
+const SECTIONS = {
+  'Nothing needs you': '',
+  Stuck: 'agents that wait for a person, and tasks that have stalled',
+  'Mail for you': 'not acked, or not answered',
+  'Answers owed': 'by others, longest first',
+  'Not pushed': 'only in this clone so far',
+};
+const TITLES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
+
+interface Entry {
+  section: keyof typeof SECTIONS;
+  id: string;
+  content: VNode;
 }
 
 function Item(props: { row: Row; who?: VNode; seat?: string; children: ComponentChildren }): VNode {
   const { row, who = <Parties {...row} />, seat, children } = props;
   return (
-    <li>
+    <>
       <Avatar seat={seat ?? row.from} verified={row.verified || seat !== undefined} />
       <a class="what" href={linkTo({ thread: row.thread, at: row.id })}>
         <bdi class="subject">{row.subject}</bdi>
@@ -44,100 +58,132 @@ function Item(props: { row: Row; who?: VNode; seat?: string; children: Component
         <Marks {...row} />
         {children}
       </span>
-    </li>
-  );
-}
-
-function Alert({ alert: { type, seat, detail, fix, at } }: { alert: MailEvent }): VNode {
-  return (
-    <li>
-      <Avatar seat={seat} />
-      <div class="what">
-        <a class="subject" href={linkTo({ view: 'seats' })}>
-          <Seat name={seat} />
-        </a>
-        <span>
-          <Prose text={`${detail} ${fix ?? ''}`} />
-        </span>
-      </div>
-      <span class="state">{type === 'blocked' ? <Tag tone="red">blocked</Tag> : <Time at={at} />}</span>
-    </li>
-  );
-}
-
-function Calm({ overview, alerts }: Props): VNode {
-  const [limit, setLimit] = useState(ROWS_AT_FIRST);
-  const { value, error } = useRead('needs', { limit: String(limit) });
-  const now = useClock();
-  if (!value) return <Problem text={error} />;
-  const { ownerMail, owed, unpushed, more } = value;
-  const waited = ({ date }: Row): VNode => (
-    <Tag tone={now - Date.parse(date) > LONG_WAIT_MS ? 'red' : 'amber'}>owed for {duration(date, now)}</Tag>
-  );
-  return (
-    <>
-      {[alerts, ownerMail, overview.problems].every(({ length }) => length === 0) && (
-        <Empty icon="check" title="Nothing needs you">
-          Mail for this machine’s owners, and agents that are stuck, will appear here.
-        </Empty>
-      )}
-      <Section title="Stuck agents" note="on this machine">
-        {alerts.map((alert) => (
-          <Alert key={`${alert.seat} ${alert.id}`} alert={alert} />
-        ))}
-      </Section>
-      <Section title="Mail for you" note="not acked, or not answered">
-        {ownerMail.map((row) => (
-          <Item key={`${row.id} ${row.owner}`} row={row}>
-            {row.owed ? waited(row) : <Time at={row.date} />}
-            {row.unread && overview.writer && <AckButton id={row.id} owner={row.owner} />}
-          </Item>
-        ))}
-      </Section>
-      <Section title="Answers owed" note="by others, longest first">
-        {owed.map((row) => (
-          <Item
-            key={`${row.id} ${row.owedBy}`}
-            row={row}
-            seat={row.owedBy}
-            who={
-              <span>
-                <Seat name={row.from} /> is waiting on <Seat name={row.owedBy} />
-              </span>
-            }
-          >
-            {waited(row)}
-          </Item>
-        ))}
-      </Section>
-      <Section title="Not pushed" note="only in this clone so far">
-        {unpushed.map((row) => (
-          <Item key={row.id} row={row}>
-            <Time at={row.date} />
-          </Item>
-        ))}
-      </Section>
-      {more && <More onClick={() => setLimit(limit * 2)} />}
     </>
   );
 }
 
-export function Needs(props: Props): VNode {
-  const { events } = useSession().route;
+function StuckItem({ item: { type, seat, id, thread, detail, fix = '', at, isElsewhere } }: { item: Stuck }): VNode {
   return (
-    <main class="scroller">
-      <div class="column">
-        <header class="heading">
-          <h1>{events ? 'Every event' : 'Needs you'}</h1>
-          <Switch
-            choices={[
-              ['Calm', linkTo({ view: 'needs' }), !events],
-              ['Every event', linkTo({ view: 'needs', events: '1' }), Boolean(events)],
-            ]}
-          />
-        </header>
-        {events ? <Events /> : <Calm {...props} />}
-      </div>
-    </main>
+    <>
+      <Avatar seat={seat} />
+      <a class="what" href={linkTo(thread ? { thread, at: id } : { view: isElsewhere ? 'board' : 'seats' })}>
+        <span class="subject">
+          <Seat name={seat} />
+        </span>
+        <span>
+          {detail} <Prose text={fix} />
+        </span>
+      </a>
+      <span class="state">{type === 'attention' ? <Time at={at} /> : <Tag tone="red">{type}</Tag>}</span>
+    </>
+  );
+}
+
+function entriesOf(stuck: Stuck[], { ownerMail, owed, unpushed }: Lists, canWrite: boolean): Entry[] {
+  const entry = (section: Entry['section'], id: string, content: VNode): Entry => ({ section, id, content });
+  return [
+    ...stuck.map((item) =>
+      entry('Stuck', `${item.seat} ${item.id ?? (item.isElsewhere || item.detail)}`, <StuckItem item={item} />),
+    ),
+    ...ownerMail.map((row) =>
+      entry(
+        'Mail for you',
+        `${row.id} ${row.owner}`,
+        <Item row={row}>
+          {row.owed ? <Waited since={row.date} /> : <Time at={row.date} />}
+          {canWrite && <AckButton id={row.id} owner={row.owner} isUnread={row.unread} />}
+        </Item>,
+      ),
+    ),
+    ...owed.map((row) =>
+      entry(
+        'Answers owed',
+        `${row.id} ${row.by}`,
+        <Item
+          row={row}
+          seat={row.by}
+          who={
+            <span>
+              <Seat name={row.from} /> is waiting on <Seat name={row.by} />
+            </span>
+          }
+        >
+          <Waited since={row.date} />
+        </Item>,
+      ),
+    ),
+    ...unpushed.map((row) =>
+      entry(
+        'Not pushed',
+        row.id,
+        <Item row={row}>
+          <Time at={row.date} />
+        </Item>,
+      ),
+    ),
+  ];
+}
+
+const NOTHING: Entry = {
+  section: 'Nothing needs you',
+  id: '',
+  content: (
+    <Empty icon="check" title="Nothing needs you">
+      Mail for this machine’s owners, blocked agents and stalled tasks will appear here.
+    </Empty>
+  ),
+};
+
+function Sections({ stuck, lists }: { stuck: Stuck[]; lists: Lists }): VNode {
+  const { writer, problems } = useOverview();
+  const isCalm = [stuck, lists.ownerMail, problems].every(({ length }) => length === 0);
+  const entries = [...(isCalm ? [NOTHING] : []), ...entriesOf(stuck, lists, writer !== null)];
+  // What is new in a section above the pointer would push the rest down, so it waits until the pointer has left.
+  let reached = 0;
+  const rows = useSteady(entries, ({ section, id }) => `${section} ${id}`).filter(({ item }) => {
+    reached = Math.max(reached, TITLES.indexOf(item.section));
+    return TITLES.indexOf(item.section) === reached;
+  });
+  return (
+    <>
+      {[...Map.groupBy(rows, ({ item }) => item.section)].map(([title, inSection]) =>
+        title === NOTHING.section ? (
+          NOTHING.content
+        ) : (
+          <section key={title} aria-label={title}>
+            <h2>
+              {title} <span class="faint">{SECTIONS[title]}</span>
+            </h2>
+            <ul class="items">
+              {inSection.map(({ key, item, isGone }) => (
+                <li key={key} data-row={key} class={isGone ? 'gone' : ''}>
+                  {item.content}
+                </li>
+              ))}
+            </ul>
+          </section>
+        ),
+      )}
+    </>
+  );
+}
+
+export function Needs({ stuck }: { stuck?: Stuck[] }): VNode {
+  const { events } = useSession().route;
+  const { limit, showMore } = useLimit('needs', ROWS_AT_FIRST);
+  const { value, error, loading } = useRead('needs', { limit });
+  return (
+    <Page name={`needs ${events}`} isFilled={!loading}>
+      <Heading title={events ? 'Every event' : 'Needs you'}>
+        <Switch
+          choices={[
+            ['Calm', linkTo({ view: 'needs' }), !events],
+            ['Every event', linkTo({ view: 'needs', events: '1' }), Boolean(events)],
+          ]}
+        />
+      </Heading>
+      {events ? <Events /> : value && stuck ? <Sections stuck={stuck} lists={value} /> : <Problem text={error} />}
+      {!events && value?.more && <More loading={loading} onClick={showMore} />}
+    </Page>
   );
 }

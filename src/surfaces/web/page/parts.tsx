@@ -1,13 +1,14 @@
 // Small pieces that several views share.
-import { type ComponentChildren, createContext, type VNode } from 'preact';
-import { useContext } from 'preact/hooks';
-import type { Resolution } from '../../../mail/records.ts';
+
+import type { ComponentChildren, VNode } from 'preact';
+import type { TaskState } from '../../../mail/tasks.ts';
 import { relativeTime } from '../../../mail/times.ts';
-import type { MessageSummary } from '../../../operations/reading/message-view.ts';
+import type { MessageSummary, MessageView } from '../../../operations/reading/message-view.ts';
 import { Icon, type IconName } from './icons.tsx';
-import { useClock, useSession } from './session.ts';
+import { useClock, useOverview, useSession } from './session.ts';
 
 const MOST_NAMED = 3;
+const LONG_WAIT_MS = 24 * 60 * 60_000;
 const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const SHORT_TIME = new Intl.DateTimeFormat(undefined, {
   month: 'short',
@@ -16,8 +17,6 @@ const SHORT_TIME = new Intl.DateTimeFormat(undefined, {
   minute: '2-digit',
   hourCycle: 'h23',
 });
-
-export const KnownSeats = createContext<string[]>([]);
 
 export const fullTime = (iso: string): string => FULL_TIME.format(new Date(iso));
 
@@ -41,7 +40,7 @@ export function Time({ at }: { at: string }): VNode {
 
 export function Avatar({ seat, verified = true }: { seat: string; verified?: boolean }): VNode {
   // Steps of the golden angle keep a few seats far apart in colour. One that has left has none.
-  const position = useContext(KnownSeats).indexOf(seat);
+  const position = useOverview().seats.indexOf(seat);
   return (
     <span
       class={`avatar ${verified ? (position < 0 ? 'past' : '') : 'unknown'}`}
@@ -64,12 +63,19 @@ export function Seat({ name }: { name: string }): VNode {
   );
 }
 
+export function Names({ names, most = MOST_NAMED }: { names: string[]; most?: number }): VNode {
+  return (
+    <span title={names.join(', ')}>
+      {names.slice(0, most).map((name, at) => [at > 0 && ', ', <Seat key={name} name={name} />])}
+      {names.length > most && ` +${names.length - most}`}
+    </span>
+  );
+}
+
 export function Parties({ from, to }: Pick<MessageSummary, 'from' | 'to'>): VNode {
   return (
-    <span class="parties" title={`${from} to ${to.join(', ')}`}>
-      <Seat name={from} /> <span class="faint">→</span>{' '}
-      {to.slice(0, MOST_NAMED).map((name, at) => [at > 0 && ', ', <Seat key={name} name={name} />])}
-      {to.length > MOST_NAMED && ` +${to.length - MOST_NAMED}`}
+    <span class="parties">
+      <Seat name={from} /> <span class="faint">→</span> <Names names={to} />
     </span>
   );
 }
@@ -78,17 +84,42 @@ export function Tag({ tone = '', children }: { tone?: string; children: Componen
   return <span class={`tag ${tone}`}>{children}</span>;
 }
 
-export function Marks({ verified, salience }: Pick<MessageSummary, 'verified' | 'salience'>): VNode {
+export const TASK_TONES: Record<TaskState, string> = {
+  open: 'violet',
+  held: 'accent',
+  stalled: 'red',
+  done: 'green',
+  refused: 'red',
+  cancelled: '',
+};
+
+export function TaskTag({ state }: { state: TaskState }): VNode {
+  return <Tag tone={TASK_TONES[state]}>task: {state}</Tag>;
+}
+
+export function Waited({ since }: { since: string }): VNode {
+  const now = useClock();
+  return <Tag tone={now - Date.parse(since) > LONG_WAIT_MS ? 'red' : 'amber'}>owed for {duration(since, now)}</Tag>;
+}
+
+export function Marks({ verified, salience, task }: Pick<MessageSummary, 'verified' | 'salience' | 'task'>): VNode {
   return (
     <>
       {!verified && <Tag tone="red">unverified</Tag>}
       {salience === 'high' && <Tag tone="red">urgent</Tag>}
+      {task && <TaskTag state={task} />}
     </>
   );
 }
 
-export function Outcome({ resolution }: { resolution: Resolution }): VNode {
-  return <Tag tone={{ done: 'green', partial: 'amber', refused: 'red' }[resolution]}>{resolution}</Tag>;
+export function Outcome({
+  resolution,
+  late,
+  cancels,
+}: Pick<MessageView, 'resolution' | 'late' | 'cancels'>): VNode | null {
+  if (cancels) return <Tag>cancels</Tag>;
+  if (late) return <Tag>{resolution}, too late to count</Tag>;
+  return resolution && <Tag tone={{ done: 'green', partial: 'amber', refused: 'red' }[resolution]}>{resolution}</Tag>;
 }
 
 /** Our own words, in which backticks mark a command. */
@@ -96,7 +127,7 @@ export function Prose({ text }: { text: string }): VNode {
   return <>{text.split('`').map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}</>;
 }
 
-export function Problem({ text }: { text?: string }): VNode | null {
+export function Problem({ text, children }: { text?: string; children?: ComponentChildren }): VNode | null {
   if (!text) return null;
   return (
     <p class="problem" role="alert">
@@ -104,6 +135,7 @@ export function Problem({ text }: { text?: string }): VNode | null {
       <span>
         <Prose text={text} />
       </span>
+      {children}
     </p>
   );
 }
@@ -118,9 +150,9 @@ export function Empty(props: { icon: IconName; title: string; children: Componen
   );
 }
 
-export function More({ onClick }: { onClick(): void }): VNode {
+export function More({ loading, onClick }: { loading?: boolean; onClick(): void }): VNode {
   return (
-    <button type="button" class="more" onClick={onClick}>
+    <button type="button" class="more" onClick={() => loading || onClick()}>
       Show more
     </button>
   );
@@ -136,5 +168,14 @@ export function Switch({ choices }: { choices: [label: string, href: string, isC
         </a>
       ))}
     </div>
+  );
+}
+
+export function Heading({ title, children }: { title: string; children?: ComponentChildren }): VNode {
+  return (
+    <header class="heading">
+      <h1>{title}</h1>
+      {children}
+    </header>
   );
 }

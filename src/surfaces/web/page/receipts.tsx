@@ -1,14 +1,9 @@
 import type { VNode } from 'preact';
-import type { RecipientState } from '../../../operations/reading/recipient-state.ts';
-import type { ThreadMessage } from '../../../operations/review/threads.ts';
+import type { Recipient, ThreadMessage } from '../../../operations/review/threads.ts';
 import { Icon } from './icons.tsx';
 import { duration, fullTime } from './parts.tsx';
 
-export function isOwed({ reply }: ThreadMessage, { resolution }: RecipientState): boolean {
-  return reply === 'required' && (resolution ?? 'partial') === 'partial';
-}
-
-function furthest(message: ThreadMessage, { seen, acked, answered, resolution, reason }: RecipientState): string {
+function furthest(message: ThreadMessage, { seen, acked, answered, resolution, reason }: Recipient): string {
   const after = (at: string): string => `in ${duration(message.date, Date.parse(at))}`;
   if (answered && resolution !== 'cancelled')
     return `${{ done: 'answered', partial: 'partly answered', refused: 'refused' }[resolution ?? 'done']} ${after(answered)}`;
@@ -18,13 +13,13 @@ function furthest(message: ThreadMessage, { seen, acked, answered, resolution, r
 }
 
 /** How far one recipient has got: seen, acked, answered. */
-export function Receipt({ message, state }: { message: ThreadMessage; state: RecipientState }): VNode {
+export function Receipt({ message, state }: { message: ThreadMessage; state: Recipient }): VNode {
   const steps = [
     ['seen', 'Seen', state.seen],
     ['check', `Acked${state.by ? ` by ${state.by}` : ''}`, state.acked],
     ['answer', 'Answered', state.answered],
   ] as const;
-  const tone = state.resolution === 'refused' ? 'red' : isOwed(message, state) ? 'amber' : '';
+  const tone = state.resolution === 'refused' ? 'red' : state.owes ? 'amber' : '';
   return (
     <span
       class={`receipt ${tone}`}

@@ -1,10 +1,17 @@
 // Everything that is on show is named in the address, after the `#`, so that any view can be bookmarked.
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
 export const FILTERS = ['seat', 'role', 'track', 'since', 'until'] as const;
 
-type Field = (typeof FILTERS)[number] | 'view' | 'q' | 'thread' | 'at' | 'start' | 'diagram' | 'events' | 'to';
-export type Route = Partial<Record<Field, string>>;
+type ListField = (typeof FILTERS)[number] | 'q';
+type ThreadField = 'thread' | 'at' | 'start' | 'diagram';
+/** `form` is the request that answers the message `on`. */
+type FormField = 'form' | 'on' | 'owner' | 'to' | 'task' | 'draft';
+export type Route = Partial<Record<'view' | 'events' | 'day' | 'span' | ListField | ThreadField | FormField, string>>;
+
+let shown: string | undefined;
+let isReturn = false;
+let show: ((route: Route) => void) | undefined;
 
 export function currentRoute(): Route {
   return Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
@@ -15,19 +22,54 @@ export function linkTo(route: Route): string {
 }
 
 /** The same list beside another thread, or beside none. */
-export function withThread(route: Route, thread?: string, at?: string): Route {
-  return { ...route, view: undefined, events: undefined, to: undefined, start: undefined, thread, at };
+export function withThread(
+  { q, seat, role, track, since, until, diagram }: Route,
+  thread?: string,
+  at?: string,
+): Route {
+  return { q, seat, role, track, since, until, diagram, thread, at };
+}
+
+export function withoutFilters(route: Route): Route {
+  return { ...route, ...Object.fromEntries(FILTERS.map((name) => [name, undefined])) };
+}
+
+export function withoutForm(route: Route): Route {
+  return { ...route, form: undefined, on: undefined, owner: undefined, draft: undefined };
+}
+
+/** Whether the browser's Back or Forward led here, and not a link or a key. */
+export const cameBack = (): boolean => isReturn;
+
+function arrive(byHistory: boolean): void {
+  if (location.hash === shown) return;
+  [shown, isReturn] = [location.hash, byHistory];
+  show?.(currentRoute());
+}
+
+/** `hashchange` comes later than the next key may, and that key must find the new view. */
+function follow(link: string, replace = false): void {
+  location[replace ? 'replace' : 'assign'](link);
+  arrive(false);
 }
 
 export function go(route: Route, { replace = false } = {}): void {
-  location[replace ? 'replace' : 'assign'](linkTo(route));
+  follow(linkTo(route), replace);
+}
+
+function onClick(event: MouseEvent): void {
+  const link = (event.target as Element).closest('a[href^="#"]')?.getAttribute('href');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  follow(link);
 }
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    addEventListener('hashchange', () => setRoute(currentRoute()));
-    setRoute(currentRoute());
+  useLayoutEffect(() => {
+    [shown, show] = [location.hash, setRoute];
+    addEventListener('hashchange', () => arrive(true));
+    addEventListener('click', onClick);
   }, []);
   return route;
 }

@@ -1,13 +1,20 @@
 import type { VNode } from 'preact';
-import type { Overview } from '../../../operations/review/overview.ts';
 import type { PaneScreen } from '../../../operations/review/panes.ts';
 import type { SeatView } from '../../../operations/roster/seats.ts';
-import { Avatar, Problem, Seat, Tag, Time } from './parts.tsx';
+import { Page } from './page.tsx';
+import { Avatar, Heading, Problem, Seat, Tag, Time } from './parts.tsx';
 import { linkTo } from './route.ts';
-import { useRead } from './session.ts';
+import { useOverview, useRead } from './session.ts';
+import { useSteady } from './steady.ts';
 
 const LOOK_EVERY_MS = 1000;
-const TONES: Partial<Record<string, string>> = { idle: 'green', working: 'accent', blocked: 'red', draft: 'amber' };
+const TONES: Partial<Record<string, string>> = {
+  idle: 'green',
+  running: 'green',
+  working: 'accent',
+  blocked: 'red',
+  draft: 'amber',
+};
 
 function Screen({ screen: { pane, track, rows } }: { screen: PaneScreen }): VNode {
   return (
@@ -24,11 +31,27 @@ function Screen({ screen: { pane, track, rows } }: { screen: PaneScreen }): VNod
 }
 
 function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNode {
-  const { seat, type, role, tracks, status, goneBy, ephemeral, lastActive, codeBranch, paneState } = view;
+  const {
+    seat,
+    type,
+    role,
+    tracks,
+    status,
+    goneBy,
+    ephemeral,
+    lastActive,
+    branch,
+    repository,
+    state,
+    doing,
+    paneState,
+  } = view;
+  const shownState = state === 'blocked' || paneState === 'unknown' ? state : (paneState ?? state);
   const facts = Object.entries({
     Role: role,
     Tracks: tracks.join(', '),
-    Branch: codeBranch,
+    Doing: doing,
+    [repository ? 'Code' : 'Branch']: [repository, branch].filter(Boolean).join(' · '),
     Active: lastActive && <Time at={lastActive} />,
     'Marked by': goneBy,
   });
@@ -40,7 +63,7 @@ function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNod
         {type !== 'agent' && <Tag>{type}</Tag>}
         {ephemeral && <Tag>ephemeral</Tag>}
         {status !== 'active' && <Tag tone="red">{status}</Tag>}
-        {paneState && <Tag tone={TONES[paneState]}>{paneState}</Tag>}
+        {shownState !== 'unknown' && <Tag tone={TONES[shownState]}>{shownState}</Tag>}
       </header>
       <dl>{facts.map(([name, value]) => value && [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
       <footer>
@@ -51,36 +74,32 @@ function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNod
   );
 }
 
-export function Seats({ overview }: { overview: Overview }): VNode {
-  const { value, error } = useRead('seats', {}, LOOK_EVERY_MS);
+export function Seats(): VNode {
+  const { value, error } = useRead('seats', {}, { everyMs: LOOK_EVERY_MS });
+  const { writer } = useOverview();
   const screens = Map.groupBy(value?.screens ?? [], ({ seat }) => seat);
   const rank = ({ seat, type }: SeatView): number => (screens.has(seat) ? 0 : type === 'agent' ? 1 : 2);
+  const rows = useSteady(value?.seats.toSorted((a, b) => rank(a) - rank(b)) ?? [], ({ seat }) => seat);
   return (
-    <main class="scroller">
-      <div class="column wide">
-        <header class="heading">
-          <h1>Seats</h1>
-        </header>
-        {!value && <Problem text={error} />}
-        <ul class="seats">
-          {value?.seats
-            .toSorted((a, b) => rank(a) - rank(b))
-            .map((view) => (
-              <li key={view.seat} class={screens.has(view.seat) ? 'with-pane' : ''}>
-                <Record view={view} canWrite={overview.writer !== null} />
-                {screens.get(view.seat)?.map((screen) => (
-                  <Screen key={screen.pane} screen={screen} />
-                ))}
-              </li>
+    <Page name="seats" isFilled={value !== undefined} wide>
+      <Heading title="Seats" />
+      {!value && <Problem text={error} />}
+      <ul class="seats">
+        {rows.map(({ key, item: view, isGone }) => (
+          <li key={key} data-row={key} class={isGone ? 'gone' : screens.has(view.seat) ? 'with-pane' : ''}>
+            <Record view={view} canWrite={writer !== null} />
+            {screens.get(view.seat)?.map((screen) => (
+              <Screen key={screen.pane} screen={screen} />
             ))}
-        </ul>
-        {value && screens.size === 0 && (
-          <p class="faint">
-            When an agent runs <code>mailbox register</code> in a tmux or Herdr pane of this clone, its screen is shown
-            here.
-          </p>
-        )}
-      </div>
-    </main>
+          </li>
+        ))}
+      </ul>
+      {value && screens.size === 0 && (
+        <p class="faint">
+          When an agent runs <code>mailbox register</code> in a tmux or Herdr pane of this clone, its screen is shown
+          here.
+        </p>
+      )}
+    </Page>
   );
 }

@@ -1,34 +1,52 @@
-import type { Params } from '../requests.ts';
-import { parseMail, type Source } from './source.ts';
+import type { Params } from '../request-body.ts';
+import { parseMail, Refusal, type Source } from './source.ts';
 
 const RETRY_MS = 1000;
 const HIDDEN_POLL_MS = 10_000;
 
-class Locked extends Error {}
-
-/** The token leaves the address at once, so that bookmarks and copied links do not hold it. Cookies would reach every port. */
-function takeToken(): void {
-  const token = /^#token=([\w-]+)/.exec(location.hash)?.[1];
-  if (!token) return;
-  localStorage.setItem('token', token);
-  history.replaceState(null, '', '/');
+interface Posting {
+  files?: File[];
+  signal?: AbortSignal;
+  token?: string | null;
 }
 
-async function post(name: string, params: Params, signal?: AbortSignal): Promise<Response> {
-  const given = Object.entries(params).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const headers = { authorization: `Bearer ${localStorage.getItem('token')}` };
+async function post(
+  name: string,
+  params: Params,
+  { files = [], signal, token = localStorage.getItem('token') }: Posting = {},
+): Promise<Response> {
+  const listed = { ...params, files: JSON.stringify(files.map(({ name, size }) => ({ name, size }))) };
+  const given = Object.entries(listed).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const line = `${new URLSearchParams(given)}\n`;
   const response = await fetch(`/api/${name}`, {
     method: 'POST',
-    headers,
-    body: new URLSearchParams(given),
+    headers: { authorization: `Bearer ${token}` },
+    body: files.length > 0 ? new Blob([line, ...files]) : line,
     signal,
-  }).catch(() => Promise.reject(new Error('The server does not answer. Is `mailbox ui` still running?')));
+  }).catch(() =>
+    Promise.reject(new Refusal('The server does not answer. Is `mailbox ui` still running?', 'no_answer')),
+  );
   if (response.ok) return response;
-  throw new (response.status === 401 ? Locked : Error)((await response.json()).error);
+  const { error, code } = await response.json();
+  throw new Refusal(error, response.status === 401 ? 'locked' : code);
 }
 
-async function ask<Value>(name: string, params: Params): Promise<Value> {
-  return parseMail(await (await post(name, params)).text());
+async function ask<Value>(name: string, params: Params, files?: File[]): Promise<Value> {
+  return parseMail(await (await post(name, params, { files })).text());
+}
+
+/**
+ * The token leaves the address at once, so that bookmarks and copied links do not hold it. Cookies would reach every port.
+ * All tabs share it, so it is kept only if the server takes it: the link may be an earlier run's.
+ */
+async function takeToken(address = '/'): Promise<void> {
+  const token = /^#token=([\w-]+)/.exec(location.hash)?.[1];
+  if (!token) return;
+  history.replaceState(null, '', address);
+  await post('revision', {}, { token }).then(
+    () => localStorage.setItem('token', token),
+    () => {},
+  );
 }
 
 function rest(milliseconds: number, signal: AbortSignal): Promise<unknown> {
@@ -47,7 +65,7 @@ const follow: Source['follow'] = async (changed) => {
     turn = new AbortController();
     try {
       const revision = await (
-        await post('revision', { after: document.hidden ? undefined : known }, turn.signal)
+        await post('revision', { after: document.hidden ? undefined : known }, { signal: turn.signal })
       ).json();
       if (revision !== known) changed('live');
       known = revision;
@@ -55,19 +73,19 @@ const follow: Source['follow'] = async (changed) => {
     } catch (error) {
       if (turn.signal.aborted) continue;
       known = undefined;
-      changed(error instanceof Locked ? 'locked' : 'lost');
+      changed(error instanceof Refusal && error.code === 'locked' ? 'locked' : 'lost');
       await rest(RETRY_MS, turn.signal);
     }
   }
 };
 
 export function serverSource(): Source {
-  takeToken();
-  addEventListener('hashchange', takeToken);
+  const taken = takeToken();
+  addEventListener('hashchange', ({ oldURL }) => takeToken(oldURL));
   return {
     read: ask,
     write: ask,
-    follow,
+    follow: (changed) => taken.then(() => follow(changed)),
     attachment: async (id, position) =>
       new Uint8Array(await (await post('attachment', { id, position: String(position) })).arrayBuffer()),
   };

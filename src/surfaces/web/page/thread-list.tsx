@@ -1,29 +1,33 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { Overview } from '../../../operations/review/overview.ts';
+import { useEffect } from 'preact/hooks';
 import type { Row } from '../../../operations/review/threads.ts';
+import { midnight } from './days.ts';
+import { OwedBy } from './debts.tsx';
 import { Filters } from './filters.tsx';
+import { FirstSteps } from './first-steps.tsx';
+import { useKeptScroll, useLimit, usePlace } from './kept-place.ts';
 import { warmUp } from './markdown.ts';
 import { Avatar, Empty, Marks, More, Parties, Problem, Tag, Time } from './parts.tsx';
-import { FILTERS, linkTo, withThread } from './route.ts';
-import { useRead, useSession } from './session.ts';
+import { FILTERS, linkTo, withoutFilters, withThread } from './route.ts';
+import { useOverview, useRead, useSession } from './session.ts';
+import { type SteadyRow, useSteady } from './steady.ts';
 
 const ROWS_AT_FIRST = 40;
 const WARM_UP_AFTER_MS = 50;
 
-/** The midnight, in the reader's own zone, that starts a day or one that follows it. */
-function midnight(day: string | undefined, daysLater = 0): string | undefined {
-  const date = new Date(`${day}T00:00`);
-  date.setDate(date.getDate() + daysLater);
-  return date.toJSON() ?? undefined;
-}
-
-function Line({ row }: { row: Row }): VNode {
+function Line({ line: { key, item: row, isGone } }: { line: SteadyRow<Row> }): VNode {
   const { route } = useSession();
   const at = row.messages === undefined ? row.id : undefined;
+  if (isGone)
+    return (
+      <p class="row gone" data-row={key}>
+        No longer listed
+      </p>
+    );
   return (
     <a
-      class={`row ${row.unread ? 'unread' : ''}`}
+      class="row"
+      data-row={key}
       href={linkTo(withThread(route, row.thread, at))}
       aria-current={route.thread === row.thread && (!at || route.at === at)}
     >
@@ -35,57 +39,75 @@ function Line({ row }: { row: Row }): VNode {
       </span>
       <span class="line">
         <Parties {...row} />
+        {row.repository && <Tag>{row.repository}</Tag>}
         <Marks {...row} />
-        {row.unread ? <Tag tone="accent">for you</Tag> : row.owed && <Tag tone="amber">owed</Tag>}
       </span>
-      {row.excerpt && <bdi class="excerpt">{row.excerpt}</bdi>}
+      <span class="line">
+        <bdi class="excerpt">{row.excerpt}</bdi>
+        {row.forYou && <Tag tone="accent">for you</Tag>}
+        <OwedBy names={row.owedBy ?? []} />
+      </span>
     </a>
   );
 }
 
 function Nothing(): VNode {
   const { route, source } = useSession();
+  const { partialHistory } = useOverview();
   if (route.q || FILTERS.some((name) => route[name])) {
     return (
       <Empty icon="search" title="Nothing matches">
-        Try fewer or whole words, or <a href={linkTo({ thread: route.thread })}>clear the search and filters</a>.
+        Try fewer words, or{' '}
+        <a href={linkTo({ ...withoutFilters(route), q: undefined })}>clear the search and filters</a>.
       </Empty>
     );
   }
-  return (
-    <Empty icon="mail" title="No mail yet">
-      {source.exported ? (
-        'The filters of this export selected none.'
-      ) : (
-        <>
-          It appears here as it is sent. An agent takes a seat with <code>mailbox register alice</code>, and writes with{' '}
-          <code>mailbox send</code>.
-        </>
-      )}
+  if (partialHistory)
+    return (
+      <Empty icon="mail" title="No recent mail">
+        Older mail has not been fetched yet.
+      </Empty>
+    );
+  return source.exported ? (
+    <Empty icon="mail" title="No mail">
+      The mailbox was empty when this was exported.
     </Empty>
+  ) : (
+    <FirstSteps />
   );
 }
 
-export function ThreadList({ overview }: { overview: Overview }): VNode {
+export function ThreadList(): VNode {
   const { q, seat, role, track, since, until } = useSession().route;
-  const filter = { words: q?.trim(), seat, role, track, since: midnight(since), until: midnight(until, 1) };
-  const [grown, setGrown] = useState({ filter: '', limit: 0 });
-  const limit = grown.filter === JSON.stringify(filter) ? grown.limit : ROWS_AT_FIRST;
-  const { value, error, loading } = useRead(filter.words ? 'search' : 'threads', { ...filter, limit: String(limit) });
+  const filter = {
+    words: q?.trim(),
+    seat,
+    role,
+    track,
+    since: midnight(since).toJSON() ?? undefined,
+    until: midnight(until, 1).toJSON() ?? undefined,
+  };
+  const { limit, showMore } = useLimit(JSON.stringify(filter), ROWS_AT_FIRST);
+  const { value, error, loading, question } = useRead(filter.words ? 'search' : 'threads', {
+    ...filter,
+    limit,
+  });
+  const lines = useSteady(value?.rows ?? [], (row) => (row.messages ? row.thread : row.id), question);
+  const scroll = useKeptScroll(usePlace(JSON.stringify(filter)), !loading);
   const isListed = value !== undefined;
   useEffect(() => {
     if (isListed) setTimeout(warmUp, WARM_UP_AFTER_MS);
   }, [isListed]);
   return (
     <nav class="list" aria-label={filter.words ? 'Search results' : 'Threads'} aria-busy={loading}>
-      <Filters overview={overview} />
-      <div class="scroller">
+      <Filters />
+      <div class="scroller" {...scroll}>
         {!value && <Problem text={error} />}
-        {value?.rows.length === 0 && <Nothing />}
-        {value?.rows.map((row) => (
-          <Line key={row.messages ? row.thread : row.id} row={row} />
+        {value && lines.length === 0 && <Nothing />}
+        {lines.map((line) => (
+          <Line key={line.key} line={line} />
         ))}
-        {value?.more && <More onClick={() => setGrown({ filter: JSON.stringify(filter), limit: limit * 2 })} />}
+        {value?.more && <More loading={loading} onClick={showMore} />}
       </div>
     </nav>
   );

@@ -1,62 +1,91 @@
-import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { RefObject, VNode } from 'preact';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { count, visible } from '../../../mail/text.ts';
-import type { Overview } from '../../../operations/review/overview.ts';
 import { MESSAGES_ON_A_PAGE } from '../../../operations/review/thread-pages.ts';
 import type { ThreadPage } from '../../../operations/review/threads.ts';
+import type { Params } from '../request-body.ts';
+import { Debts } from './debts.tsx';
 import { Diagram } from './diagram.tsx';
 import { Icon } from './icons.tsx';
+import { useKeptScroll, usePlace } from './kept-place.ts';
+import { focusForReading } from './keys.tsx';
 import { Message } from './message.tsx';
 import { Empty, Problem, Switch } from './parts.tsx';
-import { linkTo, type Route, withThread } from './route.ts';
+import { go, linkTo, withThread } from './route.ts';
 import { useRead, useSession } from './session.ts';
+import { Answer } from './writing/answer.tsx';
+
+const NEAR_THE_END_PX = 40;
 
 function Pager({ page: { total, start, messages } }: { page: ThreadPage }): VNode | null {
   const { route } = useSession();
   if (total === messages.length) return null;
   const end = start + messages.length;
-  const link = (label: string, isOpen: boolean, to?: number): VNode =>
+  const link = (label: string, isOpen: boolean, to: number, key?: string): VNode =>
     isOpen ? (
-      <a href={linkTo({ ...route, at: undefined, start: to?.toString() })}>{label}</a>
+      <a href={linkTo({ ...route, at: undefined, start: String(to) })} data-key={key}>
+        {label}
+      </a>
     ) : (
       <span class="faint">{label}</span>
     );
   return (
     <nav class="pager" aria-label="Pages of this thread">
       {link('First', start > 0, 0)}
-      {link('Earlier', start > 0, Math.max(start - MESSAGES_ON_A_PAGE, 0))}
+      {link('Earlier', start > 0, Math.max(start - MESSAGES_ON_A_PAGE, 0), '[')}
       <span>{`${start + 1}–${end} of ${total}`}</span>
-      {link('Later', end < total, end)}
-      {link('Latest', end < total)}
+      {link('Later', end < total, end, ']')}
+      {link('Latest', end < total, total - MESSAGES_ON_A_PAGE)}
     </nav>
   );
 }
 
-export function Thread({ overview }: { overview: Overview }): VNode {
+/** Mail that comes while a thread is being read scrolls nothing. This offers it, until the end is in sight. */
+function NewBelow({ total, scroller }: { total: number; scroller: RefObject<HTMLElement | null> }): VNode | null {
+  const [known, setKnown] = useState(total);
+  useEffect(() => {
+    const box = scroller.current;
+    const look = (): unknown =>
+      box && box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END_PX && setKnown(total);
+    look();
+    box?.addEventListener('scroll', look);
+    return () => box?.removeEventListener('scroll', look);
+  }, [total]);
+  if (total <= known) return null;
+  return (
+    <div class="new-below">
+      <button
+        type="button"
+        class="primary"
+        onClick={() => scroller.current?.scrollTo(0, scroller.current.scrollHeight)}
+      >
+        {total - known} new below
+      </button>
+    </div>
+  );
+}
+
+export function Thread(): VNode {
   const { route } = useSession();
   const { thread, start, at, diagram } = route;
-  // New mail moves the last page along, which must not take away the message that is being answered.
-  const [held, setHeld] = useState<{ route: Route; start: string }>();
-  const isHeld = held?.route === route;
-  const { value: page, error, loading } = useRead('thread', { thread, at, start: isHeld ? held.start : start });
-  const holdPage = (isAnswering: boolean): void =>
-    setHeld(isAnswering && page ? { route, start: String(page.start) } : undefined);
-  const placed = useRef<Route>(undefined);
-  const scroller = useRef<HTMLDivElement>(null);
-  const wasAtEnd = useRef(false);
-  const last = page?.messages.at(-1)?.id;
+  const name = linkTo({ thread, start, at, diagram });
+  // New mail would move the last page along, so a page keeps the start that it was opened with.
+  const place = usePlace<{ pinned: Params }>(name);
+  const {
+    value: page,
+    error,
+    loading,
+  } = useRead('thread', { thread, at, start, diagram }, { lately: () => place.pinned });
+  if (page && !loading)
+    place.pinned ??= { start: String(page.start), grows: String(page.start + page.messages.length === page.total) };
   // A short thread is read from its start, and a long one from its latest message.
+  const wanted = at ?? (page?.start && !start ? page.messages.at(-1)?.id : undefined);
+  const scroll = useKeptScroll(place, !loading, wanted === page?.messages[0]?.id ? undefined : `m-${wanted}`);
+  // A link may name a thread by any of its messages. The list and the drafts know it by its own name.
   useLayoutEffect(() => {
-    if (loading || placed.current === route) return;
-    placed.current = route;
-    const wanted = at ?? (page?.start && !start ? last : undefined);
-    scroller.current?.scrollTo(0, 0);
-    wasAtEnd.current = false;
-    if (wanted !== page?.messages[0]?.id) document.getElementById(`m-${wanted}`)?.scrollIntoView();
-  }, [loading, route]);
-  useLayoutEffect(() => {
-    if (wasAtEnd.current && !isHeld) document.getElementById(`m-${last}`)?.scrollIntoView({ block: 'nearest' });
-  }, [last]);
+    if (page && !loading && page.thread !== thread) go({ ...route, thread: page.thread }, { replace: true });
+  }, [loading]);
+  useLayoutEffect(() => focusForReading(scroll.ref.current), [name]);
 
   return (
     <main class="thread" aria-busy={loading}>
@@ -79,36 +108,27 @@ export function Thread({ overview }: { overview: Overview }): VNode {
             ['Diagram', linkTo({ ...route, diagram: '1' }), Boolean(diagram)],
           ]}
         />
+        {page && <Debts debts={page.debts} />}
       </header>
       {page && <Pager page={page} />}
-      <div
-        class="scroller"
-        ref={scroller}
-        onScroll={({ currentTarget: box }) => {
-          wasAtEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 40;
-        }}
-      >
+      <div class="scroller" {...scroll}>
         {!page && <Problem text={error} />}
         {page?.total === 0 && (
           <Empty icon="mail" title="Nothing is in this thread">
             Its mail was retracted, or has not reached this copy of the mailbox.
           </Empty>
         )}
-        {page && page.total > 0 && diagram && <Diagram messages={page.messages} />}
+        {page && page.total > 0 && diagram && <Diagram page={page} />}
         {page && !diagram && (
           <div class="column">
             {page.messages.map((message) => (
-              <Message
-                key={message.id}
-                message={message}
-                subject={page.subject}
-                overview={overview}
-                onAnswer={holdPage}
-              />
+              <Message key={message.id} message={message} page={page} />
             ))}
           </div>
         )}
       </div>
+      {page && !loading && <NewBelow key={name} total={page.start + page.messages.length} scroller={scroll.ref} />}
+      <Answer />
     </main>
   );
 }

@@ -1,14 +1,32 @@
 import type { VNode } from 'preact';
-import type { Overview } from '../../../operations/review/overview.ts';
+import { count } from '../../../mail/text.ts';
 import { Icon } from './icons.tsx';
 import { showKeys } from './keys.tsx';
 import { fullTime } from './parts.tsx';
 import { linkTo, withThread } from './route.ts';
-import { useSession } from './session.ts';
+import { useOverview, useSession } from './session.ts';
 import { switchTheme } from './theme.ts';
+import { useDrafts } from './writing/drafts.ts';
 
-export function TopBar({ overview, waiting }: { overview: Overview; waiting: number }): VNode {
+const VIEWS = { needs: 'Needs you', seats: 'Seats', board: 'Board', timeline: 'Timeline' };
+
+function WriteButton(): VNode {
+  const { length } = useDrafts();
+  return (
+    <a class="button write" href={linkTo({ view: 'write' })} data-key="c" aria-label="Write">
+      <Icon name="write" /> <span class="word">Write</span>
+      {length > 0 && (
+        <span class="badge" title={count(length, 'draft')}>
+          {length}
+        </span>
+      )}
+    </a>
+  );
+}
+
+export function TopBar({ waiting }: { waiting: number }): VNode {
   const { route, source } = useSession();
+  const overview = useOverview();
   return (
     <header class="top">
       <span class="project">
@@ -22,12 +40,11 @@ export function TopBar({ overview, waiting }: { overview: Overview; waiting: num
           <a href={linkTo(withThread(route))} data-key="1" aria-current={!route.view}>
             Threads
           </a>
-          <a href={linkTo({ view: 'needs' })} data-key="2" aria-current={route.view === 'needs'}>
-            Needs you {waiting > 0 && <span class="badge">{waiting}</span>}
-          </a>
-          <a href={linkTo({ view: 'seats' })} data-key="3" aria-current={route.view === 'seats'}>
-            Seats
-          </a>
+          {Object.entries(VIEWS).map(([view, label], at) => (
+            <a key={view} href={linkTo({ view })} data-key={at + 2} aria-current={route.view === view}>
+              {label} {view === 'needs' && waiting > 0 && <span class="badge">{waiting}</span>}
+            </a>
+          ))}
         </nav>
       )}
       <span class="tools">
@@ -36,7 +53,7 @@ export function TopBar({ overview, waiting }: { overview: Overview; waiting: num
         </button>
         <button
           type="button"
-          class="quiet"
+          class="quiet theme"
           data-key="t"
           title="Light or dark"
           aria-label="Light or dark"
@@ -44,11 +61,7 @@ export function TopBar({ overview, waiting }: { overview: Overview; waiting: num
         >
           <Icon name="theme" />
         </button>
-        {overview.writer && (
-          <a class="button" href={linkTo({ view: 'write' })} data-key="c" aria-label="Write">
-            <Icon name="write" /> <span>Write</span>
-          </a>
-        )}
+        {overview.writer && <WriteButton />}
       </span>
     </header>
   );

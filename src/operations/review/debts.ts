@@ -1,0 +1,41 @@
+import { type Reader, splitReader } from '../../mail/names.ts';
+import type { TaskState } from '../../mail/tasks.ts';
+import { unansweredInThread } from '../../store/index/list-debts.ts';
+import { getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
+import type { Store } from '../../store/store.ts';
+import { recipientName, summarise } from '../reading/message-view.ts';
+import { canStillAnswer } from '../reading/recipient-state.ts';
+import { localOwners } from './owners.ts';
+
+/** A request that still waits for an answer. */
+export interface Debt {
+  id: string;
+  from: string;
+  subject: string;
+  /** Who owes it. Nobody does, for an open task. */
+  by: string[];
+  task?: TaskState;
+  /** An owner of this machine who is among them. */
+  owner?: string;
+}
+
+/** A recipient's seat, with its track if it has one. */
+export function readerName(store: Store, message: StoredMessage, reader: Reader): string {
+  const { track } = splitReader(reader);
+  return recipientName(store, message, reader) + (track && `#${track}`);
+}
+
+/** Oldest first, however far back in the thread they are. */
+export function debtsOfThread(store: Store, thread: string, limit: number): Debt[] {
+  const debts: Debt[] = [];
+  for (const { id, readers } of unansweredInThread(store.index, thread)) {
+    const debtors = readers.filter((reader) => canStillAnswer(store, reader));
+    const message = (debtors.length > 0 || readers.length === 0) && getMessage(store.index, id);
+    if (!message) continue;
+    const { from, subject, task } = summarise(store, message);
+    const owner = localOwners(store).find((seat) => inboxEntry(store.index, seat.id, message)?.owed)?.identity;
+    const by = debtors.map((reader) => readerName(store, message, reader));
+    if (debts.push({ id, from, subject, by, task, owner }) === limit) break;
+  }
+  return debts;
+}

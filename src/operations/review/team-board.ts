@@ -1,0 +1,73 @@
+// The page's board: what `board` says, with the tasks in columns, closed ones too.
+import type { TaskState } from '../../mail/tasks.ts';
+import { tasksClosedSince, tasksThatAre } from '../../store/index/list-tasks.ts';
+import { getMessage } from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import type { Store } from '../../store/store.ts';
+import { senderOf } from '../../wake/notice.ts';
+import type { Context } from '../call/context.ts';
+import { readStates, type States } from '../roster/seat-states.ts';
+import { BOARD, type Board } from '../teamwork/board.ts';
+import { isStalled, type TaskView, taskViewOf } from '../teamwork/task-view.ts';
+import { ownerWhoSent } from './owners.ts';
+import { taskSteps } from './task-steps.ts';
+
+const CLOSED_WITHIN_MS = 7 * 24 * 60 * 60_000;
+/** Closed tasks are looked for only among this many of the latest messages, so that a busy week costs no more. */
+const MOST_LOOKED_AT = 5000;
+
+export interface TaskCard extends TaskView {
+  id: string;
+  thread: string;
+  subject: string;
+  from: string;
+  urgent: boolean;
+  /** When it was posted, or last taken, released or closed. */
+  since: string;
+  /** The owner of this machine that posted it, and so may cancel it. */
+  sentBy?: string;
+}
+
+export type Column = Exclude<TaskState, 'done' | 'refused' | 'cancelled'> | 'closed';
+
+export interface TeamBoard extends Omit<Board, 'tasks'> {
+  columns: Record<Column, { cards: TaskCard[]; total: number }>;
+}
+
+function cardOf(store: Store, id: string, states: States): TaskCard | [] {
+  const task = getMessage(store.index, id);
+  const view = task && taskViewOf(store, task, states);
+  if (!view) return [];
+  return {
+    ...view,
+    id,
+    thread: task.thread,
+    subject: task.subject,
+    from: senderOf(readRoster(store.index), task),
+    urgent: task.salience === 'high',
+    since: taskSteps(store, task)?.at(-1)?.at ?? task.date,
+    sentBy: ownerWhoSent(store, task),
+  };
+}
+
+export async function teamBoard(context: Context, limit: number): Promise<TeamBoard> {
+  const { store } = context;
+  const { tasks: _, ...board } = await BOARD.run(context, { limit }, {});
+  const states = readStates(store);
+  const column = (ids: string[]): TeamBoard['columns'][Column] => ({
+    cards: ids.slice(0, limit).flatMap((id) => cardOf(store, id, states)),
+    total: ids.length,
+  });
+  const taken = tasksThatAre(store.index, 'held');
+  const stalled = new Set(taken.filter((task) => isStalled(store, task, states)));
+  const idsOf = (tasks: { id: string }[]): string[] => tasks.map(({ id }) => id);
+  return {
+    ...board,
+    columns: {
+      open: column(idsOf(tasksThatAre(store.index, 'open'))),
+      held: column(idsOf(taken.filter((task) => !stalled.has(task)))),
+      stalled: column(idsOf([...stalled])),
+      closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MOST_LOOKED_AT)),
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import type { VNode } from 'preact';
+import type { SeatState } from '../../../../mail/records.ts';
+import type { Board } from '../../../../operations/teamwork/board.ts';
+import { Seat, Tag, Waited } from '../parts.tsx';
+import { linkTo } from '../route.ts';
+
+type Owed = Board['owed'][number];
+
+/** One seat's wait on another, by the request that has waited longest. */
+export interface Waiting extends Owed {
+  others: number;
+  /** The other seat waits on this one too, directly or through others, so neither may ever answer. */
+  isCircular: boolean;
+}
+
+export function waitsIn(owed: Owed[]): Waiting[] {
+  const bySender = Map.groupBy(owed, ({ from }) => from);
+  function awaitedFrom(seat: string): Set<string> {
+    const reached = new Set([seat]);
+    for (const waiter of reached) for (const { by } of bySender.get(waiter) ?? []) reached.add(by);
+    return reached;
+  }
+  return [...Map.groupBy(owed, ({ from, by }) => `${from} ${by}`).values()].flatMap(([first, ...others]) =>
+    first
+      ? {
+          ...first,
+          others: others.length,
+          isCircular: first.by !== first.from && awaitedFrom(first.by).has(first.from),
+        }
+      : [],
+  );
+}
+
+export function Wait({ wait, state }: { wait: Waiting; state?: SeatState }): VNode {
+  const { id, from, by, subject, date, others, isCircular } = wait;
+  return (
+    <div class="wait">
+      <a class="what" href={linkTo({ thread: id, at: id })}>
+        <span class="who">
+          <Seat name={from} /> waits on <Seat name={by} />
+        </span>
+        <span class="who">
+          <bdi>{subject}</bdi>
+          {others > 0 && `, and ${others} more`}
+        </span>
+      </a>
+      <span class="state">
+        {isCircular && <Tag tone="red">in a circle</Tag>}
+        {(state === 'blocked' || state === 'ended') && <Tag tone="red">{state}</Tag>}
+        <Waited since={date} />
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+// A draft is sent once the mailbox has a message with its key. The answer to the request may come much later, or never.
+import { useEffect } from 'preact/hooks';
+import type { Route } from '../route.ts';
+import { type Session, useRead, useSession } from '../session.ts';
+import { Refusal } from '../source.ts';
+import { keptFile } from './draft-files.ts';
+import { announceDrafts, type Draft, dropDraft, getDraft, saveDraft } from './drafts.ts';
+
+const OUTCOMES = { pushed: 'Sent', local: 'Sent', queued: 'Sent, not pushed yet', refused: 'Kept here, not pushed' };
+const CUT_OFF = 'The server did not answer. Sending this again is safe: it is delivered only once.';
+const EARLIER_WAS_SENT = 'An earlier version of this was sent. Sending it now makes a second message.';
+
+/** The drafts that this tab is sending, each with what to do once it has gone. */
+const sending = new Map<string, (thread?: string) => void>();
+
+export const isSending = ({ key }: Draft): boolean => sending.has(key);
+
+export function requestOf({ form }: Route): 'send' | 'reply' | 'followUp' | 'cancel' {
+  return form === 'reply' || form === 'followUp' || form === 'cancel' ? form : 'send';
+}
+
+const contentOf = ({ fields, files }: Draft): string => JSON.stringify([fields, files]);
+
+/** Words that were added since it was sent stay, as a new draft. */
+function markSent(key: string, thread?: string): void {
+  const [draft, onSent] = [getDraft(key), sending.get(key)];
+  sending.delete(key);
+  if (draft && draft.tried !== contentOf(draft)) {
+    dropDraft({ key, files: [] });
+    saveDraft({ ...draft, key: crypto.randomUUID(), tried: undefined, problem: { text: EARLIER_WAS_SENT } });
+  } else if (draft) dropDraft(draft);
+  onSent?.(thread);
+}
+
+async function deliver({ source, notify }: Session, draft: Draft, allowSecret?: string): Promise<void> {
+  const { key, fields, route, tried } = draft;
+  const isChanged = tried !== undefined && tried !== contentOf(draft);
+  if (isChanged && (await source.read('sentDrafts', { keys: key })).length > 0) return markSent(key);
+  saveDraft({ ...draft, tried: contentOf(draft), problem: undefined });
+  const files = await Promise.all(draft.files.map(keptFile));
+  const result = await source.write(requestOf(route), { ...fields, key, allowSecret }, files);
+  const outcome = 'told' in result ? 'Cancelled.' : `${OUTCOMES[result.sync]}: to ${result.to.join(', ')}.`;
+  notify([outcome, ...result.warnings].join(' '));
+  markSent(key, 'thread' in result ? result.thread : undefined);
+}
+
+export async function sendDraft(
+  session: Session,
+  draft: Draft,
+  onSent: (thread?: string) => void,
+  allowSecret?: string,
+): Promise<void> {
+  sending.set(draft.key, onSent);
+  announceDrafts();
+  await deliver(session, draft, allowSecret).catch((error: Error) => {
+    sending.delete(draft.key);
+    const kept = getDraft(draft.key);
+    const code = error instanceof Refusal ? error.code : undefined;
+    if (!kept) return;
+    saveDraft({ ...kept, problem: { text: code === 'no_answer' ? CUT_OFF : error.message, code } });
+    session.notify('It is kept as a draft.');
+  });
+}
+
+/** Asks, at each change of the mailbox, which of the drafts that were tried have arrived. */
+export function SentWatcher({ keys }: { keys: string[] }): null {
+  const { notify } = useSession();
+  const { value } = useRead('sentDrafts', { keys: keys.join(' ') });
+  useEffect(() => {
+    for (const { key, thread } of value ?? []) {
+      if (getDraft(key)?.problem?.code === 'no_answer') notify('Your message had been sent before the server stopped.');
+      markSent(key, thread);
+    }
+  }, [value]);
+  return null;
+}

@@ -1,0 +1,28 @@
+// A request is one line of form-encoded parameters, and then the bytes of the files that its `files` parameter lists.
+// A multipart form would turn the line ends of a message into CRLF.
+import type { IncomingMessage } from 'node:http';
+import { bodyTooLarge, LIMITS } from '../../mail/limits.ts';
+import type { AttachedFile } from '../../operations/sending/compose.ts';
+
+export type Params = Partial<Record<string, string>>;
+
+/** A form spends up to three bytes on one. */
+const MOST_REQUEST_BYTES = 4 * LIMITS.bodyBytes + LIMITS.attachments * LIMITS.attachmentBytes;
+
+export async function readRequest(request: IncomingMessage): Promise<{ params: Params; attachments: AttachedFile[] }> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= MOST_REQUEST_BYTES) chunks.push(chunk);
+  }
+  if (bytes > MOST_REQUEST_BYTES) throw bodyTooLarge();
+  const body = Buffer.concat(chunks);
+  let end = body.includes('\n') ? body.indexOf('\n') + 1 : body.length;
+  const { files = '[]', ...params } = Object.fromEntries(new URLSearchParams(body.toString('utf8', 0, end).trimEnd()));
+  const attachments = (JSON.parse(files) as { name: string; size: number }[]).map(({ name, size }) => {
+    end += size;
+    return { name, content: body.subarray(end - size, end) };
+  });
+  return { params, attachments };
+}

@@ -1,0 +1,19 @@
+// Errors and warnings are written for the command line. A person on the page has no flags to pass.
+import type { Fields } from '../../mail/input.ts';
+import { reword, sentencesOf } from '../../output/way-out.ts';
+import { withoutCredentials } from '../../sync/urls.ts';
+
+const LABELS = new Map(
+  Object.entries({ to: 'an address', since: 'From', until: 'To', body: 'The message', attachments: 'Attach' }),
+);
+const COMMAND_WITH_A_FLAG = /`(?:mailbox [^`]* )?--[a-z]/;
+
+/** A way out that needs a flag is left out, and `instead` then says where to find it. */
+export function forThePage(text: string, offered: Fields = {}, instead = ''): string {
+  const [cause = '', ...waysOut] = sentencesOf(reword(withoutCredentials(text), offered));
+  const kept = waysOut.filter((sentence) => !COMMAND_WITH_A_FLAG.test(sentence));
+  return [cause, ...kept, ...(kept.length < waysOut.length ? [instead] : [])]
+    .join(' ')
+    .replace(/`(\w+)`/g, (quoted, name) => LABELS.get(name) ?? quoted)
+    .trim();
+}
