@@ -5,6 +5,7 @@ import { join } from 'node:path';
 export const OPTIONAL_PROGRAMS = {
   tmux: ['tmux'],
   browser: ['chromium', 'chromium-browser', 'google-chrome'],
+  firefox: ['firefox-esr', 'firefox'],
   sshd: ['sshd'],
   lsof: ['lsof'],
   'notify-send': ['notify-send'],
