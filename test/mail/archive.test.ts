@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { openMailbox } from '../../src/surfaces/library.ts';
+import { changeByHand, keyOf, recordFile } from '../support/by-hand.ts';
 import { twoMachines } from '../support/team.ts';
 import { PACKAGE_ROOT } from '../support/world.ts';
 
@@ -43,4 +44,25 @@ test('old days leave the tree at the tip, and stay in every mailbox and in git l
     ok: true,
     detail: 'Every file is in order.',
   });
+});
+
+test('a mailbox whose hours are busy keeps only its latest hours in the tree', async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const hours = Array.from({ length: 7 }, (_, ago) => new Date(Date.now() - (ago + 2) * 3_600_000).toISOString());
+  const folders = hours.map((date) => `receipts/${date.slice(0, 13).replace(/[-T]/g, '/')}`);
+  const receipts = hours.flatMap((date, at) =>
+    Array.from({ length: 300 }, (_, n) =>
+      recordFile(
+        keyOf(laptop),
+        { kind: 'receipt', from: 'laptop/alice', date, acked: [String(n).padStart(16, '0')] },
+        `${folders[at]}/${n % 60}`,
+      ),
+    ),
+  );
+  changeByHand(world, Object.assign({}, ...receipts));
+  await laptop.send('alice', 'bob', 'Newest');
+  const tree = world.inRemote('ls-tree -r --name-only mail');
+  expect(folders.map((folder) => tree.includes(folder))).toEqual([true, true, true, false, false, false, false]);
+  expect(await desk.subjects('inbox --as bob')).toEqual(['Newest']);
+  expect((await desk.json('doctor')).ok).toBe(true);
 });

@@ -1,13 +1,13 @@
 // Git checks every push and fetch by walking the whole tree at the tip, which would cost more with every message. So old
-// days and old roster records are taken out of the tree. Mail is what commits have added, so they stay in history and in every mailbox.
+// mail and old roster records are taken out of the tree. Mail is what commits have added, so they stay in history and in
+// every mailbox.
 
 import { formatCommit } from '../../mail/commit-text.ts';
 import { directoryOf } from '../../mail/layout.ts';
-import { shortHash } from '../../mail/signatures.ts';
 import { isoTime } from '../../mail/text.ts';
 import { getMeta } from '../index/meta.ts';
 import { hasRecord } from '../index/read-files.ts';
-import { lastArrival } from '../index/read-messages.ts';
+import { lastArrival, lastMark } from '../index/read-messages.ts';
 import { countRosterChanges, currentRosterHashes } from '../index/read-roster.ts';
 import { hint } from '../local/notes.ts';
 import { isDirectory, type TreeEntry } from '../objects/git-object.ts';
@@ -20,11 +20,14 @@ import type { NewCommit } from './write-commits.ts';
 
 const MOST_FILES = 4000;
 const FILES_KEPT = 2000;
-const ALWAYS_KEPT_MS = 2 * 24 * 60 * 60_000;
+const MINUTE_FOLDERS_KEPT = 150;
+const HOUR_MS = 60 * 60_000;
+const DAYS_KEPT_MS = 2 * 24 * HOUR_MS;
 const RECOUNT_EVERY = 250;
 const OLD_ROSTER_FILES = 50;
 const TITLE = 'Leave old mail to history';
 const DAY = /^(?:messages|receipts)\/(\d{4}\/\d\d\/\d\d)\//;
+const HOUR = /^(?:messages|receipts)\/(\d{4}\/\d\d\/\d\d\/\d\d)(\/|$)/;
 
 interface Shard {
   directory: string;
@@ -36,13 +39,13 @@ const smallEnough = hint<string>('small-enough');
 const rosterIsTidy = hint<string>('roster-is-tidy');
 
 function firstKeptDay(now: number): string {
-  return isoTime(now - ALWAYS_KEPT_MS)
+  return isoTime(now - DAYS_KEPT_MS)
     .slice(0, 10)
     .replaceAll('-', '/');
 }
 
-/** The commit that takes the oldest days out of a tree with these shards, if it has grown too large. */
-export function archiveCommit(shards: Shard[], now: number): NewCommit | undefined {
+/** Newest first. */
+function oldDays(shards: Shard[], now: number): string[] {
   const days = new Map<string, number>();
   for (const { directory, files } of shards) {
     const day = DAY.exec(directory)?.[1];
@@ -59,46 +62,75 @@ export function archiveCommit(shards: Shard[], now: number): NewCommit | undefin
       if (isOld) archivedFiles += days.get(day) ?? 0;
       return isOld;
     });
-  if (files <= MOST_FILES || archivedFiles < FILES_KEPT / 2) return undefined;
-  return {
-    author: productAuthor(),
-    message: formatCommit({ title: `${TITLE}, up to ${old[0]?.replaceAll('/', '-')}` }),
-    files: [],
-    removed: old.flatMap((day) => ['messages', 'receipts', 'attachments'].map((folder) => `${folder}/${day}`)),
-  };
-}
-
-/** The tree of each day of messages and receipts, by its path. */
-function dayTrees(objects: Objects, tip: string): [directory: string, tree: TreeEntry][] {
-  const below = ([path, { oid }]: [string, TreeEntry]): [string, TreeEntry][] =>
-    objects
-      .tree(oid)
-      .filter((entry) => isDirectory(entry) && /^\d+$/.test(entry.name))
-      .map((entry) => [`${path}${entry.name}/`, entry]);
-  return objects
-    .tree(objects.commit(tip).tree)
-    .filter((entry) => isDirectory(entry) && ['messages', 'receipts'].includes(entry.name))
-    .flatMap((entry) => below([`${entry.name}/`, entry]))
-    .flatMap(below)
-    .flatMap(below);
+  return files > MOST_FILES && archivedFiles >= FILES_KEPT / 2 ? old : [];
 }
 
 /**
- * The commit that takes old days out of `tip`'s tree, if it has grown too large. Counting the files takes a while, so it is
- * repeated only when the old days have changed, or a few hundred records have come.
+ * Git's walk costs by the folder, and a busy hour has one for each minute. So a mailbox whose hours are mostly busy keeps
+ * only its latest few. Newest first.
  */
-function oldDaysCommit(store: Store, tip: string): NewCommit | undefined {
-  return withObjects(store.git.cwd, (objects) => {
-    const days = dayTrees(objects, tip);
-    const old = days.filter(([directory]) => (DAY.exec(directory)?.[1] ?? '') < firstKeptDay(Date.now()));
-    if (old.length === 0) return undefined;
-    const state = shortHash(JSON.stringify([old, Math.floor(lastArrival(store.index) / RECOUNT_EVERY)]));
-    if (smallEnough.get(store) === state) return undefined;
-    const counted = days.map(([directory, tree]) => ({ directory, files: objects.filesUnder(tree).length }));
-    const commit = archiveCommit(counted, Date.now());
-    if (!commit) smallEnough.set(store, state);
-    return commit;
-  });
+function oldHours(shards: Shard[], now: number): string[] {
+  const hours = new Map<string, number>();
+  for (const { directory } of shards) {
+    const [, hour, minute] = HOUR.exec(directory) ?? [];
+    if (hour) hours.set(hour, (hours.get(hour) ?? 0) + (minute ? 1 : 0));
+  }
+  const firstKept = isoTime(now - HOUR_MS)
+    .slice(0, 13)
+    .replace(/[-T]/g, '/');
+  let folders = 0;
+  const old = [...hours.keys()]
+    .sort()
+    .reverse()
+    .filter((hour) => {
+      const isOld = folders >= MINUTE_FOLDERS_KEPT && hour < firstKept;
+      folders += hours.get(hour) ?? 0;
+      return isOld;
+    });
+  const files = shards.reduce((sum, shard) => sum + shard.files, 0);
+  return files > FILES_KEPT && folders > 2 * MINUTE_FOLDERS_KEPT ? old : [];
+}
+
+/** The commit that takes the oldest hours or days out of a tree with these shards, if it has grown too large. */
+export function archiveCommit(shards: Shard[], now: number): NewCommit | undefined {
+  const hours = oldHours(shards, now);
+  const old = hours.length > 0 ? hours : oldDays(shards, now);
+  if (!old[0]) return undefined;
+  const [year, month, day, hour] = old[0].split('/');
+  return {
+    author: productAuthor(),
+    message: formatCommit({ title: `${TITLE}, up to ${year}-${month}-${day}${hour ? ` ${hour}:59` : ''}` }),
+    files: [],
+    removed: old.flatMap((time) => ['messages', 'receipts', 'attachments'].map((folder) => `${folder}/${time}`)),
+  };
+}
+
+/** Every folder of messages and receipts that holds files. */
+function shardsAt(objects: Objects, tip: string): Shard[] {
+  const below = (directory: string, tree: TreeEntry | undefined): Shard[] => {
+    const entries = isDirectory(tree) ? objects.tree(tree?.oid) : [];
+    const folders = entries.filter(isDirectory);
+    const files = entries.length - folders.length;
+    const own = files > 0 ? [{ directory, files }] : [];
+    return [...own, ...folders.flatMap((entry) => below(`${directory}/${entry.name}`, entry))];
+  };
+  return ['messages', 'receipts'].flatMap((folder) => below(folder, objects.entryAt(tip, folder)));
+}
+
+/**
+ * The commit that takes old mail out of `tip`'s tree, if it has grown too large. Counting the files takes a while, so it
+ * is repeated only when another day has become old, or a few hundred messages and acks have come.
+ */
+function oldMailCommit(store: Store, tip: string): NewCommit | undefined {
+  const stretch = Math.floor((lastArrival(store.index) + lastMark(store.index)) / RECOUNT_EVERY);
+  const state = `${firstKeptDay(Date.now())} ${stretch}`;
+  if (smallEnough.get(store) === state) return undefined;
+  const commit = archiveCommit(
+    withObjects(store.git.cwd, (objects) => shardsAt(objects, tip)),
+    Date.now(),
+  );
+  if (!commit) smallEnough.set(store, state);
+  return commit;
 }
 
 /** The commit that takes out the roster's records that no longer count: seats that have left, and what has been superseded. */
@@ -132,7 +164,7 @@ function pathsUnder(objects: Objects, path: string, entry: TreeEntry | undefined
 
 /** The commit to push on top of `tip`, if its tree has grown too large. */
 export function archiveCommitFor(store: Store, tip: string): NewCommit | undefined {
-  return oldDaysCommit(store, tip) ?? oldRosterCommit(store, tip);
+  return oldMailCommit(store, tip) ?? oldRosterCommit(store, tip);
 }
 
 /** Anyone can give a commit this title. All that it spares them is a line in `doctor`. A host's rules may put a prefix before it. */
