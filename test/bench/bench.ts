@@ -4,6 +4,7 @@ import { World } from '../support/world.ts';
 import { timeAwait, timeRareCommands, timeReads, timeWrites } from './commands.ts';
 import { timeDoorbell } from './doorbell.ts';
 import type { Shape } from './history.ts';
+import { timeJoining } from './joining.ts';
 import { type Column, floorOf, inMs, printTable } from './measure.ts';
 import { timeDiskRemote, timeHttpRemote } from './network.ts';
 import { timeNotifications, timeSharedPushes, timeSignal } from './relay.ts';
@@ -63,6 +64,10 @@ const everything = (messages: number) =>
     await timeThePage(clone, column);
   });
 
+const joining = async (messages: number) => ({
+  [messages.toLocaleString('en')]: await measure((world, column) => timeJoining(world, messages, column)),
+});
+
 const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
   sizes: async () => ({
     10: await everything(10),
@@ -95,6 +100,8 @@ const BY_REQUEST: typeof PARTS = {
   large: async () => ({ '100,000': await everything(100_000) }),
   'store-small': () => measureTeam(10, timeStore),
   'teamwork-small': () => measureTeam(1000, timeTeamwork),
+  joining: async () => ({ ...(await joining(100_000)), ...(await joining(1_000_000)) }),
+  'joining-large': () => joining(100_000),
   million: async () => ({ '1,000,000': await everyday({ messages: 1_000_000 }) }),
 };
 

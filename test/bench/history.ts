@@ -13,6 +13,7 @@ import { buildRoster } from '../../src/mail/roster.ts';
 import { generateKey } from '../../src/mail/signatures.ts';
 import { archiveCommit } from '../../src/store/branch/archive.ts';
 import { firstCommit } from '../../src/store/branch/create-repository.ts';
+import { KEEP_HEAP } from '../../src/system/git.ts';
 import { seededRandom } from '../support/random.ts';
 
 export interface Shape {
@@ -195,7 +196,7 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
 export async function writeHistory(remote: string, shape: Shape) {
   const keys = Array.from({ length: MACHINES }, (_, n) => generateKey(`m${n}`));
   const git = spawn('git', ['--git-dir', remote, 'fast-import', '--quiet'], {
-    env: { PATH: process.env.PATH },
+    env: { PATH: process.env.PATH, ...KEEP_HEAP },
     stdio: ['pipe', 'inherit', 'inherit'],
   });
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
