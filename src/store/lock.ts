@@ -8,7 +8,7 @@ import { Database, isDatabaseError } from './database.ts';
 export type CourierPost = 'courier' | `courier-${string}`;
 
 /** `write` guards the branch and the index, and is never held across the network. `sync` is, and never blocks a write. */
-export type LockName = 'write' | 'sync' | 'copy' | 'notify' | 'signal' | CourierPost;
+export type LockName = 'write' | 'sync' | 'history' | 'copy' | 'notify' | 'signal' | CourierPost;
 
 /** Long enough for another process to index a million messages. */
 const LONGEST_WAIT_MS = 10 * 60_000;

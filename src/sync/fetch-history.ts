@@ -101,7 +101,7 @@ async function fetchOnce(store: Store, line: Line): Promise<void> {
  * waits, and takes over if that one ends first.
  */
 export async function fetchHistory(store: Store, line: Line): Promise<SyncFailure | undefined> {
-  const unlock = await waitForLock(store.directory, 'copy', () => {
+  const unlock = await waitForLock(store.directory, 'history', () => {
     store.progress?.(lastProgress.get(store));
     return Boolean(line.signal?.aborted);
   });

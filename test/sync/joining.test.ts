@@ -1,4 +1,5 @@
 // How a clone that joins a large mailbox gets the rest of it. partial-history.test.ts has what it does meanwhile.
+import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -133,9 +134,13 @@ test('an outage costs only the step that was under way', async () => {
   await until(() => existsSync(fetched) && readdirSync(fetched).length > 0, 60_000);
   server.set({ mood: 'down' });
   expect(await syncing).toMatchObject({ code: 3, partialHistory: true, problem: { kind: 'offline' } });
+  server.set({ mood: 'fine' });
+  expect((await attempt(clone, 'doctor')).checks).toContainEqual(
+    expect.objectContaining({ name: 'history', ok: false }),
+  );
   const steps = readdirSync(fetched).filter((name) => name.endsWith('.pack')).length;
 
-  server.set({ mood: 'fine', delayMs: 0 });
+  server.set({ delayMs: 0 });
   const before = server.counts().fetches;
   await clone.json('sync');
   // Two ask for new mail, and the history takes three steps in all.
@@ -282,4 +287,16 @@ test('a move takes the whole history along, or what there is if the old place ha
   const moved = await world.offline(() => attempt(second, `init --remote ${newRemote(world, 'second.git')}`));
   expect(moved).toMatchObject({ sync: 'pushed', stderr: expect.stringContaining('only the latest mail') });
   await expectWhole(second, ['Recent']);
+});
+
+test('past 50 MB, doctor suggests a separate remote, and a clone that left the branch out is not given it', async () => {
+  const { world, laptop } = await twoMachines();
+  const sizeCheck = async () =>
+    (await laptop.json('doctor')).checks.find(({ name }: { name: string }) => name === 'size');
+  expect(await sizeCheck()).toBeUndefined();
+  changeByHand(world, { 'attachments/large.bin': randomBytes(51 * 2 ** 20) });
+  expect(await sizeCheck()).toMatchObject({ ok: true, detail: expect.stringContaining('init --remote') });
+  const clone = await newcomer(world);
+  await clone.json('sync');
+  expect(clone.git('for-each-ref refs/remotes/mail')).toBe('');
 });

@@ -30,6 +30,7 @@ test('recent mail is read and answered with no wait, and every listing says that
   for (const line of ['log -1', 'register bob', 'watch --once --as bob', 'ui --export page.html'])
     expect((await attempt(clone, line)).stderr, line).toContain('PARTIAL');
   expect((await clone.run('hook --as bob', { input: '{}' })).stdout).toContain('only the latest mail');
+  expect((await clone.json('doctor')).checks).toContainEqual(expect.objectContaining({ name: 'history', ok: true }));
   expect(await (await openLibrary(clone, 'bob')).inbox()).toMatchObject({ total: 1, partialHistory: true });
 
   expect(await clone.json(`claim ${recent.id} --as bob`)).toMatchObject({ claimed: true });
@@ -129,4 +130,27 @@ test('a wait that began before the rest came gets old unread mail', async () => 
   const waiting = clone.start(`--json await --thread ${asked.id} --as bob`);
   await clone.json('sync');
   expect(JSON.parse((await waiting.done).stdout)).toMatchObject({ id: asked.id });
+});
+
+test('a command whose own fetch is the first of its clone waits too', async () => {
+  const { world, laptop } = await recloned();
+  for (const [name, line, code] of [
+    ['first', 'reserve src/old.ts --as admin', 1],
+    ['second', 'key revoke', 0],
+  ] as const) {
+    const clone = world.clone(name, { machine: 'desk' });
+    await world.offline(() => attempt(clone, 'init'));
+    expect(await attempt(clone, line)).toMatchObject({ code });
+    expect(await isPartial(clone)).toBe(false);
+  }
+  expect(await laptop.subjects('inbox --as alice')).toEqual(['Mine']);
+});
+
+test('key revoke refuses while the remote has lost what the clone never fetched', async () => {
+  const { world, laptop, clone } = await recloned();
+  world.inRemote('update-ref -d refs/heads/mail');
+  expect(await clone.refusal('key revoke')).toMatchObject({ code: 'not_allowed' });
+  await laptop.json('sync --heal');
+  await clone.json('key revoke');
+  expect(await laptop.subjects('inbox --as alice')).toEqual(['Mine']);
 });

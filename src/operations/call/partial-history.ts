@@ -1,9 +1,11 @@
 // A clone that joins a large mailbox has the roster and the latest mail at once, and the rest later. Until then each
 // operation that the rest could change either waits for it, or says that its answer is partial.
 import { MailboxError } from '../../mail/errors.ts';
+import { readRef } from '../../store/branch/refs.ts';
 import { isPartial } from '../../store/index/read-files.ts';
 import { hint } from '../../store/local/notes.ts';
 import type { Store } from '../../store/store.ts';
+import { exchange } from '../../sync/exchange.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
 import { fetchHistory } from '../../sync/fetch-history.ts';
 import { type Context, isCi } from './context.ts';
@@ -28,8 +30,9 @@ export function mayRepeatOlderMail(store: Store, { key }: { key?: string }): boo
   return key !== undefined && isPartial(store);
 }
 
+/** A clone that has yet to reach its remote may still become partial. */
 export function wantHistory(store: Store): void {
-  if (isPartial(store)) isWanted.set(store, true);
+  if (isPartial(store) || (store.config.remote && !readRef(store, 'base'))) isWanted.set(store, true);
 }
 
 export function historyIsDue(store: Store): boolean {
@@ -48,10 +51,11 @@ export async function waitForHistory(context: Context): Promise<SyncFailure | un
   if (context.offline || !store.writable)
     return { kind: 'offline', message: 'The rest cannot be fetched from here. `mailbox sync` fetches it.' };
   warn('Waiting for older mail, which this clone has not fetched yet. If this is cut short, repeat it: it goes on.');
-  return fetchHistory(store, { signal });
+  // What was fetched before the wait may be minutes old after it.
+  return (await fetchHistory(store, { signal })) ?? exchange(store, { fetch: true, signal });
 }
 
-/** For what would be wrong without the whole history. `cause` is a sentence that says what was not done. */
+/** For what would be wrong without the whole history. Call it after a fetch, since a clone's first makes it partial. */
 export async function requireHistory(context: Context, cause: string): Promise<void> {
   const failure = await waitForHistory(context);
   if (failure) throw new MailboxError('remote', `${cause} This clone has only the latest mail. ${failure.message}`);

@@ -4,14 +4,14 @@ import { showMachine } from '../../mail/roster.ts';
 import { count } from '../../mail/text.ts';
 import { checkAll } from '../../setup/all-parts.ts';
 import type { Finding } from '../../setup/part.ts';
-import { countPacks } from '../../store/branch/upkeep.ts';
+import { branchBytes, countPacks, isLarge } from '../../store/branch/upkeep.ts';
 import { DatabaseError } from '../../store/database.ts';
-import { fileProblems, hasQueued, outboxCounts, upgradeNotice } from '../../store/index/read-files.ts';
+import { fileProblems, hasQueued, isPartial, outboxCounts, upgradeNotice } from '../../store/index/read-files.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import { REVOKED_KEY, type Store } from '../../store/store.ts';
 import { remoteOf } from '../../sync/remote.ts';
-import { checkedRemote, standingProblem } from '../../sync/sync-notes.ts';
+import { checkedRemote, historyFailure, standingProblem } from '../../sync/sync-notes.ts';
 import { gitVersion } from '../../system/git.ts';
 import { keyPath } from '../../system/keys.ts';
 import { attentionItems } from '../../wake/attention.ts';
@@ -105,6 +105,22 @@ function checkStorage(store: Store): Finding {
   );
 }
 
+function checkHistory(store: Store): Finding[] {
+  if (isPartial(store)) {
+    const failure = historyFailure.get(store);
+    if (failure) return [wrong('history', `Older mail has not been fetched. ${failure.message}`, 'mailbox sync')];
+    return [fine('history', 'This clone has only the latest mail so far. `mailbox sync` fetches the rest now.')];
+  }
+  if (store.config.remote !== 'origin' || !isLarge(store)) return [];
+  const size = `The mail branch is about ${Math.round(branchBytes(store) / 2 ** 20)} MB`;
+  return [
+    fine(
+      'size',
+      `${size}, and a plain \`git clone\` of the code downloads it. To spare that, move it to a separate remote with \`mailbox init --remote <url>\` in every clone.`,
+    ),
+  ];
+}
+
 function checkBranch(store: Store): Finding[] {
   const notices = [upgradeNotice(store), lossNotice(store)].flatMap((notice) =>
     notice ? wrong('branch', notice) : [],
@@ -132,6 +148,7 @@ export async function doctor(context: Context): Promise<{ ok: boolean; checks: F
     checkMachine(store),
     checkQueue(store),
     checkStorage(store),
+    ...checkHistory(store),
     ...checkBranch(store),
     ...checkAll(site),
     ...checkNotify(store),

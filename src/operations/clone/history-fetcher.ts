@@ -6,7 +6,8 @@ import { historyFailure } from '../../sync/sync-notes.ts';
 import { commandLine } from '../../system/package.ts';
 import { historyIsDue } from '../call/partial-history.ts';
 
-const LOWEST_PRIORITY = 19;
+/** Not the lowest, since commands may have to wait for its locks. */
+const LOW_PRIORITY = 10;
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 10 * 60_000;
 
@@ -30,7 +31,7 @@ export class HistoryFetcher {
     this.child = spawn(...commandLine(store.env, 'courier', '--history'), { env: store.env, stdio: 'ignore' })
       .on('error', ended)
       .on('exit', ended);
-    if (this.child.pid) setPriority(this.child.pid, LOWEST_PRIORITY);
+    if (this.child.pid) setPriority(this.child.pid, LOW_PRIORITY);
   }
 
   stop(): void {

@@ -34,8 +34,8 @@ async function ack(context: Context, ids: string[], all?: boolean): Promise<Acke
   const { store } = context;
   const caller = await requireCaller(context);
   if (all) {
-    await requireHistory(context, 'Nothing was acked, since older mail may be unread too.');
     await freshen(context, { optional: true });
+    await requireHistory(context, 'Nothing was acked, since older mail may be unread too.');
     return ackMessages(context, caller, () => listInbox(store.index, caller.reader, 'unread', {}, 0).messages);
   }
   if (ids.length === 0) throw new MailboxError('usage', 'Say what to ack. Give one or more ids, or --all.');

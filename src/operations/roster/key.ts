@@ -6,6 +6,8 @@ import { labelOf, showMachine } from '../../mail/roster.ts';
 import { generateKey, loadPrivateKey } from '../../mail/signatures.ts';
 import { oneLine } from '../../mail/text.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
+import { lostUnfetched } from '../../store/branch/queue.ts';
+import { readRef } from '../../store/branch/refs.ts';
 import { withBranch } from '../../store/branch/with-branch.ts';
 import { hasRecord, recordsSignedBy } from '../../store/index/read-files.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
@@ -57,12 +59,18 @@ export interface Revoked extends Published {
 export async function revokeKey(context: Context, { except = [] }: { except?: string[] } = {}): Promise<Revoked> {
   const { store } = context;
   const { name, fingerprint } = requireMachine(store);
-  await requireHistory(context, 'Nothing was revoked, since every older record would be left off the list.');
   // What the key's other clones have pushed would otherwise be left off the list, and stop counting.
   if (await freshen(context, { optional: true })) {
     throw new MailboxError(
       'remote',
       'Nothing was revoked: without a fetch, honest records could be left off the list. Try again when the remote can be reached, or pass --offline.',
+    );
+  }
+  await requireHistory(context, 'Nothing was revoked, since every older record would be left off the list.');
+  if (readRef(store, 'lost') && lostUnfetched.get(store)) {
+    throw new MailboxError(
+      'not_allowed',
+      'Nothing was revoked: the remote has lost mail that this clone never fetched, which would be left off the list. Run `mailbox sync --heal` in a clone that has it, or `mailbox sync --accept-remote` here.',
     );
   }
   const disowned = new Set<string>();

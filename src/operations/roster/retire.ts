@@ -80,8 +80,8 @@ async function retire(context: Context, { seat: name }: { seat: string }): Promi
       'not_allowed',
       "`admin` is this machine's owner, and stays as long as the machine. `mailbox key revoke` ends both.",
     );
-  await requireHistory(context, 'Nothing was retired, since the answers that it owes are not all known.');
   await freshen(context, { optional: true });
+  await requireHistory(context, 'Nothing was retired, since the answers that it owes are not all known.');
   const refused = await retireSeat(store, seat);
   if (refused.length > 0) await ringAll(context);
   return { seat: labelOf(seat), refused, ...(await publish(context, { urgent: true })) };
@@ -91,8 +91,8 @@ async function releaseTrack(context: Context, { slug }: { slug: string }): Promi
   const { store } = context;
   const track = parseName('a track', slug);
   const { seat, reader } = await requireCaller({ ...context, track });
-  await requireHistory(context, 'Nothing was released, since the answers that it owes are not all known.');
   await freshen(context, { optional: true });
+  await requireHistory(context, 'Nothing was released, since the answers that it owes are not all known.');
   const refused = await append(store, (write) =>
     releaseOne(store, write, seat, track, `${labelOf(seat)} released the track ${track}`),
   );

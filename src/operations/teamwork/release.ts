@@ -95,9 +95,9 @@ async function release(context: Context, input: Input<typeof INPUT>): Promise<Re
   await checkHeader('reason', input.body);
   const caller = await requireCaller(context);
   requireWritable(store);
-  await requireHistory(context, 'Nothing was released, since older holds are not known.');
   // Another clone of this machine may have taken or reserved it. The push that follows reports a failure.
   await freshenQuietly(context);
+  await requireHistory(context, 'Nothing was released, since older holds are not known.');
   const holds = await append(store, (write) => {
     const own = findOwn(store, caller, input);
     writeRelease(store, write, caller.seat, own, input.body);

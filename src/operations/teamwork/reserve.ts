@@ -59,9 +59,9 @@ async function check(context: Context, paths: string[], names: string[]): Promis
   const { store } = context;
   if (paths.length > MOST_CHECKED) throw tooLarge('The number of paths', MOST_CHECKED, 'Check fewer at a time.');
   const caller = (await findCaller(context))?.reader;
+  const stale = await freshen(context, { optional: true });
   const isPartial = Boolean(await waitForHistory(context));
   sayIfPartial(context);
-  const stale = await freshen(context, { optional: true });
   const rivalsOfThing = (thing: Thing): Hold[] =>
     rivalsOf(store, caller, { thing, repository: codeRepositoryOf(store) });
   const held = paths.flatMap((typed) => {

@@ -6,7 +6,7 @@ import { labelOf } from '../../mail/roster.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
 import { MOST_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
 import { readStamp } from '../../store/index/meta.ts';
-import { hasRecord } from '../../store/index/read-files.ts';
+import { hasRecord, isPartial } from '../../store/index/read-files.ts';
 import { isUndecided, newUntoldNote } from '../../store/local/untold-holds.ts';
 import type { Store } from '../../store/store.ts';
 import { exchange } from '../../sync/exchange.ts';
@@ -62,7 +62,7 @@ export async function bidding<T>(
     const won = (): string | undefined => hashes.slice(earlier).find((hash) => hasRecord(store.index, hash));
     const propose = (write: (record: HoldRecord) => Signed): void => {
       // A push that was reported lost may have landed after all.
-      const wanted = won() ? undefined : decide();
+      const wanted = won() || (!isLocal && isPartial(store)) ? undefined : decide();
       if (!wanted) return;
       hashes.push(write({ kind: 'hold', from: labelOf(seat), date: nextDate(), track, ...wanted }).hash);
       onto = readStamp(store.index)[isLocal ? 'tip' : 'base'];
@@ -80,6 +80,8 @@ export async function bidding<T>(
     if (unfetched) return { problem: unfetched };
 
     const problem = await exchange(store, { fetch: true, push: true, propose, timeoutMs: TIMEOUT_MS, signal });
+    // That was the clone's first fetch.
+    if (!problem && isPartial(store)) return win(decide);
     if (problem && hashes.length > earlier) await exchange(store, { fetch: true, timeoutMs: SECOND_LOOK_MS, signal });
     if (won()) noteActivity(store);
     else brokeOff ||= Boolean(problem) && hashes.length > earlier;

@@ -2,7 +2,7 @@
 // when all of it is there and indexed, so no lock of the branch is held meanwhile, and a kill costs one step.
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { flush, readIfPresent, replaceFile } from '../../system/files.ts';
+import { errnoOf, flush, readIfPresent, replaceFile } from '../../system/files.ts';
 import type { GitPlace } from '../../system/git.ts';
 import { formatOf } from '../objects/git-object.ts';
 import { HISTORY_PACK_PREFIX, listPacks, packFolder, withObjects } from '../objects/read-objects.ts';
@@ -21,18 +21,24 @@ export interface OlderHistory {
   next: string[];
 }
 
+const FOLDER = 'history.git';
+
 function placeAt({ git }: Store, folder: string): GitPlace {
   return { cwd: folder, env: { ...git.env, GIT_DIR: folder } };
 }
 
 export function historyPlace(store: Store): GitPlace {
-  return placeAt(store, join(store.directory, 'history.git'));
+  return placeAt(store, join(store.directory, FOLDER));
 }
 
 const notesPath = (store: Store): string => join(historyPlace(store).cwd, 'steps.json');
 
 export function readOlderHistory(store: Store): OlderHistory | undefined {
-  return JSON.parse(readIfPresent(notesPath(store)) ?? 'null') ?? undefined;
+  try {
+    return JSON.parse(readIfPresent(notesPath(store)) ?? 'null') ?? undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** What an earlier try left, unless the remote's branch no longer has the commit that it began from. */
@@ -42,10 +48,24 @@ export function unfinishedHistory(store: Store): OlderHistory | undefined {
   return isAncestor(store, history.head, base) ? history : undefined;
 }
 
+const randomWord = (): string => Math.random().toString(36).slice(2);
+
+/** Each is renamed first, so that a git that is still at work there adds nothing, and what a kill leaves is never used. */
+function removeFolders(parent: string, prefix: string): void {
+  for (const name of readdirSync(parent).filter((each) => each.startsWith(prefix))) {
+    const unused = join(parent, `${prefix}-${randomWord()}`);
+    try {
+      renameSync(join(parent, name), unused);
+      rmSync(unused, { recursive: true, force: true });
+    } catch (error) {
+      // Another process is removing it too.
+      if (errnoOf(error) !== 'ENOENT') throw error;
+    }
+  }
+}
+
 export function discardOlderHistory(store: Store): void {
-  // Without its notes, whatever a kill leaves of the rest is never used.
-  rmSync(notesPath(store), { force: true });
-  rmSync(historyPlace(store).cwd, { recursive: true, force: true, maxRetries: 5 });
+  removeFolders(store.directory, FOLDER);
 }
 
 function save(store: Store, history: OlderHistory): OlderHistory {
@@ -64,8 +84,9 @@ export function startOlderHistory(store: Store, head: string): OlderHistory {
  * so in any other, each step would take more time and memory than the last.
  */
 export function startStep(store: Store, { head }: OlderHistory): string {
-  const place = placeAt(store, join(historyPlace(store).cwd, 'step.git'));
-  rmSync(place.cwd, { recursive: true, force: true });
+  removeFolders(historyPlace(store).cwd, 'step');
+  // The git of a process that was killed may still be fetching, so no name is used twice.
+  const place = placeAt(store, join(historyPlace(store).cwd, `step-${randomWord()}.git`));
   createMailRepository(place, formatOf(head));
   return place.cwd;
 }

@@ -5,6 +5,7 @@ import { readFormat } from '../branch/format.ts';
 import { adoptPacks, historyPlace, type OlderHistory, unfinishedHistory } from '../branch/older-history.ts';
 import { moveRefs, readRef } from '../branch/refs.ts';
 import { withBranchAlone } from '../branch/with-branch.ts';
+import { isDatabaseError } from '../database.ts';
 import { DatabaseFile } from '../database-file.ts';
 import { INDEX_FILE, type Store } from '../store.ts';
 import { rosterRecordsAt } from './examine-file.ts';
@@ -61,6 +62,9 @@ export async function indexOlderHistory(
     while (!(await indexSteps(aside, history, revocations, tell)));
     setMeta(index, 'format', String(readFormat(aside, history.head)));
     stampIndex(index, { tip: history.head, base: history.head });
+  } catch (error) {
+    if (isDatabaseError(error, 'damaged')) index.discard();
+    throw error;
   } finally {
     index.close();
   }
