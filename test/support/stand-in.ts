@@ -12,6 +12,9 @@ const MARKERS = {
   codex: {},
   gemini: { GEMINI_CLI: '1' },
   'cursor-agent': { CURSOR_AGENT: '1' },
+  opencode: { OPENCODE_PID: '1' },
+  copilot: { COPILOT_AGENT_SESSION_ID: 'one' },
+  pi: { PI_SESSION_ID: 'one' },
 };
 export type Program = keyof typeof MARKERS;
 

@@ -53,7 +53,7 @@ export async function requireFetched(context: Context, typed: string, stale: boo
   const missing = `No message ${stale ? 'here ' : ''}has an id that starts with ${JSON.stringify(oneLine(typed, 40))}.`;
   if (stale)
     throw new MailboxError('remote', `${missing} The remote may have it, so try again when that can be reached.`);
-  throw new MailboxError('not_found', `${missing} \`mailbox inbox\` and \`mailbox history\` list ids.`);
+  throw new MailboxError('not_found', `${missing} \`mailbox inbox\` and \`mailbox search <words>\` list ids.`);
 }
 
 /** By its id or a unique start of it, a retracted one too. */

@@ -44,7 +44,7 @@ async function callerForRing(context: Context, ring: Ring): Promise<Caller> {
   if (isOwners) return requireCaller({ ...context, owner: identity, track: track || undefined });
   throw new MailboxError(
     'not_allowed',
-    `That ring was for ${identity}, and you are ${caller?.seat.identity}. \`mailbox list\` shows your own unread mail.`,
+    `That ring was for ${identity}, and you are ${caller?.seat.identity}. \`mailbox inbox --unread\` shows your own unread mail.`,
   );
 }
 
@@ -54,7 +54,7 @@ async function claimRing(context: Context, token: string, listener: Listener<Cla
   if (!ring)
     throw new MailboxError(
       'not_found',
-      `This clone has no ring ${oneLine(token, 40)}. \`mailbox list\` shows unread mail.`,
+      `This clone has no ring ${oneLine(token, 40)}. \`mailbox inbox --unread\` shows unread mail.`,
     );
   const caller = await callerForRing(context, ring);
   return handOver(context, caller, listener, () => {

@@ -99,7 +99,7 @@ async function showThread(
   if (threadLength(store.index, label) === 0)
     throw new MailboxError(
       stale ? 'remote' : 'not_found',
-      `No thread ${stale ? 'here ' : ''}has the label or id ${JSON.stringify(oneLine(typed, 40))}. \`mailbox history --all --threads\` lists them.`,
+      `No thread ${stale ? 'here ' : ''}has the label or id ${JSON.stringify(oneLine(typed, 40))}. \`mailbox search <words> --all\` finds mail by its words or its label.`,
     );
   const start = after === undefined ? 0 : await positionAfter(context, label, after, stale);
   const total = threadLength(store.index, label);

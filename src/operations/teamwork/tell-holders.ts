@@ -1,5 +1,6 @@
 // What happens to a hold without its seat's doing is told to that seat by mail, which its own clone writes. So it is rung,
-// listed and kept as any mail is. Each notice has a key, so it is written once, whichever process sees the need.
+// listed and kept as any mail is. It names no command, since its reader may have only the MCP tools.
+// Each notice has a key, so it is written once, whichever process sees the need.
 import { beats, type Hold, showThing, taskIdOf } from '../../mail/holds.ts';
 import { machineOf, type Reader, splitReader } from '../../mail/names.ts';
 import { labelOf } from '../../mail/roster.ts';
@@ -137,8 +138,8 @@ function winNotices(store: Store, hash: string): Notice[] {
   )
     return [];
   const wayOut = id
-    ? `\`mailbox take ${id}\` prints it, and \`mailbox release ${id}\` gives it back.`
-    : `${describeReservations(store, holds)} \`mailbox release\` ends it.`;
+    ? `Take ${id} again to read it, or release it to give it back.`
+    : `${describeReservations(store, holds)} Release it if you do not need it.`;
   const subject = `You hold ${holds.map((hold) => nameOf(store, hold)).join(', ')}`;
   return [
     {

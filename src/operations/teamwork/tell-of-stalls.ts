@@ -26,7 +26,7 @@ export async function tellOfStalls(store: Store): Promise<void> {
         to: canHold(readRoster(store.index), readerOf(sender, track)) ? readerOf(sender, track) : sender,
         key: KEY + hold,
         subject: `Stalled: ${oneLine(subject, 200)}`,
-        body: `${showHolder(store, holder)} holds this task, and has ended or long been silent. Nobody is offered it until you choose: have another worker run \`mailbox take ${id} --over\`, or close it with \`mailbox cancel ${id}\`.`,
+        body: `${showHolder(store, holder)} holds this task, and has ended or long been silent. Nobody is offered it until you choose: have another worker take ${id} over, with take's option "over", or cancel it.`,
         replyTo: id,
       };
     });

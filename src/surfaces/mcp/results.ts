@@ -29,7 +29,7 @@ const notShown = (amount: number): Part => amount > 0 && `${amount} more not sho
 
 export function registeredText({ seat, role, track, unread, owed }: Registered): string {
   const seated = joined(', ', `You are ${seat}`, role && `role ${role}`, track && `track ${track}`);
-  return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed.`;
+  return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed. \`board\` shows who is doing what.`;
 }
 
 /** A role and a track are written as their addresses. */
