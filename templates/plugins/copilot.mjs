@@ -12,7 +12,8 @@ const DIALOG_CLOSED = /^(?:permission|user_input|elicitation|exit_plan_mode)\.co
 const session = await joinSession();
 const { sessionId, connection } = session;
 let cwd = process.cwd();
-let state = 'idle';
+let isWorking = false;
+let isBlocked = false;
 let looks = Promise.resolve();
 
 /** None where Copilot has no terminal. */
@@ -26,7 +27,8 @@ const doorbell = openDoorbell(
 
 function look(event) {
   looks = looks.then(async () => {
-    if ((await onScreen()) === sessionId) doorbell.report(event ?? state);
+    if ((await onScreen()) === sessionId)
+      doorbell.report(event ?? (isBlocked ? 'blocked' : isWorking ? 'working' : 'idle'));
     else doorbell.close();
   });
 }
@@ -34,12 +36,12 @@ function look(event) {
 session.on(({ type, data, agentId }) => {
   if (type === 'session.context_changed') cwd = data.cwd;
   // An extension hears of a permission dialog only through the hook that announces it.
-  if (type === 'hook.start' && DIALOGS.includes(data.input?.notification_type)) state = 'blocked';
-  if (state === 'blocked' && DIALOG_CLOSED.test(type)) state = 'working';
+  if (type === 'hook.start' && DIALOGS.includes(data.input?.notificationType)) isBlocked = true;
+  if (DIALOG_CLOSED.test(type)) isBlocked = false;
   if (agentId) return;
-  if (type === 'assistant.turn_start') state = 'working';
+  if (type === 'assistant.turn_start') isWorking = true;
   if (type === 'assistant.idle') {
-    state = 'idle';
+    isWorking = isBlocked = false;
     look('turn-end');
   }
 });

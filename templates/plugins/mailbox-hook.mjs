@@ -69,11 +69,12 @@ export function openDoorbell(harness, session, wake) {
   return {
     call,
 
-    /** `working`, `blocked` or `idle`, which are said once, or `turn-end`, which may start another turn. */
+    /** `working`, `blocked` or `idle`, which are said once for a session, or `turn-end`, which may start another turn. */
     async report(state) {
       isOpen = true;
-      if (state === reported) return;
-      reported = state === 'turn-end' ? 'idle' : state;
+      const { session_id } = session();
+      if (reported === `${state} ${session_id}`) return;
+      reported = `${state === 'turn-end' ? 'idle' : state} ${session_id}`;
       const text = await call(state);
       if (text) await deliver(text);
       listen();

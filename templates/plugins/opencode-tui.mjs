@@ -59,7 +59,7 @@ async function tui(api) {
       api.route.navigate('session', { sessionID });
     }
     const last = sessions.messages(sessionID).findLast(({ role }) => role === 'user');
-    const { agent = last?.agent, model = last?.model, variant } = chosen;
+    const { agent = last?.agent, model = last?.model, variant = model?.variant } = chosen;
     const prompt = { sessionID, agent, model, variant, parts: [{ type: 'text', text }] };
     await api.client.session.promptAsync(prompt, { throwOnError: true });
   }

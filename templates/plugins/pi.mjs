@@ -4,6 +4,10 @@ import { callHook, openDoorbell } from './mailbox-hook.mjs';
 
 const message = (content, display) => ({ customType: 'mailbox', content, display });
 
+// Extensions run a subagent as a child pi, which would otherwise pass for its parent and be given that one's mail.
+const subagent = process.env.MAILBOX_PI_PID === `${process.ppid}` ? `${process.pid}` : undefined;
+process.env.MAILBOX_PI_PID = `${process.pid}`;
+
 export default function mailbox(pi) {
   let context;
   let session;
@@ -24,7 +28,7 @@ export default function mailbox(pi) {
 
   pi.on('session_start', async (_, started) => {
     context = started;
-    session = { session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
+    session = { session_id: context.sessionManager.getSessionId(), agent_id: subagent, cwd: context.cwd };
     await brief();
     report('idle');
   });
@@ -56,7 +60,9 @@ export default function mailbox(pi) {
 
   pi.on('tool_call', async ({ toolName, input }) => {
     if (toolName !== 'edit' && toolName !== 'write') return undefined;
-    const reason = await callHook('pi', 'edit', { ...session, tool_input: { path: input.path } });
+    // pi drops the `@` with which a prompt mentions a file.
+    const path = String(input.path).replace(/^@/, '');
+    const reason = await callHook('pi', 'edit', { ...session, tool_input: { path } });
     return reason ? { block: true, reason } : undefined;
   });
 }

@@ -2,14 +2,14 @@ import { existsSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
-import { agentSetup, installedAgents } from '../../src/setup/agent.ts';
+import { agentSetup, installedAgents, WITH_SETTINGS } from '../../src/setup/agent.ts';
 import { scratch, snapshot, write } from './scratch.ts';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 const json = (path: string) => parseJsonc(read(path).replace('\uFEFF', ''));
 
 describe.each(['user', 'project'] as const)('in %s settings', (scope) => {
-  test.each(['claude', 'codex', 'cursor', 'gemini'] as const)('%s is installed once, found and removed', (harness) => {
+  test.each(WITH_SETTINGS)('%s is installed once, found and removed', (harness) => {
     const { root, home, top, site } = scratch();
     const part = agentSetup(harness, scope);
     const before = snapshot(root);
@@ -136,4 +136,55 @@ test("a skill of the user's own with our name is left alone", () => {
   agentSetup('claude', 'user').install(site);
   agentSetup('claude', 'user').remove(site);
   expect(snapshot(home)).toEqual(before);
+});
+
+test('the variables that move OpenCode, Copilot CLI and pi are followed', () => {
+  const { root, home, top, env } = scratch();
+  const moved = {
+    XDG_CONFIG_HOME: join(root, 'a'),
+    COPILOT_HOME: join(root, 'b'),
+    PI_CODING_AGENT_DIR: join(root, 'c'),
+  };
+  for (const name of ['opencode', 'copilot', 'pi'] as const)
+    agentSetup(name, 'user').install({ top, env: { ...env, ...moved } });
+  const expected = ['a/opencode/plugins/mailbox.js', 'b/hooks/mailbox.json', 'c/extensions/mailbox/index.js'];
+  expect(expected.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+  expect(Object.keys(snapshot(home)).filter((path) => !/\.agents|\.local/.test(path))).toEqual([]);
+});
+
+test("a project's .mcp.json stays while Claude Code or Copilot CLI uses it", () => {
+  const { top, site } = scratch();
+  const before = snapshot(top);
+  const [claude, copilot] = [agentSetup('claude', 'project'), agentSetup('copilot', 'project')];
+  for (const part of [claude, copilot]) part.install(site);
+  claude.remove(site);
+  expect(installedAgents(site)).toEqual([{ harness: 'copilot', scope: 'project' }]);
+  expect(copilot.check(site).filter(({ ok }) => !ok)).toEqual([]);
+  copilot.remove(site);
+  expect(snapshot(top)).toEqual(before);
+});
+
+test("the user's own choice about Copilot's extensions is kept", () => {
+  const { home, site } = scratch();
+  const part = agentSetup('copilot', 'user');
+  const path = join(home, '.copilot/settings.json');
+  write(path, '{"enabledFeatureFlags":{"EXTENSIONS":true}}');
+  expect([installedAgents(site), part.remove(site)]).toEqual([[], []]);
+  write(path, '{"enabledFeatureFlags":{"EXTENSIONS":false}}');
+  const before = snapshot(home);
+  part.install(site);
+  part.remove(site);
+  expect(snapshot(home)).toEqual(before);
+});
+
+test('a plugin from another release is found, and replaced', () => {
+  const { home, site } = scratch();
+  const part = agentSetup('pi', 'user');
+  const path = join(home, '.pi/agent/extensions/mailbox/index.js');
+  part.install(site);
+  write(path, '// installed-by: git-mailbox\n');
+  expect(part.check(site).filter(({ ok }) => !ok)).toMatchObject([
+    { name: 'pi plugin', fix: 'mailbox init --agent pi' },
+  ]);
+  expect(part.install(site)).toEqual([`Installed the plugin in ${path}`]);
 });

@@ -21,21 +21,26 @@ import { findHookCaller } from './hook.ts';
 /** The hook that starts beside this one speaks first. */
 const HEAD_START_MS = 400;
 
+const findOwnBinding = async (context: Context): Promise<string | undefined> =>
+  (await findHookCaller(context))?.occupant?.id;
+
 /** Nothing can be typed at a plugin's agent, so its waiter stays in case `register --pane` gives it a seat. */
-async function waitForSeat(context: Context): Promise<void> {
-  const { store, signal } = context;
+async function waitForBinding(context: Context): Promise<string | undefined> {
+  const { store, signal, harness } = context;
+  if (!harness || !HARNESSES[harness].wokenByPlugin) return undefined;
   const where = await findWhereabouts(context);
   const changes = watchChanges(store, signal);
-  while (where.agent && !hasEnded(idOf(where.agent)) && !signal?.aborted && !findOccupant(allOccupants(store), where))
-    await changes.next(5000);
-  changes.close();
-  await refresh(store);
-}
-
-async function findOwnBinding(context: Context): Promise<string | undefined> {
-  const find = async (): Promise<string | undefined> => (await findHookCaller(context))?.occupant?.id;
-  const staysWithoutSeat = context.harness && HARNESSES[context.harness].wokenByPlugin;
-  return (await find()) ?? (staysWithoutSeat ? waitForSeat(context).then(find) : undefined);
+  try {
+    while (where.agent && !hasEnded(idOf(where.agent)) && !signal?.aborted) {
+      // `register` saves the binding a moment before a new seat is in the index.
+      const id = findOccupant(allOccupants(store), where) && (await refresh(store).then(() => findOwnBinding(context)));
+      if (id) return id;
+      await changes.next(5000);
+    }
+    return undefined;
+  } finally {
+    changes.close();
+  }
 }
 
 /**
@@ -44,7 +49,7 @@ async function findOwnBinding(context: Context): Promise<string | undefined> {
  */
 export async function waitToRewake(context: Context): Promise<string | undefined> {
   const { store } = context;
-  const id = store.writable ? await findOwnBinding(context) : undefined;
+  const id = store.writable ? ((await findOwnBinding(context)) ?? (await waitForBinding(context))) : undefined;
   if (!id) return undefined;
   updateOccupant(store, id, { waiter: processId(process.pid) });
   await pause(HEAD_START_MS);
