@@ -21,6 +21,8 @@ interface Cli {
   node?: number;
   args: string[];
   env: Record<string, string>;
+  /** For one whose screen the product does not read: what it shows when it takes keys, and while it works. */
+  signs?: { ready: RegExp; busy: RegExp };
   /** Files under HOME that skip the first-run questions and trust these folders. */
   settings(trusted: string[]): Record<string, string>;
 }
@@ -87,6 +89,7 @@ export const CLIS: Record<AgentName, Cli> = {
     args: [],
     // With any plugin it runs npm at the start, which takes over a minute to give up.
     env: { npm_config_offline: 'true', OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_MODELS_FETCH: '1' },
+    signs: { ready: /· mock.*ctrl\+p commands/s, busy: /esc interrupt/ },
     settings: () => ({
       '.config/opencode/opencode.json': JSON.stringify({
         model: 'mock/mock',
@@ -110,6 +113,7 @@ export const CLIS: Record<AgentName, Cli> = {
       COPILOT_PROVIDER_API_KEY: KEY,
       COPILOT_MODEL: 'mock',
     },
+    signs: { ready: /Manual Approval/, busy: /Loading|esc (?:to )?(?:cancel|interrupt)/i },
     settings: (trusted) => ({ '.copilot/config.json': JSON.stringify({ trustedFolders: trusted }) }),
   },
   pi: {
@@ -118,6 +122,7 @@ export const CLIS: Record<AgentName, Cli> = {
     node: 22,
     args: ['--provider', 'mock', '--model', 'mock'],
     env: { PI_OFFLINE: '1' },
+    signs: { ready: /\(auto\).* mock/, busy: /Working|Compacting/ },
     settings: (trusted) => ({
       '.pi/agent/trust.json': JSON.stringify(eachOf(trusted, true)),
       '.pi/agent/models.json': JSON.stringify({

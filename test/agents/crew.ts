@@ -3,21 +3,21 @@ import { execFile } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { promisify, stripVTControlCharacters } from 'node:util';
 import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { HARNESSES } from '../../src/harnesses/all.ts';
 import { composerHolds, readScreen } from '../../src/harnesses/read-screen.ts';
 import { COMMAND } from '../support/world.ts';
-import type { AgentName } from './clis.ts';
+import { type AgentName, CLIS } from './clis.ts';
 import { type Launch, openLab } from './lab.ts';
 import type { Move, Turn } from './mock-model.ts';
 
 const QUESTION = 'Is the schema ready?';
 
-/** With `setUp`, by `init --agent` and nothing else. The agents trust the folder `worktree` too. */
-export async function openCrew(first: AgentName, { setUp = true, others = [] as AgentName[] } = {}) {
+/** With `setUp`, by `init --agent` and nothing else. The agents trust the folders `worktree` and `laptop` too. */
+export async function openCrew(first: AgentName, { setUp = true, others = [] as AgentName[], flags = '' } = {}) {
   const agents = [first, ...others];
-  const lab = await openLab(agents, ['worktree']);
+  const lab = await openLab(agents, ['worktree', 'laptop']);
   onTestFinished(() => lab.close());
   let lastSight = '';
   const panes: { screen(): { text: string } }[] = [];
@@ -46,7 +46,7 @@ export async function openCrew(first: AgentName, { setUp = true, others = [] as 
   const laptop = mailboxIn(laptopFolder, { HOME: lab.root, MAILBOX_SEAT: 'alice' });
   await laptop('init --machine laptop');
   await laptop('register alice');
-  await desk(`init --machine desk${setUp ? ` --agent ${agents}` : ''}`);
+  await desk(`init --machine desk${setUp ? ` --agent ${agents}${flags}` : ''}`);
 
   let asked: Promise<{ id: string }>;
   /** An agent that takes the seat that it is told to, claims what a notice names, and answers the question. */
@@ -68,10 +68,14 @@ export async function openCrew(first: AgentName, { setUp = true, others = [] as 
     git,
     desk,
     laptop,
+    laptopFolder,
     diligently,
     heard: (words: string) => lab.model.turns.filter(({ news }) => news.includes(words)),
     latestRing: async () => (await desk('wake list')).rings[0],
     onRoster,
+    /** Until the seat's agent is bound, and is in that state. */
+    reaches: (seat: string, paneState: string) =>
+      expect.poll(() => desk(`whoami --as ${seat}`)).toMatchObject({ paneState }),
     /** Asks from the other machine, and returns who answered. */
     async ask(seat: string) {
       asked = laptop(`send --to ${seat} --reply required --subject Schema --body`, QUESTION);
@@ -82,26 +86,36 @@ export async function openCrew(first: AgentName, { setUp = true, others = [] as 
       const pane = lab.launch(agent, options);
       panes.push(pane);
       const read = () => readScreen(HARNESSES[agent], pane.screen());
-      const idle = () => expect.poll(read).toEqual({ activity: 'idle', composer: '' });
+      const text = () => stripVTControlCharacters(pane.screen().text);
+      const { signs } = CLIS[agent];
+      const idle = () =>
+        signs
+          ? expect.poll(() => signs.ready.test(text()) && !signs.busy.test(text())).toBe(true)
+          : expect.poll(read).toEqual({ activity: 'idle', composer: '' });
       const draft = async (line: string) => {
         await idle();
         pane.paste(line);
-        await expect.poll(() => composerHolds(read(), line)).toBe(true);
+        await expect.poll(() => (signs ? text().includes(line) : composerHolds(read(), line))).toBe(true);
       };
       const submit = async (line: string) => {
         await draft(line);
         await sleep(500);
         pane.press('Enter');
-        await expect.poll(() => composerHolds(read(), line)).toBe(false);
+        await (signs ? sleep(1000) : expect.poll(() => composerHolds(read(), line)).toBe(false));
+      };
+      /** Claude Code sends a prompt without waiting for its MCP servers to start. */
+      const loadTools = async () => {
+        const offersTools = ({ tools }: Turn) =>
+          tools.includes('Bash') && tools.some((tool) => tool.includes('mailbox'));
+        while (agent === 'claude' && !lab.model.turns.some(offersTools)) await submit('Hello').then(idle);
       };
       const takeSeat = async (seat: string) => {
-        // Claude Code sends a prompt without waiting for its MCP servers to start.
-        const offersTools = () => lab.model.turns.at(-1)?.tools.some((tool) => tool.includes('mailbox'));
-        while (agent === 'claude' && !offersTools()) await submit('Hello').then(idle);
+        await loadTools();
         await submit(`Take the seat ${seat}`);
         await onRoster(seat);
       };
-      return { ...pane, read, idle, draft, submit, takeSeat };
+      const kill = () => panes.splice(panes.indexOf(pane), 1) && pane.kill();
+      return { ...pane, kill, read, text, idle, draft, submit, loadTools, takeSeat };
     },
   };
 }

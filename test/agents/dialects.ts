@@ -16,7 +16,7 @@ export interface Dialect {
   news(request: Json): Json[];
   isToolResult(entry: Json): boolean;
   shell(command: string, escalate: boolean): ToolCall;
-  /** Makes a file of one line, with the agent's own tool for edits. */
+  /** Makes a file, with the agent's own tool for edits. */
   write(path: string, line: string, request: Json): ToolCall;
   /** The events of a reply in words: those before the text, one for each piece of it, and those after. */
   open(): Json[];
@@ -86,7 +86,10 @@ const openai: Dialect = {
     input: escalate ? { cmd, sandbox_permissions: 'require_escalated', justification: 'A test asks.' } : { cmd },
   }),
   write: (path, line) =>
-    openai.shell(`apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\nEND`, false),
+    openai.shell(
+      `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n${line.trimEnd().replace(/^/gm, '+')}\n*** End Patch\nEND`,
+      false,
+    ),
   open: () => [{ type: 'response.output_item.added', item: spoken('') }],
   piece: (delta) => ({ type: 'response.output_text.delta', delta }),
   close: (text) => complete(spoken(text)),

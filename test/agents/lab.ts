@@ -14,6 +14,7 @@ export interface Pane {
   paste(text: string): void;
   press(...keys: string[]): void;
   resize(width: number, height?: number): void;
+  kill(): void;
 }
 
 export interface Launch {
@@ -136,6 +137,7 @@ function paneOf(tmux: Lab['tmux'], id: string): Pane {
     paste: (text) => void tmux('set-buffer', '--', text, ';', 'paste-buffer', '-p', '-d', '-t', id),
     press: (...keys) => void tmux('send-keys', '-t', id, ...keys),
     resize: (width, height = 50) => void tmux('resize-window', '-t', id, '-x', `${width}`, '-y', `${height}`),
+    kill: () => void tmux('kill-pane', '-t', id),
   };
 }
 

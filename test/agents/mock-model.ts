@@ -14,7 +14,7 @@ export interface Turn {
 
 export type Move =
   /** With `until`, the reply stays unfinished until that settles. */
-  | { say: string; until?: Promise<unknown> }
+  | { say: string; until?: Promise<unknown> | false }
   /** `escalate` makes Codex ask before it runs the command, as the others do anyway. */
   | { run: string; escalate?: boolean }
   | { write: string; line: string }

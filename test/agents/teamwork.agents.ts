@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { type AgentName, CLIS } from './clis.ts';
+import { type AgentName, CLIS, WITH_PLUGINS, WITH_SCREENS } from './clis.ts';
 import { openCrew } from './crew.ts';
 import type { Move, Turn } from './mock-model.ts';
 
@@ -11,6 +11,9 @@ const EDITING: Record<AgentName, string[]> = {
   claude: ['--permission-mode', 'acceptEdits'],
   codex: [...CLIS.codex.args, '--sandbox', 'workspace-write'],
   gemini: ['--approval-mode', 'auto_edit'],
+  opencode: CLIS.opencode.args,
+  copilot: ['--allow-tool', 'write'],
+  pi: CLIS.pi.args,
 };
 
 /** A worker that does one task each time that it is told to, and then ends its turn. */
@@ -35,9 +38,9 @@ async function hire(first: AgentName, ...others: AgentName[]) {
 test.each([
   { agents: ['claude', 'codex'] as const, tasks: 8 },
   // More than the turns that a harness might let a hook continue.
-  { agents: ['claude'] as const, tasks: 12 },
+  ...(['claude', ...WITH_PLUGINS] as const).map((agent) => ({ agents: [agent], tasks: 12 })),
 ])('$agents drain a pool of $tasks tasks unattended', async ({ agents, tasks }) => {
-  const { lab, laptop, heard } = await hire(...(agents as readonly [AgentName]));
+  const { lab, laptop, heard } = await hire(agents[0], ...agents.slice(1));
   const posting = new EventEmitter();
   const posted = once(posting, 'end');
   lab.model.respond = (turn) => posted.then(() => oneTaskATurn(turn));
@@ -55,28 +58,30 @@ test.each([
   expect((await laptop('board')).tasks).toEqual([]);
 });
 
-test("each agent's first edit of another's reserved file is stopped, and of its own is not", async () => {
-  const agents = ['claude', 'codex', 'gemini'] as const;
-  const { lab, panes, heard } = await hire(...agents);
-  const fileOf = (agent: string) => join(lab.project, `${agent}.txt`);
-  const perform = async (at: number, move: Move) => {
-    const before = lab.model.turns.length;
-    lab.model.respond = ({ afterTool }) => (afterTool ? { say: 'ok' } : move);
-    await panes[at].submit('Go on');
-    await expect.poll(() => lab.model.turns.slice(before).some(({ afterTool }) => afterTool)).toBe(true);
-    await panes[at].idle();
-  };
-  for (const [at, agent] of agents.entries()) {
-    await perform(at, { call: 'reserve', input: { paths: [`${agent}*.txt`], reason: `Work of ${agent}` } });
-    await perform(at, { write: fileOf(agent), line: 'Mine' });
-    expect(readFileSync(fileOf(agent), 'utf8')).toContain('Mine');
-  }
-  for (const [at, agent] of agents.entries()) {
-    const holder = agents[(at + 1) % agents.length];
-    const file = fileOf(`${holder}-by-${agent}`);
-    await perform(at, { write: file, line: 'Not mine' });
-    expect([existsSync(file), heard(`desk/${holder} has reserved`).length]).toEqual([false, 1]);
-    await perform(at, { write: file, line: 'Not mine' });
-    expect(existsSync(file)).toBe(true);
-  }
-});
+test.each([{ agents: WITH_SCREENS }, { agents: WITH_PLUGINS }])(
+  "$agents: the first edit of another's reserved file is stopped, and of its own is not",
+  async ({ agents }) => {
+    const { lab, panes, heard } = await hire(agents[0], ...agents.slice(1));
+    const fileOf = (agent: string) => join(lab.project, `${agent}.txt`);
+    const perform = async (at: number, move: Move) => {
+      const before = lab.model.turns.length;
+      lab.model.respond = ({ afterTool }) => (afterTool ? { say: 'ok' } : move);
+      await panes[at].submit('Go on');
+      await expect.poll(() => lab.model.turns.slice(before).some(({ afterTool }) => afterTool)).toBe(true);
+      await panes[at].idle();
+    };
+    for (const [at, agent] of agents.entries()) {
+      await perform(at, { call: 'reserve', input: { paths: [`${agent}*.txt`], reason: `Work of ${agent}` } });
+      await perform(at, { write: fileOf(agent), line: 'Mine' });
+      expect(readFileSync(fileOf(agent), 'utf8')).toContain('Mine');
+    }
+    for (const [at, agent] of agents.entries()) {
+      const holder = agents[(at + 1) % agents.length];
+      const file = fileOf(`${holder}-by-${agent}`);
+      await perform(at, { write: file, line: 'Not mine' });
+      expect([existsSync(file), heard(`desk/${holder} has reserved`).length]).toEqual([false, 1]);
+      await perform(at, { write: file, line: 'Not mine' });
+      expect(existsSync(file)).toBe(true);
+    }
+  },
+);
