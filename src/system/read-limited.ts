@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { MailboxError, messageOf } from '../mail/errors.ts';
 
 /** Reads a file, or standard input for `-`. Gives up as soon as it passes the limit, so an endless pipe ends too. */
@@ -6,6 +6,9 @@ export async function readLimited(path: string, mostBytes: number, tooLarge: () 
   const chunks: Buffer[] = [];
   let size = 0;
   try {
+    // Gathering chunks would take twice the memory.
+    const known = path === '-' ? undefined : statSync(path);
+    if (known?.isFile() && known.size > 0 && known.size <= mostBytes) return readFileSync(path);
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
       size += chunk.length;
       if (size > mostBytes) break;

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -206,4 +207,29 @@ test('`seat#track` reaches that track of that seat alone', async () => {
     code: 'unknown_address',
     candidates: ['laptop/bob#api'],
   });
+});
+
+test('large attachments arrive whole, whether or not they shrink', async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const files = {
+    random: randomBytes(5_000_000),
+    text: Buffer.from('A line.\n'.repeat(300_000)),
+    small: Buffer.from('x'),
+  };
+  for (const [name, bytes] of Object.entries(files)) laptop.write(name, bytes);
+  const { id } = await laptop.send('alice', 'bob', 'Files', '--attach random --attach text --attach small');
+  await desk.json(`show ${id} --save got`);
+  for (const [name, bytes] of Object.entries(files))
+    expect(readFileSync(join(desk.dir, 'got', name)).equals(bytes), name).toBe(true);
+  world.inRemote('fsck --strict');
+});
+
+test('a track that is declared again keeps what it had read', async () => {
+  const { laptop } = await oneMachine();
+  const [read] = [await laptop.send('alice', 'bob', 'Read'), await laptop.send('alice', 'bob', 'Unread')];
+  expect(await laptop.subjects('list --as bob --track api')).toEqual(['Unread', 'Read']);
+  await laptop.json(`ack ${read.id} --as bob --track api`);
+  await laptop.json('track release api --as bob');
+  expect(await laptop.subjects('list --as bob --track api')).toEqual(['Unread']);
+  expect(await laptop.subjects('list --as bob --track web')).toEqual(['Unread', 'Read']);
 });

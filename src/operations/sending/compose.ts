@@ -56,6 +56,9 @@ export const PAGE_CONTENT = ['body', 'reply', 'salience', 'attachments', 'key', 
 
 export type Content = Input<typeof CONTENT>;
 
+/** The same memory, where `Buffer.from(bytes)` would copy it. */
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+
 function checkText(name: string, text: string): void {
   if (!text.trim())
     throw new MailboxError(
@@ -101,7 +104,7 @@ export async function checkContent(content: Content & { thread?: string }): Prom
   if (content.allowSecret) return;
   for (const [name, text] of [['body', body], ...headers] as const) await refuseSecrets(`the ${name}`, text);
   for (const { name, content: bytes } of attachments)
-    await refuseSecrets(`the attachment ${oneLine(name)}`, Buffer.from(bytes).toString('latin1'));
+    await refuseSecrets(`the attachment ${oneLine(name)}`, asBuffer(bytes).toString('latin1'));
 }
 
 type Routing = Pick<
@@ -195,6 +198,6 @@ export function findRepeat(store: Store, caller: Caller, record: MessageRecord):
 }
 
 export function writeMessage(store: Store, write: Write, record: MessageRecord, content?: Content): StoredMessage {
-  const attachments = content?.attachments?.map(({ name, content: bytes }) => ({ name, content: Buffer.from(bytes) }));
+  const attachments = content?.attachments?.map(({ name, content: bytes }) => ({ name, content: asBuffer(bytes) }));
   return getMessage(store.index, write(record, attachments).id) as StoredMessage;
 }

@@ -16,7 +16,7 @@ export interface NewCommit {
   removed?: string[];
 }
 
-/** Bounds the memory that a long replay takes. */
+/** Bounds the memory that a long replay takes, or a message with large attachments. */
 const MOST_PACK_BYTES = 4 * 1024 * 1024;
 
 /** The one way that a commit is written. It moves no ref. Needs the write lock. */
@@ -46,16 +46,24 @@ export class CommitWriter {
     return objectHash(this.format, { type: 'blob', content }).digest('hex');
   }
 
+  private get openPack(): PackWriter {
+    this.pack ??= new PackWriter(this.format);
+    return this.pack;
+  }
+
+  private addBlob(content: Buffer): string {
+    const oid = this.openPack.add({ type: 'blob', content });
+    if (this.openPack.size > MOST_PACK_BYTES) this.save();
+    return oid;
+  }
+
   add({ author, message, files, removed = [] }: NewCommit): void {
-    if (!this.pack) {
-      // Git's walks stop early only while dates fall towards the root. The true time is in the author date.
-      this.committed = Math.max(Math.floor(Date.now() / 1000), this.committed + 1);
-      this.pack = new PackWriter(this.format);
-    }
-    const { pack, tree, tip, committed } = this;
+    // Git's walks stop early only while dates fall towards the root. The true time is in the author date.
+    if (!this.pack) this.committed = Math.max(Math.floor(Date.now() / 1000), this.committed + 1);
+    const { tree, tip, committed } = this;
     for (const path of removed) tree.set(path, undefined);
-    for (const file of files)
-      tree.set(file.path, 'content' in file ? pack.add({ type: 'blob', content: file.content }) : file.blob);
+    for (const file of files) tree.set(file.path, 'content' in file ? this.addBlob(file.content) : file.blob);
+    const pack = this.openPack;
     const content = formatCommitObject({
       tree: tree.save(pack),
       parents: tip ? [tip] : [],

@@ -27,6 +27,17 @@ function distanceBytes(distance: number, more = 0): number[] {
   return [...(high > 0 ? distanceBytes(high - 1, 0x80) : []), more | (distance % 128)];
 }
 
+const SAMPLE_BYTES = 256 * 1024;
+
+/** An archive or a picture does not shrink, and trying takes a third of a second for 10 MB, under the write lock. */
+function compress(data: Buffer): Buffer {
+  if (data.length < 4 * SAMPLE_BYTES) return deflateSync(data, data.length < 2048 ? FOR_SMALL_OBJECTS : {});
+  const sample = data.subarray(data.length >> 1).subarray(0, SAMPLE_BYTES);
+  const shrinks = deflateSync(sample).length < 0.98 * SAMPLE_BYTES;
+  // One chunk that holds it all is not copied again.
+  return deflateSync(data, shrinks ? {} : { level: 0, chunkSize: data.length + SAMPLE_BYTES });
+}
+
 /** New objects, gathered into one pack: that takes three flushes, where loose objects would take two each. */
 export class PackWriter {
   private readonly format: ObjectFormat;
@@ -53,7 +64,7 @@ export class PackWriter {
       ...(high ? sizeBytes(high) : []),
       ...(isDelta ? distanceBytes(this.size - base.offset) : []),
     ]);
-    const body = deflateSync(data, data.length < 2048 ? FOR_SMALL_OBJECTS : {});
+    const body = compress(data);
     const checksum = crc32(body, crc32(header));
     this.entries.set(oid, {
       offset: this.size,
