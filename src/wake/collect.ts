@@ -1,12 +1,7 @@
 import { type Reader, type SeatId, splitReader } from '../mail/names.ts';
+import { listInbox } from '../store/index/list-messages.ts';
 import { getMeta } from '../store/index/meta.ts';
-import {
-  arrivedSince,
-  lastArrival,
-  mailBetween,
-  type StoredMessage,
-  unreadMessages,
-} from '../store/index/read-messages.ts';
+import { arrivedSince, lastArrival, mailBetween, type StoredMessage } from '../store/index/read-messages.ts';
 import { readRoster } from '../store/index/read-roster.ts';
 import { fact } from '../store/local/notes.ts';
 import type { RingState } from '../store/local/ring-states.ts';
@@ -16,6 +11,8 @@ import type { Store } from '../store/store.ts';
 
 const DEFAULT_LOOP_LIMIT = 30;
 const LOOP_WINDOW_MS = 60 * 60_000;
+/** Whoever rings or claims reads all of a ring's messages, so of a larger backlog only the latest are bound. */
+const MOST_BOUND_AT_ONCE = 1000;
 
 /** When a person last let a muted exchange go on. Turns are counted from then. */
 export const lastUnmuted = fact<number>('unmuted');
@@ -39,8 +36,11 @@ export async function collectNewMail(store: Store, reader: Reader): Promise<void
   const lookedThrough = fact<{ epoch?: string; n: number }>(`cursor ${reader}`);
   const cursor = lookedThrough.get(store);
   const n = lastArrival(store.index);
-  const follows = cursor !== undefined && cursor.epoch === epoch;
-  const arrived = follows ? arrivedSince(store.index, reader, cursor.n) : unreadMessages(store.index, reader);
+  const isValid = cursor !== undefined && cursor.epoch === epoch;
+  const since = isValid ? arrivedSince(store.index, reader, cursor.n, MOST_BOUND_AT_ONCE + 1) : [];
+  const follows = isValid && since.length <= MOST_BOUND_AT_ONCE;
+  const backlog = follows ? undefined : listInbox(store.index, reader, 'unread', {}, MOST_BOUND_AT_ONCE);
+  const arrived = backlog?.messages ?? since;
   // Looking through a few hundred arrivals again is cheaper than a write.
   if (follows && arrived.length === 0 && n - cursor.n < 500) return;
 
@@ -71,6 +71,7 @@ export async function collectNewMail(store: Store, reader: Reader): Promise<void
         reader,
         state,
         arrived.filter((_, at) => states[at] === state).map(({ id }) => id),
+        backlog && state === 'held' ? backlog.total - arrived.length : 0,
       );
     }
     lookedThrough.set(store, { epoch, n });

@@ -18,7 +18,7 @@ export function describeMessage(roster: Roster, message: MessageHeader, mostChar
   return clip(text.replace(/[@|]/g, '\\$&'), mostCharacters);
 }
 
-type RingName = Pick<Ring, 'token' | 'reader' | 'task'>;
+type RingName = Pick<Ring, 'token' | 'reader' | 'task' | 'older'>;
 
 function leadOf(messages: MessageHeader[]): MessageHeader {
   return messages.findLast(({ salience }) => salience === 'high') ?? (messages.at(-1) as MessageHeader);
@@ -53,6 +53,7 @@ export function instructionIn(line: string): string {
 export function noticeLine(roster: Roster, ring: RingName, messages: MessageHeader[], byTool: boolean): string {
   const owner = ownerOf(roster, ring);
   const tag = `[${areTasks(messages) ? 'task' : 'mail'}${owner ? ` for ${owner}` : ''}]`;
-  const more = messages.length > 1 ? ` (and ${messages.length - 1} more)` : '';
+  const others = messages.length - 1 + (ring.older ?? 0);
+  const more = others > 0 ? ` (and ${others} more)` : '';
   return `${tag} ${describeMessage(roster, leadOf(messages))}${more} | ${instructionFor(roster, ring, messages, byTool)}`;
 }

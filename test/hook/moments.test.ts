@@ -120,3 +120,20 @@ test('it never goes to the remote', async () => {
   await laptop.json('sync');
   expect(contextIn(await hook('Stop'))).toContain('Not fetched');
 });
+
+test.each(['at its first hook', 'at a later one'])(
+  'a backlog is counted whole %s, and its ring has the latest',
+  async (when) => {
+    const laptop = await useWorld().machine('laptop', 'alice', 'bob');
+    const hook = async () => (await laptop.run('hook --as bob --event UserPromptSubmit')).stdout;
+    if (when === 'at a later one') await hook();
+    const { openMailbox } = createRequire(import.meta.url)(join(PACKAGE_ROOT, 'dist/lib/library.cjs'));
+    const mailbox = await openMailbox({ cwd: laptop.dir, env: laptop.env, as: 'alice' });
+    await Promise.all(Array.from({ length: 1003 }, (_, n) => mailbox.send({ to: 'bob', body: `Number ${n}` })));
+    await mailbox.close();
+    const told = await hook();
+    expect(told).toMatch(/1003 new messages.*Number 1002.*and 993 more/);
+    expect(await hook()).toBe('');
+    expect(await laptop.json('list --as bob --limit 1')).toMatchObject({ unread: 1003 });
+  },
+);

@@ -70,10 +70,12 @@ export async function news(
         ...listMessages(store, reader, offered, open),
       );
     }
+    const older = rings.reduce((sum, { ring }) => sum + (ring.older ?? 0), 0);
+    const backlog = older > 0 ? ` The ring has the latest ${mail.length}, and inbox lists the rest.` : '';
     if (mail.length > 0)
       lines.push(
-        `git-mailbox: ${count(mail.length, 'new message')} for ${name}.`,
-        ...listMessages(store, reader, mail, mail.length),
+        `git-mailbox: ${count(mail.length + older, 'new message')} for ${name}.${backlog}`,
+        ...listMessages(store, reader, mail, mail.length + older),
       );
     for (const { ring, messages } of rings)
       (areTasks(messages) ? tasks : reads).push(instructionFor(roster, ring, messages, hasTools(store, harness)));

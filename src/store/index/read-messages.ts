@@ -87,14 +87,9 @@ export function lastArrival(index: Database): number {
 }
 
 /** What has reached a reader's inbox after the arrival `n`, in the order that it came. */
-export function arrivedSince(index: Database, reader: Reader, n: number): StoredMessage[] {
+export function arrivedSince(index: Database, reader: Reader, n: number, limit = -1): StoredMessage[] {
   const from = 'inbox i INDEXED BY inbox_n JOIN messages m USING (n) WHERE i.n > ? AND reader = ? ORDER BY i.n';
-  return selectMessages(index, from, n, reader);
-}
-
-export function unreadMessages(index: Database, reader: Reader): StoredMessage[] {
-  const from = 'inbox i INDEXED BY inbox_unread CROSS JOIN messages m USING (n) WHERE reader = ? AND unread';
-  return selectMessages(index, from, reader);
+  return selectMessages(index, `${from} LIMIT ?`, n, reader, limit);
 }
 
 /** What two seats have sent each other since a time, newest first. `sent` is 1 where the first is the sender. */

@@ -21,6 +21,8 @@ export interface Ring {
   spawned?: boolean;
   /** The task that it offers. Such a ring has no other message. */
   task?: string;
+  /** How many older messages were unread too, when a backlog was too large to bind. */
+  older?: number;
 }
 
 const TOKEN_PREFIX = 'ring-';
@@ -83,13 +85,14 @@ function ringsOfMail(store: Store, state: RingState, reader: Reader): Ring[] {
 }
 
 /** Binds messages to the reader's ring in that state, so that all that waits makes one ring. Each is bound once. */
-export function bindToRing(store: Store, reader: Reader, state: RingState, ids: string[]): void {
+export function bindToRing(store: Store, reader: Reader, state: RingState, ids: string[], older: number): void {
   const unbound =
     'SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM ring_messages WHERE (id, reader) = (value, ?2))';
   const fresh = store.state.column<string>(unbound, JSON.stringify(ids), reader);
   if (fresh.length === 0) return;
   const ring = ringsOfMail(store, state, reader)[0] ?? newRing(store, { reader, state });
   if (ring.spawned) annotate(store, ring, { spawned: false });
+  if (older > 0) annotate(store, ring, { older });
   store.state.run(
     'INSERT INTO ring_messages SELECT value, ?, ? FROM json_each(?)',
     reader,
@@ -164,7 +167,7 @@ export function advance(
 }
 
 /** Changes a held ring's notes, but not its state or how long it has been held. */
-export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 'spawned'>): void {
+export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 'spawned' | 'older'>): void {
   if (Object.entries(notes).every(([name, value]) => ring[name as keyof Ring] === value)) return;
   store.state.run(
     "UPDATE rings SET ring = json_patch(ring, ?) WHERE token = ? AND state = 'held'",
