@@ -101,9 +101,8 @@ const onlyGroup = (group) => ({
 const COMMAND_BUNDLES = {
   cli: { entry: 'main.ts' },
   guard: { entry: 'guard-main.ts' },
-  hook: { entry: 'main.ts', plugins: [onlyGroup('servers')] },
   ...Object.fromEntries(
-    ['inbox', 'sending', 'reading', 'teamwork'].map((group) => [
+    ['inbox', 'sending', 'reading', 'teamwork', 'hook'].map((group) => [
       group,
       { entry: 'main.ts', plugins: [onlyGroup(group)] },
     ]),

@@ -30,7 +30,7 @@ export interface Seat extends Pick<SeatRecord, 'lifetime' | 'doing' | 'repositor
 export interface Roster {
   machines: Map<string, Machine>;
   /** The seats that have not retired or expired, on machines that are gone or revoked too. */
-  seats: Map<SeatId, Seat>;
+  seats: { get(id: SeatId): Seat | undefined; has(id: SeatId): boolean; values(): readonly Seat[] };
   /** The machines that hold each name. */
   holders: Map<string, Machine[]>;
   /** For each owner that is joined to others, all the seats of that person. Those that have left stay among them. */
@@ -94,42 +94,70 @@ function buildMachines(records: Signed<RosterRecord>[]): Map<string, Machine> {
   return machines;
 }
 
+/** The latest records of seats that are read only when they are asked for, since most commands ask for one or two. */
+export interface UnreadSeats {
+  ids: SeatId[];
+  read(position: number): Signed<RosterRecord>;
+}
+
+const oldestFirst = (a: Counted, b: Counted): number => (supersedes(a, b) ? 1 : -1);
+
+function buildSeats(
+  current: Signed<RosterRecord>[],
+  machines: Map<string, Machine>,
+  unread?: UnreadSeats,
+): Roster['seats'] {
+  const records = new Map<SeatId, Signed<RosterRecord>>();
+  const tracks = new Map<SeatId, string[]>();
+  for (const signed of current) {
+    const id = seatOf(signed);
+    if (signed.record.kind === 'seat') records.set(id, signed);
+    if (signed.record.kind === 'track') tracks.set(id, [...(tracks.get(id) ?? []), signed.record.track]);
+  }
+  const built = new Map<SeatId, Seat>();
+
+  function get(id: SeatId): Seat | undefined {
+    if (built.has(id)) return built.get(id);
+    const position = !unread || records.has(id) ? -1 : unread.ids.indexOf(id);
+    if (unread && position >= 0) records.set(id, unread.read(position));
+    const { record, signer = '' } = records.get(id) ?? {};
+    const machine = machines.get(signer);
+    if (record?.kind !== 'seat' || !machine) return undefined;
+    const { from, type, role, ephemeral = false, lifetime, doing, sameAs = [], repository, codeBranch } = record;
+    const about = { type, role, ephemeral, lifetime, doing, sameAs, repository, codeBranch };
+    const seat = { id, machine, identity: identityOf(from), tracks: tracks.get(id) ?? [], ...about };
+    built.set(id, seat);
+    return seat;
+  }
+
+  function readAll(): Seat[] {
+    unread?.ids.forEach((id, position) => {
+      records.set(id, unread.read(position));
+    });
+    return [...records.values()].sort(oldestFirst).flatMap((signed) => get(seatOf(signed)) ?? []);
+  }
+
+  let all: Seat[] | undefined;
+  return {
+    get,
+    has: (id) => get(id) !== undefined,
+    values() {
+      all ??= readAll();
+      return all;
+    },
+  };
+}
+
 /** The same records give the same roster, in any order. */
 export function buildRoster(
   records: Signed<RosterRecord>[],
   expiredMachine: Roster['expiredMachine'] = () => undefined,
+  unread?: UnreadSeats,
 ): Roster {
-  const oldestFirst = records.toSorted((a, b) => (supersedes(a, b) ? 1 : -1));
-  const latest = [...new Map(oldestFirst.map((signed) => [subjectOf(signed), signed])).values()];
+  const latest = [...new Map(records.toSorted(oldestFirst).map((signed) => [subjectOf(signed), signed])).values()];
   const current = latest.filter(({ record }) => !hasEnded(record));
   const machines = buildMachines(current);
-
-  const seats = new Map<SeatId, Seat>();
-  for (const signed of current) {
-    const { record } = signed;
-    const machine = machines.get(signed.signer);
-    if (record.kind !== 'seat' || !machine) continue;
-    const { type, role, ephemeral = false, lifetime, doing, sameAs = [], repository, codeBranch } = record;
-    const id = seatOf(signed);
-    const identity = identityOf(record.from);
-    seats.set(id, {
-      id,
-      machine,
-      identity,
-      type,
-      role,
-      ephemeral,
-      tracks: [],
-      lifetime,
-      doing,
-      sameAs,
-      repository,
-      codeBranch,
-    });
-  }
-  for (const signed of current) {
-    if (signed.record.kind === 'track') seats.get(seatOf(signed))?.tracks.push(signed.record.track);
-  }
+  const seats = buildSeats(current, machines, unread);
 
   const holders = new Map<string, Machine[]>();
   for (const machine of machines.values()) {
@@ -155,7 +183,7 @@ export function isActive(seat: Seat | undefined): seat is Seat {
 }
 
 export function activeSeats(roster: Roster): Seat[] {
-  return [...roster.seats.values()].filter(isActive);
+  return roster.seats.values().filter(isActive);
 }
 
 export function ownersOn(roster: Roster, fingerprint: string | undefined): Seat[] {

@@ -108,9 +108,12 @@ test('who is one person, and which seats have expired, is the same whatever orde
         expect(subjects(listInbox(index, ben, 'listed', {}, 0))).toEqual(['To both', 'To the desk']);
         expect(subjects(listInbox(index, ben, 'owed', {}, 0))).toEqual(['To both']);
       }
-      expect([...readRoster(index).seats.keys()].sort()).toEqual(
-        [deskBen, laptopBen, worker, seatId(box, 'admin')].sort(),
-      );
+      expect(
+        readRoster(index)
+          .seats.values()
+          .map(({ id }) => id)
+          .sort(),
+      ).toEqual([deskBen, laptopBen, worker, seatId(box, 'admin')].sort());
       index.close();
     }),
     { seed: 15, numRuns: 200 },

@@ -11,7 +11,7 @@ import { adoptCaller } from '../../wake/bind.ts';
 import { sessionOnScreen } from '../../wake/codex-sessions.ts';
 import { collectNewMail } from '../../wake/collect.ts';
 import { hasTools } from '../../wake/has-tools.ts';
-import { anotherAgentHolds } from '../../wake/seat-conflicts.ts';
+import { anotherAgentHolds, rivalsFor } from '../../wake/seat-conflicts.ts';
 import type { Worker } from '../../wake/task-offers.ts';
 import { makeOffer, notYetOffered, tasksToOffer } from '../../wake/task-offers.ts';
 import { findWhereabouts } from '../../wake/whereabouts.ts';
@@ -35,7 +35,9 @@ async function holdsSeat(context: Context, { reader }: Caller, occupant: Occupan
   const { store } = context;
   const bound = allOccupants(store).filter((other) => other.reader === reader);
   const isAlone = bound.length === 1 && bound[0]?.id === occupant?.id;
-  return isAlone || !anotherAgentHolds(store, reader, occupant, await findWhereabouts(context));
+  // Finding the caller's processes takes a while, and can only rule rivals out.
+  if (isAlone || rivalsFor(store, reader, occupant).length === 0) return true;
+  return !anotherAgentHolds(store, reader, occupant, await findWhereabouts(context));
 }
 
 /** A session can end a turn after its terminal has left it for another, and mail must not continue that turn. */

@@ -37,7 +37,10 @@ export interface Identity {
 export const NOT_JOINED = 'This machine has not joined the mailbox with its present key.';
 
 function ownIdentities({ roster, machine }: OwnMachine): string[] {
-  return [...roster.seats.values()].filter((seat) => seat.machine.fingerprint === machine).map((seat) => seat.identity);
+  return roster.seats
+    .values()
+    .filter((seat) => seat.machine.fingerprint === machine)
+    .map((seat) => seat.identity);
 }
 
 export function noSeat(own: OwnMachine, cause: string, near: string[] = []): MailboxError {

@@ -54,7 +54,8 @@ async function status(context: Context): Promise<Status> {
   ensureCourier(store);
   const roster = readRoster(store.index);
   const machine = roster.machines.get(store.machine ?? '');
-  const waiting = [...roster.seats.values()]
+  const waiting = roster.seats
+    .values()
     .filter((seat) => seat.machine === machine)
     .flatMap(({ id, tracks }) =>
       [undefined, ...tracks].map((track) => {

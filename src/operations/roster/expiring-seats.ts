@@ -68,9 +68,9 @@ export async function resumeMachine(store: Store): Promise<void> {
 export function matchMachineToSeats(store: Store, write: Write, machine: Machine): void {
   const admin = adminOf(machine);
   const { seats } = readRoster(store.index);
-  const others = [...seats.values()].filter(
-    (seat) => seat.machine.fingerprint === machine.fingerprint && seat.id !== admin.id,
-  );
+  const others = seats
+    .values()
+    .filter((seat) => seat.machine.fingerprint === machine.fingerprint && seat.id !== admin.id);
   const fields = seats.has(admin.id) && lastSeatFields(store, admin.id);
   if (!fields) return;
   const isPassing =

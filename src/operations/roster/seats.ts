@@ -85,7 +85,9 @@ async function seats(context: Context): Promise<{ seats: SeatView[]; stale: bool
   sayIfPartial(context);
   if (!context.offline) noteDialogs(store);
   const [occupants, describe] = [allOccupants(store), seatDescriber(store)];
-  const shown = [...readRoster(store.index).seats.values()].filter((seat) => !seat.machine.revoked);
+  const shown = readRoster(store.index)
+    .seats.values()
+    .filter((seat) => !seat.machine.revoked);
   const views = shown.map((seat) => viewOfSeat(store, seat, occupants, describe(seat)));
   return { seats: views.sort((a, b) => (a.seat < b.seat ? -1 : 1)), stale, ...partialMark(store) };
 }

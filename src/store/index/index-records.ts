@@ -1,11 +1,10 @@
 import { parseAttachmentPath } from '../../mail/layout.ts';
 import { unverifiedSender } from '../../mail/message.ts';
-import { machineOf } from '../../mail/names.ts';
 import { kindOf } from '../../mail/record-kinds.ts';
 import { type Signed, seatOf } from '../../mail/records.ts';
 import type { Database } from '../database.ts';
 import { addMark, addMessage, removeMessage, settle, type Unsettled, unsettle } from './index-messages.ts';
-import { addRosterRecord, addState, noteActivity } from './index-roster.ts';
+import { addRosterRecord, addState, noteActivity, recountActivity } from './index-roster.ts';
 import { addEnding, addHold } from './index-tasks.ts';
 import type { BranchFile } from './read-files.ts';
 import { getMessage } from './read-messages.ts';
@@ -97,13 +96,6 @@ export function forgetFile(index: Database, unsettled: Unsettled, { path, blob }
   if (!index.run('DELETE FROM records WHERE (hash, path) = (?, ?)', hash, path)) return false;
   removeMessage(index, unsettled, id);
 
-  const machine = machineOf(sender);
-  index.run("UPDATE activity SET at = 0, branch = '' WHERE seat IN (?, ?)", sender, machine);
-  const latest = `SELECT seat, max(came) AS came, automatic, '' AS codeBranch FROM records
-    WHERE seat BETWEEN ?2 || '/' AND ?2 || '0' GROUP BY seat, automatic UNION ALL
-    SELECT * FROM (SELECT sender, came, 0, branch FROM messages WHERE sender = ?1 AND branch NOT NULL ORDER BY came DESC LIMIT 1)`;
-  type Row = { seat: string; came: number; automatic: number; codeBranch: string };
-  for (const { seat, came, automatic, codeBranch } of index.all<Row>(latest, sender, machine))
-    noteActivity(index, seat, came, { automatic: automatic === 1, codeBranch });
+  recountActivity(index, sender);
   return true;
 }

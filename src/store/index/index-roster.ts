@@ -10,9 +10,18 @@ import { latestRosterRecord, latestState, readRoster } from './read-roster.ts';
 const namesOthers = (signed: Signed<RosterRecord> | undefined): boolean =>
   signed?.record.kind === 'seat' && signed.record.sameAs !== undefined;
 
-function unsettleMailOf(index: Database, unsettled: Unsettled, seat: SeatId, forAll = false): void {
-  for (const id of index.column<string>('SELECT id FROM inbox WHERE reader = ?', seat))
-    unsettle(unsettled, id, forAll ? null : seat);
+function unsettleMailOf(index: Database, unsettled: Unsettled, seat: SeatId): void {
+  for (const id of index.column<string>('SELECT id FROM inbox WHERE reader = ?', seat)) unsettle(unsettled, id);
+}
+
+/** A new track sees its seat's mail as the seat does, but for what it has marked before. */
+function fillTrack(index: Database, unsettled: Unsettled, seat: SeatId, track: string): void {
+  // Mail to another seat of the same person is in the seat's inbox, and not in its tracks'.
+  const copy = `INSERT OR IGNORE INTO inbox SELECT ?2, sort, id, n, sender, 0, listed, unread, owed FROM inbox i
+    WHERE reader = ?1 AND (addressed OR EXISTS (SELECT 1 FROM deliveries WHERE (id, seat, track) = (i.id, ?1, '')))`;
+  index.run(copy, seat, readerOf(seat, track));
+  const marked = "SELECT id FROM marks WHERE seat = ? AND track = ? AND track != ''";
+  for (const id of index.column<string>(marked, seat, track)) unsettle(unsettled, id, seat);
 }
 
 function addTrack(index: Database, unsettled: Unsettled, seat: SeatId, { track, released }: TrackRecord): void {
@@ -20,7 +29,7 @@ function addTrack(index: Database, unsettled: Unsettled, seat: SeatId, { track, 
     index.run('DELETE FROM tracks WHERE (seat, track) = (?, ?)', seat, track);
     index.run('DELETE FROM inbox WHERE reader = ? AND NOT addressed', readerOf(seat, track));
   } else if (index.run('INSERT OR IGNORE INTO tracks VALUES (?, ?)', seat, track)) {
-    unsettleMailOf(index, unsettled, seat);
+    fillTrack(index, unsettled, seat, track);
   }
 }
 
@@ -33,7 +42,7 @@ function updatePeople(index: Database, unsettled: Unsettled): void {
     if (person.join() === (index.value(stored, seat) ?? '')) continue;
     index.run('DELETE FROM people WHERE seat = ?', seat);
     index.run('INSERT INTO people SELECT ?, value FROM json_each(?)', seat, JSON.stringify(person));
-    unsettleMailOf(index, unsettled, seat, true);
+    unsettleMailOf(index, unsettled, seat);
   }
 }
 
@@ -46,7 +55,16 @@ export function addRosterRecord(index: Database, unsettled: Unsettled, signed: S
   const stored = record.kind === 'revocation' ? { ...signed, record: { ...record, trusted: [] } } : signed;
   // A retired seat is still needed to tell who is one person.
   const ended = hasEnded(record) && !namesOthers(signed);
-  index.run('INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?)', subject, +ended, hash, JSON.stringify(stored));
+  // The rest of the roster can be built without reading a plain seat.
+  const plain = record.kind === 'seat' && !namesOthers(signed);
+  index.run(
+    'INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?, ?)',
+    subject,
+    +ended,
+    +plain,
+    hash,
+    JSON.stringify(stored),
+  );
   unsettle(unsettled, ROSTER_CHANGED);
   if (record.kind === 'seat') setLifetime(index, seat, record.retired ? undefined : record.lifetime);
   markExpired(index, seat);
@@ -71,4 +89,20 @@ export function noteActivity(
     SET at = max(at, excluded.at), branch = max(branch, excluded.branch)`;
   // The date in front makes the greatest branch the latest.
   index.run(note, seat, automatic ? 0 : came, codeBranch && `${isoTime(came)} ${codeBranch}`, machineOf(seat), came);
+}
+
+/** For a seat whose latest record may have been erased. */
+export function recountActivity(index: Database, seat: SeatId): void {
+  const machine = machineOf(seat);
+  const times = `SELECT max(came) FILTER (WHERE seat = ?1 AND NOT automatic) AS own, max(came) AS anyones
+    FROM records WHERE seat BETWEEN ?2 || '/' AND ?2 || '0'`;
+  const { own = null, anyones = null } = index.get<Record<string, number | null>>(times, seat, machine) ?? {};
+  const reset = "UPDATE activity SET at = coalesce(?, 0), branch = '' WHERE seat = ?";
+  index.run(reset, own, seat);
+  index.run(reset, anyones, machine);
+  const sent = `SELECT came, branch FROM parties CROSS JOIN messages USING (id) WHERE seat = ?1 AND sent
+    UNION ALL SELECT came, branch FROM messages WHERE sender = ?1 AND hidden AND sort NOT NULL`;
+  const query = `SELECT * FROM (${sent}) WHERE branch NOT NULL ORDER BY came DESC, branch DESC LIMIT 1`;
+  const last = index.get<{ came: number; branch: string }>(query, seat);
+  if (last) noteActivity(index, seat, last.came, { codeBranch: last.branch });
 }

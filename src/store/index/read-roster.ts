@@ -16,12 +16,25 @@ function findExpiredMachine(index: Database, fingerprint: string): Machine | und
   return buildRoster(selectSigned(index, from, fingerprint)).machines.get(fingerprint);
 }
 
+/** One query takes it all, so a roster stays as it was when the index moves on. Only the parsing of seats is put off. */
+function loadRoster(index: Database): Roster {
+  const query = `SELECT group_concat(signed) FILTER (WHERE NOT plain) AS others,
+      group_concat(subject, char(10)) FILTER (WHERE plain) AS ids, group_concat(signed, char(10)) FILTER (WHERE plain) AS seats
+    FROM roster WHERE ${CURRENT}`;
+  const { others, ids, seats } = index.get<Record<string, string | null>>(query) ?? {};
+  const lines = seats?.split('\n') ?? [];
+  return buildRoster(parseRow(`[${others ?? ''}]`), (key) => findExpiredMachine(index, key), {
+    ids: ids?.split('\n') ?? [],
+    read: (position) => parseRow(lines[position] ?? ''),
+  });
+}
+
 export function readRoster(index: Database): Roster {
   const lastChange = index.value<string>(`SELECT hash || (SELECT group_concat(value) FROM meta
     WHERE name IN ('epoch', 'expiry')) FROM roster ORDER BY rowid DESC LIMIT 1`);
   const known = built.get(index);
   if (known && known.lastChange === lastChange) return known.roster;
-  const roster = buildRoster(selectSigned(index, `roster WHERE ${CURRENT}`), (key) => findExpiredMachine(index, key));
+  const roster = loadRoster(index);
   built.set(index, { lastChange, roster });
   return roster;
 }

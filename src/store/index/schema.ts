@@ -20,7 +20,7 @@ export const INDEX_SCHEMA: Schema = {
     CREATE INDEX outbox_lost ON outbox (lost, path);
     CREATE TABLE problems (path TEXT PRIMARY KEY, kind TEXT, cause TEXT) WITHOUT ROWID;
     CREATE TABLE attachments (hash TEXT, position INT, blob TEXT, PRIMARY KEY (hash, position, blob)) WITHOUT ROWID;
-    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, expired INT, hash TEXT, signed TEXT);
+    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, expired INT, plain INT, hash TEXT, signed TEXT);
     CREATE INDEX roster_current ON roster (ended, expired);
     CREATE TABLE states (reader TEXT UNIQUE, hash TEXT, signed TEXT);
     CREATE TABLE activity (seat TEXT PRIMARY KEY, at INT, branch TEXT, lifetime INT, expired INT) WITHOUT ROWID;
@@ -34,12 +34,14 @@ export const INDEX_SCHEMA: Schema = {
     CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
     CREATE TABLE deliveries (id TEXT, seat TEXT, track TEXT, PRIMARY KEY (id, seat, track)) WITHOUT ROWID;
     CREATE TABLE marks (id TEXT, seat TEXT, kind TEXT, track TEXT, at TEXT, by TEXT, UNIQUE (id, seat, kind, track));
+    CREATE INDEX marks_track ON marks (seat, track) WHERE track != '';
     CREATE TABLE messages (
       n INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, sender TEXT, track TEXT, parent TEXT, resolution TEXT,
       key TEXT, branch TEXT, came INT, sort INT, thread TEXT, hidden INT, isTask INT, header TEXT);
     CREATE INDEX messages_sort ON messages (sort, id) WHERE NOT hidden;
     CREATE INDEX messages_thread ON messages (thread, sort, id) WHERE NOT hidden;
     CREATE INDEX messages_branch ON messages (branch, sort, id) WHERE NOT hidden;
+    CREATE INDEX messages_retracted ON messages (sender) WHERE hidden AND sort NOT NULL;
     CREATE INDEX messages_parent ON messages (parent, sender) WHERE parent IS NOT NULL;
     CREATE INDEX messages_key ON messages (sender, key) WHERE key IS NOT NULL;
 

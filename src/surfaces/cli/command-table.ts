@@ -10,12 +10,13 @@ const teamwork: Group = () => import('./commands/teamwork.ts');
 const roster: Group = () => import('./commands/roster.ts');
 const clone: Group = () => import('./commands/clone.ts');
 const agents: Group = () => import('./commands/agents.ts');
+const hook: Group = () => import('./commands/hook.ts');
 const servers: Group = () => import('./commands/servers.ts');
 const review: Group = () => import('./commands/review.ts');
 const setup: Group = () => import('./commands/setup.ts');
 
 /** The costliest come last. */
-const GROUPS = [inbox, reading, sending, waiting, teamwork, roster, clone, agents, servers, review, setup];
+const GROUPS = [inbox, reading, sending, waiting, teamwork, roster, clone, agents, hook, servers, review, setup];
 
 /** Loading takes longer than most commands do, so it stops at the group that has the name. */
 export async function findCommand(name: string): Promise<Command | undefined> {

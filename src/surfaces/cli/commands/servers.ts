@@ -1,42 +1,9 @@
-// The commands that start another surface. Each but the hook is loaded only when it runs, since the hook must be quick.
-
-import { HARNESSES } from '../../../harnesses/all.ts';
-import { HARNESS_NAMES } from '../../../harnesses/harness.ts';
-import { choice, text, toggle } from '../../../mail/fields.ts';
-import { AS, READER, TRACK } from '../../../operations/call/operation.ts';
+import { toggle } from '../../../mail/fields.ts';
+import { READER } from '../../../operations/call/operation.ts';
 import { fetchHistoryForCourier, serveAsCourier } from '../../courier.ts';
-import { answerHook } from '../../hook.ts';
 import { command } from '../command.ts';
-import { isTerminal, STDIN } from '../streams.ts';
 
 export const COMMANDS = {
-  hook: command({
-    describe: "What a harness's hook calls. It reads that harness's JSON on stdin, and prints its JSON or nothing.",
-    input: {
-      event: text('name', "The harness's own name for the event. The default is SessionStart"),
-      harness: choice(
-        HARNESS_NAMES.filter((name) => HARNESSES[name].hooks),
-        'The default follows from the event',
-      ),
-      ...AS,
-      ...TRACK,
-    },
-    examples: ['hook --harness claude --event UserPromptSubmit'],
-    async run(cli, input) {
-      const { stdout, wake } = await answerHook(
-        cli.place,
-        cli.call,
-        input,
-        isTerminal(STDIN) ? undefined : process.stdin,
-      );
-      if (stdout) cli.line(stdout);
-      if (!wake) return;
-      // The one deliberate exit 2: it is how Claude Code's background hook wakes the agent.
-      cli.remark(wake);
-      cli.exitCode = 2;
-    },
-  }),
-
   mcp: command({
     describe: 'Serve the mailbox to an agent over MCP, on stdio. With --json, results have structured content too.',
     input: READER,
