@@ -2,6 +2,7 @@ import { encode } from '@toon-format/toon';
 import { printable, unicodeEscape } from '../mail/text.ts';
 
 export const MOST_NAMES = 10;
+export const MOST_NAMES_IN_A_ROW = 2;
 
 /** Exact when parsed. The controls that JSON leaves raw are escaped too, since it may be printed on a terminal. */
 export function toJson(value: unknown): string {

@@ -12,6 +12,8 @@ import type { Wording } from './wording.ts';
 export interface Layout extends Wording {
   /** Leaves out what the other lines already say. */
   brief?: boolean;
+  /** Its reader knows that the mail is its own, so a sole recipient goes unnamed. */
+  isOwn?: boolean;
   /** Prints the body from this character, and only as much as an agent is given at once. */
   offset?: number;
 }
@@ -68,11 +70,13 @@ function bodyLines({ id, body }: Message, { offset, restOfBody }: Layout): strin
 
 export function envelope(message: Message, layout: Layout): string {
   const { id, to, toTracks, subject, date, thread, replyTo, resolution, attachments } = message;
-  const { brief } = layout;
+  const { brief, isOwn } = layout;
   const fields = {
     From: origin(message),
     Unverified: !message.verified && 'nobody signed this, and anyone who can push could have written it',
-    To: someNames(to) + (toTracks.length > 0 ? ` (track ${someNames(toTracks)})` : ''),
+    To:
+      !(isOwn && to.length + toTracks.length === 1) &&
+      someNames(to) + (toTracks.length > 0 ? ` (track ${someNames(toTracks)})` : ''),
     Subject: !(brief && subject === firstLine(message.body)) && subject,
     Task: taskLine(message, layout),
     Salience: message.salience === 'high' && 'high',

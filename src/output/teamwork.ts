@@ -4,6 +4,7 @@ import type { SeatAtWork } from '../operations/roster/seat-at-work.ts';
 import type { Board } from '../operations/teamwork/board.ts';
 import type { Reserved } from '../operations/teamwork/reserve.ts';
 import { isAlive } from '../wake/agent-states.ts';
+import { MOST_NAMES_IN_A_ROW, someNames } from './data.ts';
 import type { Cell, Terminal } from './terminal.ts';
 
 export function reservedText({ reservations, confirmed }: Reserved): string {
@@ -25,6 +26,11 @@ const OLD_NEWS_MS = 10 * 60_000;
 /** A machine that is shut says nothing, so what it last said of a live agent may no longer be true. */
 export function hasOldNews(seat: SeatAtWork): boolean {
   return isAlive(seat) && Date.now() - Date.parse(seat.heardAt ?? '') > OLD_NEWS_MS;
+}
+
+/** Without the fields that repeat another, and with the time of the last news only when that is old. */
+export function seatForPipe(seat: SeatAtWork): object {
+  return { ...seat, heardAt: hasOldNews(seat) ? seat.heardAt : null, machine: null, codeBranch: null };
 }
 
 /** The columns STATE, SINCE and LAST NEWS, which `board` and `seats` share. Only an agent has a state. */
@@ -60,7 +66,7 @@ export function boardText({ seats, tasks, reservations, owed, total, stale }: Bo
         id,
         [state, state === 'stalled' ? 'red' : state === 'open' && 'yellow'],
         holder,
-        !holder && pool.join(', '),
+        !holder && someNames(pool, MOST_NAMES_IN_A_ROW),
         terminal.ago(date),
         subject,
       ]),

@@ -53,7 +53,8 @@ export async function timeWrites(clone: Clone, column: Column) {
   }
 }
 
-export async function timeRareCommands(clone: Clone, column: Column) {
+/** With `only`, just the rows whose names match it. */
+export async function timeRareCommands(clone: Clone, column: Column, only = /./) {
   const rare: Record<string, LineFor> = {
     '`sync`, with nothing new': () => 'sync',
     '`init`, repeated': () => 'init',
@@ -72,7 +73,8 @@ export async function timeRareCommands(clone: Clone, column: Column) {
       `ui --export ${join(clone.world.root, `export-${run}.html`)} --thread ${await arrive(clone)}`,
   };
   await clone.json('sync');
-  for (const [work, lineFor] of Object.entries(rare)) column.set(work, await inFloors(clone, lineFor));
+  for (const [work, lineFor] of Object.entries(rare))
+    if (only.test(work)) column.set(work, await inFloors(clone, lineFor));
 }
 
 /** From the moment that a send is durable until a waiting `await` has printed it. */

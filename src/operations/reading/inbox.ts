@@ -17,8 +17,8 @@ import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { publish } from '../call/push-after-write.ts';
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
-import { DEFAULT_LIMIT, type MessageSummary, recipientName, summarise } from './message-view.ts';
-import { canStillAnswer } from './recipient-state.ts';
+import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
+import { canStillAnswer, recipientName } from './recipient-state.ts';
 
 export const NARROWING = { from: hint('seat', 'Only mail from this seat'), thread: hint('id', 'Only this thread') };
 export const LIMIT = { limit: wholeNumber(`How many rows; 0 for all. The default is ${DEFAULT_LIMIT}`) };

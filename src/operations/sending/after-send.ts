@@ -13,8 +13,8 @@ import type { Context } from '../call/context.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
-import { recipientName, summarise } from '../reading/message-view.ts';
-import { canStillAnswer, whyItLeft } from '../reading/recipient-state.ts';
+import { summarise } from '../reading/message-view.ts';
+import { canStillAnswer, recipientName, whyItLeft } from '../reading/recipient-state.ts';
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { isLateAnswer, taskViewOf } from '../teamwork/task-view.ts';
 

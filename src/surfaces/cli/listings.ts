@@ -2,11 +2,9 @@ import { count } from '../../mail/text.ts';
 import type { Found, History, HistoryRow } from '../../operations/reading/history.ts';
 import type { Listing } from '../../operations/reading/inbox.ts';
 import type { MessageSummary } from '../../operations/reading/message-view.ts';
-import { someNames } from '../../output/data.ts';
+import { MOST_NAMES_IN_A_ROW, someNames } from '../../output/data.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import type { Invocation } from './invocation.ts';
-
-const MOST_RECIPIENTS_IN_A_ROW = 2;
 
 function notesOf({ salience, owed, task }: Pick<MessageSummary, 'salience' | 'owed' | 'task'>): Cell {
   return [
@@ -22,12 +20,13 @@ export function printRows<Result extends { stale: boolean }>(
   tally: string,
   remaining: number,
   table: (terminal: Terminal) => string,
+  forPipe: object = result,
 ): Promise<void> {
   const summary = [tally, remaining > 0 && `${remaining} not shown (--limit 0 shows all)`, result.stale && 'STALE']
     .filter(Boolean)
     .join(', ');
   return cli.print(result, (terminal) => [table(terminal), terminal.paint(summary, result.stale ? 'yellow' : 'dim')], {
-    ...result,
+    ...forPipe,
     summary,
   });
 }
@@ -43,7 +42,7 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
         terminal.ago(message.date),
         !message.owedBy && message.from,
         message.repository,
-        message.owedBy && someNames(message.owedBy, MOST_RECIPIENTS_IN_A_ROW),
+        message.owedBy && someNames(message.owedBy, MOST_NAMES_IN_A_ROW),
         notesOf(message),
         [message.subject, !message.read && 'bold'],
       ]),
@@ -63,7 +62,7 @@ function conversationTable(terminal: Terminal, rows: (HistoryRow & { excerpt?: s
       row.messages,
       row.from,
       row.repository,
-      someNames(row.to, MOST_RECIPIENTS_IN_A_ROW),
+      someNames(row.to, MOST_NAMES_IN_A_ROW),
       notesOf(row),
       row.subject,
       [row.excerpt ?? '', 'dim'],

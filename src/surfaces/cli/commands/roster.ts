@@ -4,7 +4,7 @@ import { FIRST_SEATS } from '../../../operations/roster/first-seats.ts';
 import { REGISTER } from '../../../operations/roster/register.ts';
 import { RELEASE_TRACK, RETIRE } from '../../../operations/roster/retire.ts';
 import { type SeatView, WHOAMI } from '../../../operations/roster/seats.ts';
-import { stateCells } from '../../../output/teamwork.ts';
+import { seatForPipe, stateCells } from '../../../output/teamwork.ts';
 import type { Cell } from '../../../output/terminal.ts';
 import { performing } from '../command.ts';
 import { printRows } from '../listings.ts';
@@ -46,23 +46,43 @@ export const COMMANDS = {
 
   seats: performing(FIRST_SEATS, ['seats'], (cli, roster) => {
     const { seats, total } = roster;
-    return printRows(cli, roster, count(total, 'seat'), total - seats.length, (terminal) =>
-      terminal.table(
-        ['SEAT', 'TYPE', 'ROLE', 'TRACKS', 'STATE', 'SINCE', 'LAST NEWS', 'ACTIVE', 'IN', 'CODE', 'PANE', '', 'DOING'],
-        seats.map((seat) => [
-          [seat.seat, 'cyan'],
-          seat.type,
-          seat.role,
-          seat.tracks.join(', '),
-          ...stateCells(seat, terminal),
-          terminal.ago(seat.lastActive),
-          seat.repository,
-          seat.branch,
-          [seat.pane, seat.paneState].filter(Boolean).join(' '),
-          noteOn(seat),
-          seat.doing,
-        ]),
-      ),
+    return printRows(
+      cli,
+      roster,
+      count(total, 'seat'),
+      total - seats.length,
+      (terminal) =>
+        terminal.table(
+          [
+            'SEAT',
+            'TYPE',
+            'ROLE',
+            'TRACKS',
+            'STATE',
+            'SINCE',
+            'LAST NEWS',
+            'ACTIVE',
+            'IN',
+            'CODE',
+            'PANE',
+            '',
+            'DOING',
+          ],
+          seats.map((seat) => [
+            [seat.seat, 'cyan'],
+            seat.type,
+            seat.role,
+            seat.tracks.join(', '),
+            ...stateCells(seat, terminal),
+            terminal.ago(seat.lastActive),
+            seat.repository,
+            seat.branch,
+            [seat.pane, seat.paneState].filter(Boolean).join(' '),
+            noteOn(seat),
+            seat.doing,
+          ]),
+        ),
+      { ...roster, seats: seats.map(seatForPipe) },
     );
   }),
 

@@ -4,7 +4,7 @@ import { RELEASE } from '../../../operations/teamwork/release.ts';
 import { RESERVE } from '../../../operations/teamwork/reserve.ts';
 import { TAKE } from '../../../operations/teamwork/take.ts';
 import { envelope } from '../../../output/envelope.ts';
-import { boardText, reservedText } from '../../../output/teamwork.ts';
+import { boardText, reservedText, seatForPipe } from '../../../output/teamwork.ts';
 import { command, handingOver, performing, withMaxWait } from '../command.ts';
 
 const ROWS_ON_A_SCREEN = 12;
@@ -36,7 +36,9 @@ export const COMMANDS = {
   ),
 
   board: command({
-    ...performing(BOARD, ['board'], (cli, board) => cli.print(board, (terminal) => boardText(board, terminal))),
+    ...performing(BOARD, ['board'], (cli, board) =>
+      cli.print(board, (terminal) => boardText(board, terminal), { ...board, seats: board.seats.map(seatForPipe) }),
+    ),
     prepare: async (cli, typed) => ({
       ...typed,
       limit: typed.limit ?? (cli.format === 'text' ? ROWS_ON_A_SCREEN : undefined),
