@@ -2,6 +2,7 @@
 // the first sentence, a field is its bare `--flag`, a whole command is in backticks, and alternatives are "A, B, or C."
 import { type Fields, flagOf } from '../mail/input.ts';
 import * as OPERATIONS from '../operations/all.ts';
+import { sentencesOf } from './said.ts';
 
 /** What is quoted is matched first, so that no flag is found inside it. MAILBOX_SEAT is another way to give `--as`. */
 const MENTION = /`[^`]*`|"(?:[^"\\]|\\.)*"|(?<![^\s(])(--[a-z][a-z-]*)(?: <[^>]*>(?!\/))?|(MAILBOX_SEAT)/g;
@@ -11,10 +12,6 @@ const byFlag = (fields: Fields): [string, string][] =>
 
 /** Any other flag is in someone else's words, such as git's. */
 const OUR_FLAGS = new Map(Object.values(OPERATIONS).flatMap(({ input }) => byFlag(input)));
-
-export function sentencesOf(text: string): string[] {
-  return text.split(/(?<=[.?]) (?=[A-Z`-])/);
-}
 
 function keepAlternatives(sentence: string, isPossible: (clause: string) => boolean): string[] {
   if (isPossible(sentence)) return [sentence];

@@ -1,8 +1,10 @@
 // npm run bench [-- part…]. It prints Markdown tables. docs/performance.md has the method.
 
 import { World } from '../support/world.ts';
+import { countCharacters } from './characters.ts';
 import { timeAwait, timeRareCommands, timeReads, timeWrites } from './commands.ts';
 import { timeDoorbell } from './doorbell.ts';
+import { timeAttachments, timeFirstHook, timeHookWithManySeats, timeUpkeep } from './growth.ts';
 import type { Shape } from './history.ts';
 import { timeJoining } from './joining.ts';
 import { type Column, floorOf, inMs, printTable } from './measure.ts';
@@ -86,6 +88,16 @@ const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
   board: async () => ({ Result: await measure(timeBoard) }),
   containers: async () => ({ Result: await measure(timeSendAfterContainers) }),
   states: async () => ({ Result: await measure(countStatePushes) }),
+  growth: async () => ({
+    '100,000 messages': await measure(timeUpkeep),
+    '500 seats': await measure(timeHookWithManySeats),
+    '100,000 unread': await measure(timeFirstHook),
+    'Twenty attachments of 10 MB': await measure(timeAttachments),
+  }),
+  characters() {
+    const world = new World();
+    return countCharacters(world).finally(() => world.close());
+  },
   disk: async () => ({ Result: await measure(timeDiskRemote) }),
   sharing: async () => ({ Result: await measure(timeSharedPushes) }),
   http: async () => ({ Result: await measure(timeHttpRemote) }),

@@ -23,6 +23,8 @@ import { courierIsAllowed, courierPid } from './courier-control.ts';
 import { checkSignal } from './signal-set-up.ts';
 
 const MOST_HEALTHY_PACKS = 200;
+/** About 13,000 messages. The index is a cache, and any command that meets a damaged page rebuilds it. */
+const LARGEST_INDEX_READ = 40 * 1024 * 1024;
 
 const fine = (name: string, detail: string): Finding => ({ name, ok: true, detail });
 const wrong = (name: string, detail: string, fix?: string): Finding => ({ name, ok: false, detail, fix });
@@ -94,10 +96,15 @@ function checkQueue(store: Store): Finding {
 function checkStorage(store: Store): Finding {
   if (!store.writable)
     return wrong('storage', `${store.directory} is read-only here.`, 'Run it outside the sandbox, or fix who owns it.');
+  const isLarge = statSync(store.index.path).size > LARGEST_INDEX_READ;
   // `perform` then repairs them, and runs this again.
-  if (!store.index.isSound() || !store.state.isSound()) throw new DatabaseError('a page is damaged', 'damaged');
+  if (!(isLarge || store.index.isSound()) || !store.state.isSound())
+    throw new DatabaseError('a page is damaged', 'damaged');
   const packs = countPacks(store);
-  if (packs <= MOST_HEALTHY_PACKS) return fine('storage', count(packs, 'pack'));
+  const unread = isLarge
+    ? '. The index is too large to check whole, and is rebuilt if a command finds it damaged.'
+    : '';
+  if (packs <= MOST_HEALTHY_PACKS) return fine('storage', count(packs, 'pack') + unread);
   return wrong(
     'storage',
     `${packs} packs are not being merged.`,

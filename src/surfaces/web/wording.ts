@@ -1,6 +1,7 @@
 // Errors and warnings are written for the command line. A person on the page has no flags to pass.
 import type { Fields } from '../../mail/input.ts';
-import { reword, sentencesOf } from '../../output/way-out.ts';
+import { sentencesOf } from '../../output/said.ts';
+import { reword } from '../../output/way-out.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 
 const LABELS = new Map(
