@@ -12,7 +12,7 @@ import {
   MOST_MATCHES_COUNTED,
   searchMessages,
 } from '../../store/index/list-messages.ts';
-import { latestOfThreads, openEntries, threadLength, threadSlice } from '../../store/index/list-threads.ts';
+import { latestOfThreads, threadLength, threadSlice } from '../../store/index/list-threads.ts';
 import { getMessage, lastArrival, readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { trackParty } from '../../store/index/search-words.ts';
@@ -23,9 +23,9 @@ import { freshen } from '../call/fetch-before-read.ts';
 import { resolveNarrowing, resolveSeatFilter } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
+import { debtsOfThread } from '../review/debts.ts';
 import { LISTING, NARROWING } from './inbox.ts';
 import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
-import { canStillAnswer } from './recipient-state.ts';
 
 export const FILTERS = {
   ...NARROWING,
@@ -83,14 +83,12 @@ export async function prepareFilter(
 }
 
 function threadRow(store: Store, latest: StoredMessage): HistoryRow {
-  const length = threadLength(store.index, latest.thread);
+  const { thread } = latest;
   return {
     ...summarise(store, latest),
-    subject: threadSlice(store.index, latest.thread, 0, 1)[0]?.subject ?? latest.subject,
-    owed: openEntries(store.index, latest.thread, length).some(
-      ({ reader, owed }) => owed && canStillAnswer(store, reader),
-    ),
-    messages: length,
+    subject: threadSlice(store.index, thread, 0, 1)[0]?.subject ?? latest.subject,
+    owed: debtsOfThread(store, thread, 1).length > 0,
+    messages: threadLength(store.index, thread),
   };
 }
 

@@ -13,8 +13,6 @@ import type { TaskView } from '../teamwork/task-view.ts';
 import { isLateAnswer, showPool, taskViewOf } from '../teamwork/task-view.ts';
 import { isOwed } from './recipient-state.ts';
 
-export { recipientName } from './recipient-state.ts';
-
 export const DEFAULT_LIMIT = 50;
 
 export interface MessageSummary {

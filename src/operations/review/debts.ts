@@ -3,8 +3,8 @@ import type { TaskState } from '../../mail/tasks.ts';
 import { unansweredInThread } from '../../store/index/list-debts.ts';
 import { getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
-import { recipientName, summarise } from '../reading/message-view.ts';
-import { canStillAnswer } from '../reading/recipient-state.ts';
+import { summarise } from '../reading/message-view.ts';
+import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
 import { localOwners } from './owners.ts';
 
 /** A request that still waits for an answer. */

@@ -77,14 +77,3 @@ export function positionInThread(index: Database, { thread, id }: StoredMessage)
 export function threadSlice(index: Database, thread: string, start: number, limit: number): StoredMessage[] {
   return selectMessages(index, `${IN_THREAD} ORDER BY sort, id LIMIT ?2 OFFSET ?3`, thread, limit, start);
 }
-
-/** The addressed inbox rows that are unread or owed, among the last messages of a thread. */
-export function openEntries(
-  index: Database,
-  thread: string,
-  last: number,
-): { reader: string; unread: number; owed: number }[] {
-  const query = `SELECT DISTINCT reader, unread, owed FROM (SELECT n FROM ${IN_THREAD} ORDER BY sort DESC, id DESC LIMIT ?2)
-    CROSS JOIN inbox INDEXED BY inbox_n USING (n) WHERE addressed AND (unread OR owed)`;
-  return index.all(query, thread, last);
-}
