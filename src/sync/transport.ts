@@ -145,7 +145,9 @@ export async function fetchBranch(connection: Connection, options: string[] = []
 
 /** Fetches commits by their ids, each with this much of its history, and moves no ref. */
 export async function fetchCommits(connection: Connection, commits: string[], depth: number): Promise<void> {
-  const { ok, output } = await runGit(connection, [...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits]);
+  // A third of such a fetch is resolving deltas, for which the store's config allows only one thread.
+  const args = ['-c', 'pack.threads=2', ...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits];
+  const { ok, output } = await runGit(connection, args);
   if (!ok) throw classifyFailure(output, connection.remote);
 }
 

@@ -295,6 +295,7 @@ test('past 50 MB, doctor suggests a separate remote, and a clone that left the b
     (await laptop.json('doctor')).checks.find(({ name }: { name: string }) => name === 'size');
   expect(await sizeCheck()).toBeUndefined();
   changeByHand(world, { 'attachments/large.bin': randomBytes(51 * 2 ** 20) });
+  await laptop.json('sync');
   expect(await sizeCheck()).toMatchObject({ ok: true, detail: expect.stringContaining('init --remote') });
   const clone = await newcomer(world);
   await clone.json('sync');

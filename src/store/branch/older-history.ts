@@ -84,9 +84,9 @@ export function startOlderHistory(store: Store, head: string): OlderHistory {
  * so in any other, each step would take more time and memory than the last.
  */
 export function startStep(store: Store, { head }: OlderHistory): string {
-  removeFolders(historyPlace(store).cwd, 'step');
+  removeFolders(historyPlace(store).cwd, 'fetching');
   // The git of a process that was killed may still be fetching, so no name is used twice.
-  const place = placeAt(store, join(historyPlace(store).cwd, `step-${randomWord()}.git`));
+  const place = placeAt(store, join(historyPlace(store).cwd, `fetching-${randomWord()}.git`));
   createMailRepository(place, formatOf(head));
   return place.cwd;
 }
