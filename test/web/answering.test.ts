@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { oneMachine } from '../support/team.ts';
 import { BROWSER, startUi } from './browser.ts';
-import { mailboxOf } from './library.ts';
+import { mailboxOf, sendNotes } from './library.ts';
 import { eventually, usePages } from './pages.ts';
 
 const open = usePages();
@@ -46,6 +46,24 @@ describe.skipIf(!BROWSER)('answering from the page', () => {
     await page.keyboard.press('Control+Enter');
     await page.getByText('No answer is owed').waitFor();
     expect((await laptop.json(`show ${id}`)).recipients).toMatchObject([{ resolution: 'done' }]);
+  });
+
+  test('`a` shows mail that is out of sight before it acks it, and a double click presses one control', async () => {
+    const { laptop } = await oneMachine();
+    const mailbox = await mailboxOf(laptop);
+    await sendNotes(mailbox, 10, 'long');
+    await mailbox.send({ as: 'alice', to: 'admin', body: 'Far below', thread: 'long' });
+    const page = await open((await startUi(laptop)).url);
+    await page.locator('.row').click();
+    await page.locator('.message').first().waitFor();
+    await page.keyboard.press('a');
+    expect(await page.locator('.message:focus .ack').innerText()).toBe('Ack');
+    await page.getByRole('button', { name: 'Reply' }).click();
+    await page.keyboard.type('Kept');
+    const discard = await page.getByRole('button', { name: 'Discard' }).boundingBox();
+    await page.mouse.move((discard?.x ?? 0) + 5, (discard?.y ?? 0) + 5);
+    for (const move of ['down', 'up'] as const) await page.mouse[move]({ clickCount: 2 });
+    expect(await page.getByLabel('Message', { exact: true }).inputValue()).toBe('Kept');
   });
 
   test('a second click on Ack, however late, acks nothing else', async () => {

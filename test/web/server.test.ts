@@ -91,6 +91,15 @@ test('Ctrl-C ends it while a page waits, and a port that is taken is refused', a
   expect(await waiting).toBe('cut off');
 });
 
+test('each of two runs side by side gets its own port again', async () => {
+  const { laptop } = await oneMachine();
+  for (const earlier of [await startUi(laptop), await startUi(laptop)]) {
+    earlier.child.kill('SIGINT');
+    await earlier.done;
+    expect((await startUi(laptop)).port).toBe(earlier.port);
+  }
+});
+
 test('misuse is refused before anything is served or written', async () => {
   const clone = useWorld().clone('laptop');
   expect((await clone.refusal('ui')).code).toBe('not_initialised');

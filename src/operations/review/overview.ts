@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { ADMIN, splitReader } from '../../mail/names.ts';
-import { activeSeats, showSeat } from '../../mail/roster.ts';
+import { activeSeats, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import { partiesByLastMail } from '../../store/index/list-for-review.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
 import { owedAnswers, queuedMessages, readersThatOwe } from '../../store/index/list-pending.ts';
@@ -113,9 +113,8 @@ export function needs({ store }: Context, limit: number): Needs {
       return { ...rowOf(store, message), owner: identity, owed: Boolean(entry?.owed), unread: Boolean(entry?.unread) };
     });
   });
-  const debtors = readersThatOwe(index).filter(
-    (reader) => canStillAnswer(store, reader) && !owners.some(({ id }) => id === reader),
-  );
+  const ours = owners.flatMap(({ id }) => seatsOfPerson(readRoster(index), id));
+  const debtors = readersThatOwe(index).filter((reader) => canStillAnswer(store, reader) && !ours.includes(reader));
   const owed = owedAnswers(index, debtors, limit + 1).rows.flatMap(({ id, reader }) => {
     const message = getMessage(index, id);
     return message ? { ...rowOf(store, message), by: readerName(store, message, reader) } : [];

@@ -1,20 +1,14 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
 import { sha256 } from '../../mail/signatures.ts';
 import type { Context } from '../../operations/call/context.ts';
-import { hint } from '../../store/local/notes.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 import { servedDocument } from './document.ts';
+import { bind, LOOPBACK } from './port.ts';
 import { readRequest } from './request-body.ts';
 import { answer } from './requests.ts';
 import type { Revisions } from './revisions.ts';
-
-const LOOPBACK = '127.0.0.1';
-/** A browser keeps drafts by address, so a new run listens where the last one did. */
-const lastPort = hint<number>('page-port');
 
 const HEADERS = {
   'cache-control': 'no-store',
@@ -43,21 +37,6 @@ function comesFromOurPage({ headers: { host, origin }, socket }: IncomingMessage
 function hasToken({ headers }: IncomingMessage, token: string): boolean {
   const digest = (text: string): Buffer => Buffer.from(sha256(Buffer.from(text)));
   return timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`));
-}
-
-async function bind(server: Server, wanted: number | undefined, last = 0): Promise<number> {
-  const listenOn = (port: number): Promise<unknown> => once(server.listen(port, LOOPBACK), 'listening');
-  if (wanted === undefined) await listenOn(last).catch(() => listenOn(0));
-  else {
-    await listenOn(wanted).catch((error) => {
-      const cause = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${error.code})`;
-      throw new MailboxError(
-        'usage',
-        `Port ${wanted} ${cause}. Choose another, or leave --port out to get a free one.`,
-      );
-    });
-  }
-  return (server.address() as AddressInfo).port;
 }
 
 export async function listen(
@@ -99,8 +78,7 @@ export async function listen(
       .finally(() => running.delete(work));
     running.add(work);
   });
-  const port = await bind(server, wantedPort, lastPort.get(context.store));
-  lastPort.set(context.store, port);
+  const port = await bind(server, context.store, wantedPort);
   return {
     // A browser never sends the fragment, so the token is in no request line and no log.
     url: `http://${LOOPBACK}:${port}/#token=${token}`,

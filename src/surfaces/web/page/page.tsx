@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { useKeptScroll, usePlace } from './kept-place.ts';
-import { focusForReading } from './keys.tsx';
+import { focusForReading } from './keys.ts';
 
 /** A view that is one scrolling column. It takes the keyboard's focus, and Back returns to the same place in it. */
 export function Page(props: { name: string; isFilled: boolean; wide?: boolean; children: ComponentChildren }): VNode {

@@ -8,7 +8,7 @@ import { Debts } from './debts.tsx';
 import { Diagram } from './diagram.tsx';
 import { Icon } from './icons.tsx';
 import { useKeptScroll, usePlace } from './kept-place.ts';
-import { focusForReading } from './keys.tsx';
+import { focusForReading } from './keys.ts';
 import { Message } from './message.tsx';
 import { Empty, Problem, Switch } from './parts.tsx';
 import { go, linkTo, withThread } from './route.ts';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { count } from '../../../mail/text.ts';
 import { Icon } from './icons.tsx';
-import { showKeys } from './keys.tsx';
+import { showKeys } from './key-list.tsx';
 import { fullTime } from './parts.tsx';
 import { linkTo, withThread } from './route.ts';
 import { useOverview, useSession } from './session.ts';

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Column, TeamBoard } from '../../../../operations/review/team-board.ts';
 import { withoutTrack } from '../../../../operations/review/thread-pages.ts';
 import { Icon } from '../icons.tsx';
 import { useLimit } from '../kept-place.ts';
+import { focusForReading } from '../keys.ts';
 import { Heading, Problem } from '../parts.tsx';
 import { linkTo } from '../route.ts';
 import { useOverview, useRead } from '../session.ts';
@@ -79,8 +81,10 @@ export function Board(): VNode {
   const { writer } = useOverview();
   const { limit, showMore } = useLimit('board', ROWS_AT_FIRST);
   const { value, error, loading } = useRead('board', { limit }, { everyMs: LOOK_EVERY_MS });
+  const main = useRef<HTMLElement>(null);
+  useLayoutEffect(() => focusForReading(main.current), []);
   return (
-    <main class="board" aria-busy={loading}>
+    <main class="board" ref={main} tabIndex={-1} aria-busy={loading}>
       <Heading title="Board">
         {writer && (
           <a class="button" href={linkTo({ view: 'write', task: '1' })} data-key="+">

@@ -1,22 +1,4 @@
-import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { currentRoute, go, withThread } from './route.ts';
-
-const KEYS = {
-  'j k': 'Next or previous thread, or row',
-  'n p': 'Next or previous message',
-  '[ ]': 'Earlier or later, in a long thread or the timeline',
-  '/': 'Search',
-  d: 'Diagram or messages',
-  r: 'Reply, or follow up',
-  a: 'Ack',
-  c: 'Write',
-  '+': 'Post a task, from the board',
-  '1 2 3 4 5': 'Threads, Needs you, Seats, Board, Timeline',
-  t: 'Light or dark',
-  Esc: 'Leave a field, or close the thread',
-  '?': 'This list',
-};
 
 const all = (selector: string): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(selector)];
 
@@ -48,23 +30,26 @@ function stepThroughRows(by: number): void {
   else next?.focus();
 }
 
-function stepThroughMessages(by: number): void {
-  const next = neighbour(all('.message, .step'), by);
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView();
+function showMessage(message: HTMLElement | undefined): void {
+  message?.focus({ preventScroll: true });
+  message?.scrollIntoView();
 }
 
-/** On the message or row that has the focus or is linked to. Or else on the last, but an answer that is owed comes before a follow-up. */
-function actOnMail(key: string): void {
+/** The key's control in the message or row that has the focus or is linked to, or else in the last message. */
+function actOnMail(key: 'r' | 'a'): void {
+  // The last thread is still on show while the next one loads.
+  if (all('main[aria-busy=true]').length > 0) return;
   const control = `[data-key="${key}"]`;
   const chosen = document.activeElement?.closest('.message, .items > li') ?? all('.message[aria-current=true]')[0];
   const last = all('.message').at(-1);
-  const target = chosen
-    ? chosen.querySelector<HTMLElement>(control)
-    : (last?.querySelector<HTMLElement>(`${control}:not(.quiet)`) ??
-      all(`.debts ${control}`)[0] ??
-      last?.querySelector(control));
-  target?.click();
+  if (chosen) chosen.querySelector<HTMLElement>(control)?.click();
+  // Mail that is out of sight, perhaps because it has only just come, is shown before it can be acked.
+  else if (key === 'a' && last && last.getBoundingClientRect().top > innerHeight) showMessage(last);
+  else {
+    // An answer that is owed comes before a follow-up.
+    const ofLast = last?.querySelector<HTMLElement>(control);
+    (ofLast?.matches(':not(.quiet)') ? ofLast : (all(`.debts ${control}`)[0] ?? ofLast))?.click();
+  }
 }
 
 function closeThread(): void {
@@ -88,7 +73,7 @@ export function onKey(event: KeyboardEvent): void {
   }
   const control = all('[data-key]').find(({ dataset }) => dataset.key === key);
   if (key === 'j' || key === 'k') stepThroughRows(key === 'j' ? 1 : -1);
-  else if (key === 'n' || key === 'p') stepThroughMessages(key === 'n' ? 1 : -1);
+  else if (key === 'n' || key === 'p') showMessage(neighbour(all('.message, .step'), key === 'n' ? 1 : -1));
   else if (key === 'r' || key === 'a') actOnMail(key);
   else if (key === 'Escape') closeThread();
   else if (key === 'd' && route.thread) go({ ...route, diagram: route.diagram ? undefined : '1' });
@@ -101,34 +86,4 @@ export function onKey(event: KeyboardEvent): void {
 function focusSearch(): void {
   if (!all('[type=search]')[0]?.checkVisibility()) go(withThread(currentRoute()));
   queueMicrotask(() => all('[type=search]')[0]?.focus());
-}
-
-export function showKeys(): void {
-  document.querySelector('dialog')?.showModal();
-}
-
-export function KeyList(): VNode {
-  const [licences, setLicences] = useState<string>();
-  return (
-    <dialog aria-label="Keys">
-      <h2>Keys</h2>
-      <dl>
-        {Object.entries(KEYS).map(([keys, meaning]) => [
-          <dt key="keys">
-            {keys.split(' ').map((key) => (
-              <kbd key={key}>{key}</kbd>
-            ))}
-          </dt>,
-          <dd key="meaning">{meaning}</dd>,
-        ])}
-      </dl>
-      <details onToggle={() => setLicences(document.getElementById('licenses')?.textContent ?? '')}>
-        <summary>Licences of the code in this page</summary>
-        <pre class="source">{licences}</pre>
-      </details>
-      <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
-        Close
-      </button>
-    </dialog>
-  );
 }
