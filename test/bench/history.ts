@@ -26,6 +26,8 @@ export interface Shape {
   allUnread?: boolean;
   /** To every ten messages, a task that is finished and a reservation that lapses. */
   withTeamwork?: boolean;
+  /** How many tasks are posted at the end, and left open. Each is for a role, which one seat in eight has. */
+  openTasks?: number;
   /** How many containers have each joined as a new machine, run one agent, and expired. */
   containers?: number;
 }
@@ -78,16 +80,22 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
   };
   let last: { id: string; thread: string; subject: string; from: Seat; to: Seat[]; open: boolean } | undefined;
 
-  function* finishedTask(): Generator<Sealed> {
+  const letter = (from: Seat, to: Seat[], subject: string): MessageRecord => ({
+    ...{ kind: 'message', from: from.from, to: to.map((seat) => seat.from), subject, date: date() },
+    ...{ recipients: to.map((seat) => seat.id), body: prose(random, bodySize(random)) },
+  });
+
+  function postTask() {
     const lead = random.pick(seats);
     const worker = random.pick(seats.filter((seat) => seat !== lead));
     const pool = seats.filter((seat) => seat !== lead && seat.role === worker.role);
-    const letter = (from: Seat, to: Seat[], subject: string): MessageRecord => ({
-      ...{ kind: 'message', from: from.from, to: to.map((seat) => seat.from), subject, date: date() },
-      ...{ recipients: to.map((seat) => seat.id), body: prose(random, bodySize(random)) },
-    });
     const subject = prose(random, 30);
     const posted = seal({ ...letter(lead, pool, subject), reply: 'required', task: [`role:${worker.role}`] }, lead.key);
+    return { lead, worker, subject, posted };
+  }
+
+  function* finishedTask(): Generator<Sealed> {
+    const { lead, worker, subject, posted } = postTask();
     const { id } = posted[0];
     const task = { id, thread: id, from: lead.from, subject };
     const taken = seal(
@@ -190,6 +198,7 @@ function* records(shape: Shape, keys: MachineKey[]): Generator<Sealed> {
       yield seal({ kind: 'receipt', from: seat.from, date: date(), acked: [id] }, seat.key);
     }
   }
+  for (let n = 0; n < (shape.openTasks ?? 0); n++) yield postTask().posted;
 }
 
 /** Returns the keys of its machines, `m0` to `m4`. Seat `agent<n>` is on machine n mod 5. */

@@ -34,7 +34,8 @@ function fillInboxes({ seats = '', people }: Scope): string {
       (SELECT state IN ('open', 'held') FROM tasks WHERE id = ?1),
       NOT EXISTS (SELECT 1 FROM endings WHERE (target, how, seat) = (?1, 'cancelled', m.sender)) AND NOT EXISTS (
         SELECT 1 FROM messages a WHERE a.parent = ?1 AND a.sender ${isReader} AND NOT a.hidden
-        AND a.resolution IN ('done', 'refused') AND (NOT r.addressed OR r.track = '' OR a.track IN ('', r.track))))
+        AND a.resolution IN ('done', 'refused') AND (NOT r.addressed OR r.track = '' OR a.track IN ('', r.track)))),
+    m.isTask AND m.sender NOT NULL
   FROM messages m CROSS JOIN readers r WHERE m.id = ?1 AND NOT m.hidden`;
 }
 

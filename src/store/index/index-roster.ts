@@ -17,7 +17,7 @@ function unsettleMailOf(index: Database, unsettled: Unsettled, seat: SeatId): vo
 /** A new track sees its seat's mail as the seat does, but for what it has marked before. */
 function fillTrack(index: Database, unsettled: Unsettled, seat: SeatId, track: string): void {
   // Mail to another seat of the same person is in the seat's inbox, and not in its tracks'.
-  const copy = `INSERT OR IGNORE INTO inbox SELECT ?2, sort, id, n, sender, 0, listed, unread, owed FROM inbox i
+  const copy = `INSERT OR IGNORE INTO inbox SELECT ?2, sort, id, n, sender, 0, listed, unread, owed, isTask FROM inbox i
     WHERE reader = ?1 AND (addressed OR EXISTS (SELECT 1 FROM deliveries WHERE (id, seat, track) = (i.id, ?1, '')))`;
   index.run(copy, seat, readerOf(seat, track));
   const marked = "SELECT id FROM marks WHERE seat = ? AND track = ? AND track != ''";

@@ -6,14 +6,14 @@ export function readersThatOwe(index: Database): Reader[] {
   return index.column('SELECT reader FROM counts WHERE owed > 0');
 }
 
-/** The answers that these readers owe to requests that are not tasks, longest owed first, with how many there are in all. */
+/** What these readers owe to requests that are not tasks, longest owed first, with how many there are in all. */
 export function owedAnswers(
   index: Database,
   readers: Reader[],
   limit: number,
 ): { rows: { id: string; reader: Reader }[]; total: number } {
-  const from = `FROM inbox i INDEXED BY inbox_awaited WHERE owed AND addressed
-    AND reader IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = i.id)`;
+  const from = `FROM inbox INDEXED BY inbox_asked WHERE owed AND addressed AND NOT isTask
+    AND reader IN (SELECT value FROM json_each(?))`;
   const among = JSON.stringify(readers);
   return {
     rows: index.all(`SELECT id, reader ${from} ORDER BY sort, id LIMIT ?`, among, limit || -1),

@@ -56,12 +56,13 @@ export const INDEX_SCHEMA: Schema = {
     CREATE TABLE people (seat TEXT, same TEXT, PRIMARY KEY (seat, same)) WITHOUT ROWID;
     CREATE TABLE tracks (seat TEXT, track TEXT, PRIMARY KEY (seat, track)) WITHOUT ROWID;
     CREATE TABLE inbox (
-      reader TEXT, sort INT, id TEXT, n INT, sender TEXT, addressed INT, listed INT, unread INT, owed INT,
+      reader TEXT, sort INT, id TEXT, n INT, sender TEXT, addressed INT, listed INT, unread INT, owed INT, isTask INT,
       PRIMARY KEY (reader, sort, id)) WITHOUT ROWID;
     CREATE INDEX inbox_n ON inbox (n, reader);
     CREATE INDEX inbox_unread ON inbox (reader, sort, id, n) WHERE unread;
     CREATE INDEX inbox_owed ON inbox (reader, sort, id) WHERE owed;
     CREATE INDEX inbox_awaited ON inbox (sender, sort, id) WHERE owed AND addressed;
+    CREATE INDEX inbox_asked ON inbox (sort, id) WHERE owed AND addressed AND NOT isTask;
     CREATE TABLE counts (reader TEXT PRIMARY KEY, listed INT, unread INT, owed INT) WITHOUT ROWID;
     CREATE TRIGGER inbox_added AFTER INSERT ON inbox BEGIN
       INSERT INTO counts VALUES (new.reader, new.listed, new.unread, new.owed) ON CONFLICT DO UPDATE
