@@ -110,7 +110,7 @@ const loadSkill = (agent: AgentName, name: string, path: string): Move =>
   })[agent];
 
 test.each(AGENT_NAMES)('%s loads both skills and goes through an inbox, with no seat and no dialog', async (agent) => {
-  const { lab, desk, laptop, launch } = await openCrew(agent);
+  const { lab, desk, laptop, launch, heard } = await openCrew(agent);
   const { id } = await laptop('send --to desk/admin --reply required --body', 'May I deploy?');
   await desk('sync');
   const pane = launch();
@@ -127,4 +127,5 @@ test.each(AGENT_NAMES)('%s loads both skills and goes through an inbox, with no 
   lab.model.respond = () => plan.shift() ?? { say: 'ok' };
   await pane.submit('Go through my mail');
   expect((await laptop(`await ${id} --timeout 90s`)).answers).toMatchObject([{ from: 'desk/admin', body: 'You may.' }]);
+  for (const heading of ['## Take a seat', '# Going through']) expect(heard(heading), heading).toHaveLength(1);
 });
