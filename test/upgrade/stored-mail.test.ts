@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { bury } from '../support/bury.ts';
 import { mayMount, withMounts } from '../support/mounts.ts';
 import { useWorld } from '../support/team.ts';
 import type { Clone } from '../support/world.ts';
@@ -39,6 +40,17 @@ test('its mail opens whole, and its index is deleted', async () => {
 
   await laptop.json('init');
   expect(await laptop.json('doctor')).toMatchObject({ ok: true });
+});
+
+test('a new clone joins it from the tip, and then has all of its mail', async () => {
+  const { world } = unpack();
+  const whole = await (await world.machine('early')).subjects('history --all');
+  bury(world);
+  const late = await world.machine('late');
+  expect(await late.send('admin', 'laptop/alice', 'Hello')).toMatchObject({ sync: 'pushed' });
+  expect(await late.json('history --all')).toMatchObject({ total: 1, partialHistory: true });
+  await late.json('sync');
+  expect(await late.subjects('history --all')).toEqual([...whole, 'Hello']);
 });
 
 test('its bindings and rings go on, and what was announced is not announced again', async () => {

@@ -16,6 +16,7 @@ import { catchUp } from './refresh.ts';
 import { INDEX_SCHEMA } from './schema.ts';
 
 const indexPath = (store: Store): string => join(historyPlace(store).cwd, INDEX_FILE);
+const openAside = (store: Store): DatabaseFile => new DatabaseFile(indexPath(store), INDEX_SCHEMA, true);
 
 /** How many steps an index that was left unfinished has read, if it can go on from there. */
 function stepsDone({ index }: Store, revocations: Revocations): number {
@@ -52,7 +53,7 @@ export async function indexOlderHistory(
   history: OlderHistory,
   tell: (share: number) => void,
 ): Promise<void> {
-  const index = new DatabaseFile(indexPath(store), INDEX_SCHEMA, true);
+  const index = openAside(store);
   const aside = { ...store, git: historyPlace(store), index, progress: undefined };
   try {
     if (readStamp(index).tip) return;
@@ -79,7 +80,9 @@ export function adoptOlderHistory(store: Store, history: OlderHistory): Promise<
     if (unfinishedHistory(store)?.head !== history.head || !adoptPacks(store, history)) return;
     if (!readRef(store, 'packed')) moveRefs(store, { packed: history.head });
     writeBoundary(store, []);
+    // It is brought up to date first, so that readers never wait for it, nor meet its journal beside the old file.
+    const index = openAside(store);
+    await catchUp({ ...store, index }).finally(() => index.close());
     store.index.replaceWith(indexPath(store));
-    await catchUp(store);
   });
 }
