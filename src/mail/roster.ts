@@ -1,6 +1,6 @@
 import { identityOf, machineOf, type Reader, type SeatId, splitReader } from './names.ts';
 import { joinPeople } from './people.ts';
-import { type RosterRecord, type SeatRecord, type SeatType, type Signed, type StateRecord, seatOf } from './records.ts';
+import { type RosterRecord, type SeatRecord, type SeatType, type Signed, seatOf } from './records.ts';
 
 export interface Machine {
   fingerprint: string;
@@ -39,8 +39,6 @@ export interface Roster {
   expiredMachine(fingerprint: string): Machine | undefined;
 }
 
-type Counted = Signed<RosterRecord | StateRecord>;
-
 /** What a roster record is about. Of the records about one thing, only the latest counts. */
 export function subjectOf(signed: Signed<RosterRecord>): string {
   const { record } = signed;
@@ -50,12 +48,12 @@ export function subjectOf(signed: Signed<RosterRecord>): string {
     : `${signed.signer} ${record.kind} ${signed.hash}`;
 }
 
-export function counterOf(signed: Counted | undefined): number {
+export function counterOf(signed: Signed<RosterRecord> | undefined): number {
   return signed && 'counter' in signed.record ? signed.record.counter : 0;
 }
 
 /** The hash breaks a tie between two clones of one machine. */
-export function supersedes(next: Counted, last: Counted | undefined): boolean {
+export function supersedes(next: Signed<RosterRecord>, last: Signed<RosterRecord> | undefined): boolean {
   if (!last) return true;
   return counterOf(next) === counterOf(last) ? next.hash > last.hash : counterOf(next) > counterOf(last);
 }
@@ -100,7 +98,7 @@ export interface UnreadSeats {
   read(position: number): Signed<RosterRecord>;
 }
 
-const oldestFirst = (a: Counted, b: Counted): number => (supersedes(a, b) ? 1 : -1);
+const oldestFirst = (a: Signed<RosterRecord>, b: Signed<RosterRecord>): number => (supersedes(a, b) ? 1 : -1);
 
 function buildSeats(
   current: Signed<RosterRecord>[],
@@ -134,7 +132,7 @@ function buildSeats(
     unread?.ids.forEach((id, position) => {
       records.set(id, unread.read(position));
     });
-    return [...records.values()].sort(oldestFirst).flatMap((signed) => get(seatOf(signed)) ?? []);
+    return [...records.keys()].sort().flatMap((id) => get(id) ?? []);
   }
 
   let all: Seat[] | undefined;

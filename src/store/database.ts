@@ -54,6 +54,14 @@ export class Database {
   private open: DatabaseSyncInstance | undefined;
   private readonly statements = new Map<string, StatementSyncInstance>();
 
+  /** Grows with each write, and with `mayHaveChanged`. Until it does, what was read can be used again unchecked. */
+  revision = 0;
+
+  /** Call it at a point from which another process's writes have to be seen. */
+  mayHaveChanged(): void {
+    this.revision++;
+  }
+
   /** In place of any earlier connection. */
   connect(path: string, { readOnly = false, timeout = 15_000 } = {}): this {
     const { DatabaseSync } = sqlite();
@@ -91,10 +99,12 @@ export class Database {
 
   /** Returns how many rows changed. */
   run(sql: string, ...values: SqlValue[]): number {
+    this.revision++;
     return Number(inSqlite(() => this.statement(sql).run(...values)).changes);
   }
 
   exec(sql: string): void {
+    this.revision++;
     inSqlite(() => this.connection.exec(sql));
   }
 
@@ -123,6 +133,7 @@ export class Database {
   }
 
   close(): void {
+    this.revision++;
     this.open?.close();
     this.open = undefined;
     this.statements.clear();

@@ -1,6 +1,5 @@
-import { activeSeats } from '../mail/roster.ts';
 import { oneLine } from '../mail/text.ts';
-import { readRoster } from '../store/index/read-roster.ts';
+import { repositoriesOfSeats } from '../store/index/read-roster.ts';
 import { fact, hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import { askGit, userPlace } from '../system/git.ts';
@@ -52,9 +51,7 @@ const knownRepositories = new WeakMap<Store, Set<string | undefined>>();
 /** A message's or a seat's repository is worth showing only where more than one shares the mailbox. */
 export function shownRepository(store: Store, repository: string | undefined): string | undefined {
   if (!repository) return undefined;
-  const known =
-    knownRepositories.get(store) ??
-    new Set([knownName.get(store), ...activeSeats(readRoster(store.index)).map((seat) => seat.repository)]);
+  const known = knownRepositories.get(store) ?? new Set([knownName.get(store), ...repositoriesOfSeats(store.index)]);
   knownRepositories.set(store, known);
   return [...known].some((other) => other && other !== repository) ? repository : undefined;
 }

@@ -3,7 +3,7 @@ import { isNews } from '../../src/operations/roster/seat-states.ts';
 import { timeToPublishStates } from '../../src/sync/intervals.ts';
 import { seededRandom } from '../support/random.ts';
 
-const published = (state, clone) => ({ state, clone, date: new Date(100).toISOString(), codeBranch: 'main' });
+const published = (state, clone) => ({ state, clone, at: 100, codeBranch: 'main' });
 
 test.each([
   ['running', 50, undefined, undefined, true],

@@ -1,8 +1,9 @@
 import { type Reader, splitReader } from '../../mail/names.ts';
-import { counterOf, labelOf } from '../../mail/roster.ts';
+import { labelOf } from '../../mail/roster.ts';
 import { isoTime } from '../../mail/text.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
-import { latestState, readRoster } from '../../store/index/read-roster.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import { latestState } from '../../store/index/read-states.ts';
 import { requireCloneId } from '../../store/local/clone-id.ts';
 import { hint } from '../../store/local/notes.ts';
 import type { Store } from '../../store/store.ts';
@@ -30,12 +31,12 @@ export async function writeStates(store: Store, find: () => States): Promise<boo
         kind: 'state',
         from: labelOf(seat),
         date: nextDate(),
-        counter: counterAfter(counterOf(last)),
+        counter: counterAfter(last?.counter ?? 0),
         track: track || undefined,
         state,
         since: isoTime(since),
         clone,
-        codeBranch: codeBranch ?? last?.record.codeBranch,
+        codeBranch: codeBranch ?? last?.codeBranch,
       });
     }
   });
@@ -51,7 +52,7 @@ export async function publishStates(store: Store): Promise<void> {
 
 /** Someone may be about to take the task over, or be waiting to. */
 function stallsOrResumesTask(store: Store, reader: Reader, seen: AgentState): boolean {
-  const wasEnded = latestState(store.index, reader)?.record.state === 'ended';
+  const wasEnded = latestState(store.index, reader)?.state === 'ended';
   return wasEnded === isAlive(seen) && heldTasks(store, reader).length > 0;
 }
 

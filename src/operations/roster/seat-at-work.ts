@@ -1,12 +1,12 @@
 import type { SeatState } from '../../mail/records.ts';
-import type { Seat } from '../../mail/roster.ts';
+import type { Machine, Seat } from '../../mail/roster.ts';
 import { isoTime } from '../../mail/text.ts';
 import { heldTaskSubjects } from '../../store/index/read-holds.ts';
 import { lastActivity, lastActivityOn } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { shownRepository } from '../../sync/code-repository.ts';
 import { expiryOf } from './expiring-seats.ts';
-import { readStates, type States, stateOfReader } from './seat-states.ts';
+import { readStates, type States, stateOfSeat } from './seat-states.ts';
 
 /** What `board` and `seats` both say of a seat. */
 export interface SeatAtWork {
@@ -31,8 +31,11 @@ const timeOrNull = (time: number | undefined): string | null => (time ? isoTime(
 /** Returns what describes each of many seats. */
 export function seatDescriber(store: Store, states: States = readStates(store)): (seat: Seat) => SeatAtWork {
   const tasks = heldTaskSubjects(store.index);
+  const heard = new Map<Machine, string | null>();
   return (seat) => {
-    const agent = stateOfReader(store, seat.id, states);
+    const { machine } = seat;
+    if (!heard.has(machine)) heard.set(machine, timeOrNull(lastActivityOn(store.index, machine.fingerprint)));
+    const agent = stateOfSeat(states, seat);
     const held = tasks[seat.id] ?? [];
     const more = held.length > MOST_TASKS_NAMED && `${held.length - MOST_TASKS_NAMED} more tasks`;
     const expires = expiryOf(store, seat);
@@ -42,7 +45,7 @@ export function seatDescriber(store: Store, states: States = readStates(store)):
       doing: [seat.doing, ...held.slice(0, MOST_TASKS_NAMED), more].filter(Boolean).join('; ') || null,
       branch: agent?.codeBranch ?? lastActivity(store.index, seat.id).codeBranch ?? seat.codeBranch ?? null,
       repository: shownRepository(store, seat.repository),
-      heardAt: agent?.boundAt === undefined ? timeOrNull(lastActivityOn(store.index, seat.machine.fingerprint)) : null,
+      heardAt: agent?.boundAt === undefined ? (heard.get(machine) ?? null) : null,
       expires: expires === undefined ? undefined : isoTime(expires),
     };
   };

@@ -1,9 +1,10 @@
 // What each seat's agent is doing, as far as this clone knows: what is on the branch, and what it has yet to say there.
 
 import { machineOf, type Reader, readerOf, splitReader } from '../../mail/names.ts';
-import { type StateRecord, seatOf } from '../../mail/records.ts';
+import type { Seat } from '../../mail/roster.ts';
 import { canHold } from '../../mail/tasks.ts';
-import { publishedStates, readRoster } from '../../store/index/read-roster.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
+import { type PublishedState, publishedStates } from '../../store/index/read-states.ts';
 import { cloneId } from '../../store/local/clone-id.ts';
 import { localSeats } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
@@ -16,16 +17,10 @@ export type States = Map<Reader, AgentState>;
  * Whether what a clone sees should replace what the branch says. Two clones of one machine may each have had an agent in
  * the seat, and must not go on contradicting each other, so the one whose agent came later has the word.
  */
-export function isNews(seen: AgentState, last: StateRecord | undefined, clone: string | undefined): boolean {
+export function isNews(seen: AgentState, last: PublishedState | undefined, clone: string | undefined): boolean {
   if (!last) return true;
   if (seen.state === last.state && (!isAlive(seen) || seen.codeBranch === last.codeBranch)) return false;
-  return last.clone === clone || (isAlive(seen) && !isAlive(last)) || (seen.boundAt ?? 0) > Date.parse(last.date);
-}
-
-function readPublished({ index }: Store, of: string): Map<Reader, StateRecord> {
-  return new Map(
-    publishedStates(index, of).map((signed) => [readerOf(seatOf(signed), signed.record.track), signed.record]),
-  );
+  return last.clone === clone || (isAlive(seen) && !isAlive(last)) || (seen.boundAt ?? 0) > last.at;
 }
 
 function runsInAnotherClone(store: Store, reader: Reader): boolean {
@@ -33,13 +28,19 @@ function runsInAnotherClone(store: Store, reader: Reader): boolean {
   return states.some(isAlive);
 }
 
-function changesTo(store: Store, published: Map<Reader, StateRecord>, local: ReturnType<typeof localStates>): States {
+function changesTo(
+  store: Store,
+  published: Map<Reader, PublishedState>,
+  local: ReturnType<typeof localStates>,
+): States {
   const roster = readRoster(store.index);
   const clone = cloneId.get(store);
   // An agent that has left its seat, or whose session has closed, is no longer bound at all.
-  const left = [...published]
-    .filter(([reader, last]) => last.clone === clone && isAlive(last) && !local.has(reader))
-    .map(([reader]): [Reader, AgentState] => [reader, { state: 'ended', since: Date.now() }]);
+  const left: [Reader, AgentState][] = [];
+  published.forEach((last, reader) => {
+    if (last.clone === clone && isAlive(last) && !local.has(reader))
+      left.push([reader, { state: 'ended', since: Date.now() }]);
+  });
   const isOurAgent = (reader: Reader): boolean =>
     machineOf(reader) === store.machine &&
     canHold(roster, reader) &&
@@ -56,30 +57,34 @@ function changesTo(store: Store, published: Map<Reader, StateRecord>, local: Ret
 export function unpublishedStates(store: Store): States {
   const local = localStates(store);
   if (!store.machine || (local.size === 0 && !cloneId.get(store))) return new Map();
-  return changesTo(store, readPublished(store, store.machine), local);
+  return changesTo(store, publishedStates(store.index, store.machine), local);
 }
 
 /** For a clone that is being uninstalled, and has no bindings left. It covers the seats that never had one too. */
 export function endsOfLocalAgents(store: Store): States {
   const ended = localSeats(store).map((seat): [Reader, AgentState] => [seat, { state: 'ended', since: Date.now() }]);
-  return changesTo(store, readPublished(store, store.machine ?? ''), new Map(ended));
+  return changesTo(store, publishedStates(store.index, store.machine ?? ''), new Map(ended));
 }
 
 /** Of every seat and track on the roster, or of one seat and its tracks. */
 export function readStates(store: Store, seat = ''): States {
-  const published = readPublished(store, seat);
-  const states: States = new Map();
-  for (const [reader, { state, since, codeBranch }] of published)
-    states.set(reader, { state, since: Date.parse(since), codeBranch });
-  if (seat && machineOf(seat) !== store.machine) return states;
+  const published = publishedStates(store.index, seat);
+  if (seat && machineOf(seat) !== store.machine) return published;
   const local = localStates(store, seat);
+  const states: States = new Map(published);
   // The state is the same, but only a clone that sees the agent has `boundAt`.
   for (const [reader, seen] of local)
     if (seen && isAlive(seen) && states.get(reader)?.state === seen.state) states.set(reader, seen);
-  return new Map([...states, ...changesTo(store, published, local)]);
+  for (const [reader, seen] of changesTo(store, published, local)) states.set(reader, seen);
+  return states;
 }
 
-/** A seat is as its tracks are, and a track with no agent of its own is as its seat is. */
+export function stateOfSeat(states: States, { id, tracks }: Pick<Seat, 'id' | 'tracks'>): AgentState | undefined {
+  if (tracks.length === 0) return states.get(id);
+  return foremost([id, ...tracks.map((track) => readerOf(id, track))].flatMap((reader) => states.get(reader) ?? []));
+}
+
+/** A track with no agent of its own is as its seat is. */
 export function stateOfReader(
   store: Store,
   reader: Reader,
@@ -87,6 +92,5 @@ export function stateOfReader(
 ): AgentState | undefined {
   const { seat, track } = splitReader(reader);
   if (track) return states.get(reader) ?? states.get(seat);
-  const tracks = readRoster(store.index).seats.get(seat)?.tracks ?? [];
-  return foremost([seat, ...tracks.map((each) => readerOf(seat, each))].flatMap((each) => states.get(each) ?? []));
+  return stateOfSeat(states, readRoster(store.index).seats.get(seat) ?? { id: seat, tracks: [] });
 }

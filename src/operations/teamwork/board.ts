@@ -1,23 +1,22 @@
 import { wholeNumber } from '../../mail/fields.ts';
 import { machineOf } from '../../mail/names.ts';
-import { SEAT_STATES, type SeatType } from '../../mail/records.ts';
-import { activeSeats, labelOf, type Seat, showSeat } from '../../mail/roster.ts';
+import type { SeatState, SeatType } from '../../mail/records.ts';
+import { activeSeats, type Roster, type Seat, showSeat } from '../../mail/roster.ts';
 import type { TaskState } from '../../mail/tasks.ts';
 import { owedAnswers, readersThatOwe } from '../../store/index/list-pending.ts';
 import { unclosedTasks } from '../../store/index/read-holds.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
-import type { Store } from '../../store/store.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
-import { DEFAULT_LIMIT, summarise } from '../reading/message-view.ts';
+import { DEFAULT_LIMIT } from '../reading/message-view.ts';
 import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
 import { type SeatAtWork, seatDescriber } from '../roster/seat-at-work.ts';
-import { readStates, type States, stateOfReader } from '../roster/seat-states.ts';
+import { readStates, type States, stateOfSeat } from '../roster/seat-states.ts';
 import { allReservations, type ReservationView, reservationView } from './reservations.ts';
 import { taskViewOf } from './task-view.ts';
 
@@ -50,15 +49,18 @@ export interface Board extends MayBePartial {
   stale: boolean;
 }
 
-function seatsInOrder(store: Store, states: States): Seat[] {
-  const rankOf = (seat: Seat): number =>
-    seat.type === 'agent'
-      ? SEAT_STATES.indexOf(stateOfReader(store, seat.id, states)?.state ?? 'unknown')
-      : SEAT_STATES.length;
-  return activeSeats(readRoster(store.index))
-    .map((seat) => ({ seat, order: `${rankOf(seat)} ${labelOf(seat)}` }))
-    .sort((a, b) => (a.order < b.order ? -1 : 1))
-    .map(({ seat }) => seat);
+/** Within a state they stay in the roster's order, which keeps each machine's together. */
+function seatsInOrder(roster: Roster, states: States): Seat[] {
+  const groups: Record<SeatState | 'notAgents', Seat[]> = {
+    blocked: [],
+    running: [],
+    ended: [],
+    unknown: [],
+    notAgents: [],
+  };
+  for (const seat of activeSeats(roster))
+    groups[seat.type === 'agent' ? (stateOfSeat(states, seat)?.state ?? 'unknown') : 'notAgents'].push(seat);
+  return Object.values(groups).flat();
 }
 
 async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: number }): Promise<Board> {
@@ -67,8 +69,8 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
   if (!context.offline) noteDialogs(store);
   const states = readStates(store);
   const describe = seatDescriber(store, states);
-  const everyone = seatsInOrder(store, states);
   const roster = readRoster(store.index);
+  const everyone = seatsInOrder(roster, states);
   const seats = everyone.slice(0, limit || undefined).map((seat) => {
     const name = showSeat(roster, seat.id);
     return { seat: name, ...describe(seat), machine: machineOf(name), type: seat.type, role: seat.role ?? null };
@@ -88,8 +90,8 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
   const owed = debts.rows.flatMap(({ id, reader }) => {
     const message = getMessage(store.index, id);
     if (!message) return [];
-    const { from, subject, date } = summarise(store, message);
-    return { id, from, by: recipientName(store, message, reader), subject, date };
+    const { subject, date } = message;
+    return { id, from: senderOf(roster, message), by: recipientName(store, message, reader), subject, date };
   });
   return {
     seats,

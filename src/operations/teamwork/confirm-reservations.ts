@@ -75,6 +75,6 @@ export async function followUpHolds(context: Context): Promise<void> {
       if (!(await confirm({ ...context, warn: () => {} }, first))) break;
     await tellHolders(store);
     // What was last fetched may be long out of date, and would make every machine look silent.
-    if (!store.config.remote || isFresh(store)) await tellOfStalls(store);
+    if (!store.config.remote || (!context.offline && isFresh(store))) await tellOfStalls(store);
   });
 }

@@ -5,7 +5,8 @@ import { isoTime } from '../../mail/text.ts';
 import type { Database } from '../database.ts';
 import { markExpired, setLifetime } from './index-expiry.ts';
 import { ROSTER_CHANGED, type Unsettled, unsettle } from './index-messages.ts';
-import { latestRosterRecord, latestState, readRoster } from './read-roster.ts';
+import { latestRosterRecord, readRoster } from './read-roster.ts';
+import type { PublishedState } from './read-states.ts';
 
 const namesOthers = (signed: Signed<RosterRecord> | undefined): boolean =>
   signed?.record.kind === 'seat' && signed.record.sameAs !== undefined;
@@ -58,10 +59,11 @@ export function addRosterRecord(index: Database, unsettled: Unsettled, signed: S
   // The rest of the roster can be built without reading a plain seat.
   const plain = record.kind === 'seat' && !namesOthers(signed);
   index.run(
-    'INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?, ?)',
+    'INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?, ?, ?)',
     subject,
     +ended,
     +plain,
+    (record.kind === 'seat' && record.repository) || null,
     hash,
     JSON.stringify(stored),
   );
@@ -72,10 +74,13 @@ export function addRosterRecord(index: Database, unsettled: Unsettled, signed: S
   if (namesOthers(signed) || namesOthers(last)) updatePeople(index, unsettled);
 }
 
+/** The highest counter counts, and then the highest hash, as on the roster. */
 export function addState(index: Database, signed: Signed<StateRecord>): void {
-  const reader = readerOf(seatOf(signed), signed.record.track);
-  if (supersedes(signed, latestState(index, reader)))
-    index.run('INSERT OR REPLACE INTO states VALUES (?, ?, ?)', reader, signed.hash, JSON.stringify(signed));
+  const { track, counter, state, since, date, clone, codeBranch } = signed.record;
+  const published: PublishedState = { state, since: Date.parse(since), at: Date.parse(date), clone, codeBranch };
+  const add = `INSERT OR REPLACE INTO states SELECT ?1, ?2, ?3, ?4
+    WHERE NOT EXISTS (SELECT 1 FROM states WHERE reader = ?1 AND (counter, hash) >= (?2, ?3))`;
+  index.run(add, readerOf(seatOf(signed), track), counter, signed.hash, JSON.stringify(published));
 }
 
 /** Every record is news of its machine. One that is not `automatic` is news of its seat too. */

@@ -32,7 +32,9 @@ export function setMeta(index: Database, name: MetaName, value: string): void {
   index.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', name, value);
 }
 
+/** Every call starts with this, and so sees all that other processes have indexed by then. */
 export function readStamp(index: Database): Stamp {
+  index.mayHaveChanged();
   return parseRow<Stamp>(getMeta(index, 'stamp')) ?? {};
 }
 

@@ -23,6 +23,8 @@ export const SHORTEST_PREFIX = 3;
 /** Runs a query whose `messages` table is called `m`, from its FROM on. */
 export function selectMessages(index: Database, from: string, ...values: SqlValue[]): StoredMessage[] {
   type Row = { n: number; thread: string; hidden: number; header: string };
+  // A message may be from a seat that has joined since the roster was read.
+  index.mayHaveChanged();
   return index
     .all<Row>(`SELECT m.n, m.thread, m.hidden, m.header FROM ${from}`, ...values)
     .map(({ n, thread, hidden, header }) => ({

@@ -1,13 +1,14 @@
-import type { Reader, SeatId } from '../../mail/names.ts';
-import type { MailRecord, RosterRecord, Signed, StateRecord } from '../../mail/records.ts';
+import type { SeatId } from '../../mail/names.ts';
+import type { RosterRecord, Signed } from '../../mail/records.ts';
 import { buildRoster, type Machine, type Roster } from '../../mail/roster.ts';
 import { type Database, parseRow, type SqlValue } from '../database.ts';
 
-const built = new WeakMap<Database, { lastChange?: string; roster: Roster }>();
+const built = new WeakMap<Database, { revision: number; lastChange?: string; roster: Roster }>();
 
-const CURRENT = 'ended = 0 AND expired = 0';
+/** The rows of `roster` that it is made of now. */
+export const CURRENT = 'ended = 0 AND expired = 0';
 
-function selectSigned<R extends MailRecord>(index: Database, from: string, ...values: SqlValue[]): Signed<R>[] {
+function selectSigned(index: Database, from: string, ...values: SqlValue[]): Signed<RosterRecord>[] {
   return parseRow(index.value<string>(`SELECT '[' || group_concat(signed) || ']' FROM ${from}`, ...values) ?? '[]');
 }
 
@@ -29,19 +30,24 @@ function loadRoster(index: Database): Roster {
   });
 }
 
+/** A listing asks for it several times a row, so it is checked against the index only when that may have changed. */
 export function readRoster(index: Database): Roster {
+  const known = built.get(index);
+  if (known?.revision === index.revision) return known.roster;
   const lastChange = index.value<string>(`SELECT hash || (SELECT group_concat(value) FROM meta
     WHERE name IN ('epoch', 'expiry')) FROM roster ORDER BY rowid DESC LIMIT 1`);
-  const known = built.get(index);
-  if (known && known.lastChange === lastChange) return known.roster;
-  const roster = loadRoster(index);
-  built.set(index, { lastChange, roster });
+  const roster = known && known.lastChange === lastChange ? known.roster : loadRoster(index);
+  built.set(index, { revision: index.revision, lastChange, roster });
   return roster;
+}
+
+export function repositoriesOfSeats(index: Database): string[] {
+  return index.column(`SELECT DISTINCT repository FROM roster WHERE ${CURRENT} AND repository NOT NULL`);
 }
 
 /** The last word on a seat or a track, even one that is retired, expired or released. */
 export function latestRosterRecord(index: Database, subject: string): Signed<RosterRecord> | undefined {
-  return selectSigned<RosterRecord>(index, 'roster WHERE subject = ?', subject)[0];
+  return selectSigned(index, 'roster WHERE subject = ?', subject)[0];
 }
 
 export function hasExpired(index: Database, seat: SeatId): boolean {
@@ -51,19 +57,6 @@ export function hasExpired(index: Database, seat: SeatId): boolean {
 /** Every seat that has ever had this identity. It reads them all. */
 export function seatsEverCalled(index: Database, identity: string): SeatId[] {
   return index.column("SELECT subject FROM roster WHERE substr(subject, 25) = '/' || ?", identity);
-}
-
-/** The latest state of each seat and track on the roster. `of` narrows that to a machine, or to a seat and its tracks. */
-export function publishedStates(index: Database, of = ''): Signed<StateRecord>[] {
-  // A machine may have had very many seats, and a seat has had few tracks.
-  const readers = of.includes('/')
-    ? "subject BETWEEN ?1 AND ?1 || '$' AND NOT (ended OR expired)"
-    : `${CURRENT} AND substr(subject, 1, length(?1)) = ?1`;
-  return selectSigned(index, `states WHERE reader IN (SELECT subject FROM roster WHERE ${readers})`, of);
-}
-
-export function latestState(index: Database, reader: Reader): Signed<StateRecord> | undefined {
-  return selectSigned<StateRecord>(index, 'states WHERE reader = ?', reader)[0];
 }
 
 /** The hashes of the records that the roster and its seats' states are made of now. */

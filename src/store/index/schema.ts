@@ -20,9 +20,9 @@ export const INDEX_SCHEMA: Schema = {
     CREATE INDEX outbox_lost ON outbox (lost, path);
     CREATE TABLE problems (path TEXT PRIMARY KEY, kind TEXT, cause TEXT) WITHOUT ROWID;
     CREATE TABLE attachments (hash TEXT, position INT, blob TEXT, PRIMARY KEY (hash, position, blob)) WITHOUT ROWID;
-    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, expired INT, plain INT, hash TEXT, signed TEXT);
+    CREATE TABLE roster (subject TEXT UNIQUE, ended INT, expired INT, plain INT, repository TEXT, hash TEXT, signed TEXT);
     CREATE INDEX roster_current ON roster (ended, expired);
-    CREATE TABLE states (reader TEXT UNIQUE, hash TEXT, signed TEXT);
+    CREATE TABLE states (reader TEXT UNIQUE, counter INT, hash TEXT, state TEXT);
     CREATE TABLE activity (seat TEXT PRIMARY KEY, at INT, branch TEXT, lifetime INT, expired INT) WITHOUT ROWID;
     CREATE INDEX activity_expiry ON activity (expired, at + lifetime) WHERE lifetime NOT NULL;
     CREATE INDEX activity_machines ON activity (at) WHERE length(seat) = 24;
