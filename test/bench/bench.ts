@@ -1,6 +1,7 @@
 // npm run bench [-- part…]. It prints Markdown tables. docs/performance.md has the method.
 
 import { World } from '../support/world.ts';
+import { timeTheBoard } from './board.ts';
 import { countCharacters } from './characters.ts';
 import { timeAwait, timeRareCommands, timeReads, timeWrites } from './commands.ts';
 import { timeDoorbell } from './doorbell.ts';
@@ -98,6 +99,7 @@ const PARTS: Record<string, () => Promise<Record<string, Column>>> = {
     const world = new World();
     return countCharacters(world).finally(() => world.close());
   },
+  page: async () => ({ '100,000': await measure((world, column) => timeTheBoard(world, 100_000, column)) }),
   disk: async () => ({ Result: await measure(timeDiskRemote) }),
   sharing: async () => ({ Result: await measure(timeSharedPushes) }),
   http: async () => ({ Result: await measure(timeHttpRemote) }),
@@ -114,6 +116,7 @@ const BY_REQUEST: typeof PARTS = {
   'teamwork-small': () => measureTeam(1000, timeTeamwork),
   joining: async () => ({ ...(await joining(100_000)), ...(await joining(1_000_000)) }),
   'joining-large': () => joining(100_000),
+  'page-small': async () => ({ '1,000': await measure((world, column) => timeTheBoard(world, 1000, column)) }),
   million: async () => ({ '1,000,000': await everyday({ messages: 1_000_000 }) }),
 };
 
