@@ -35,8 +35,9 @@ export interface NeedsYou {
 const FORGOTTEN_AFTER_MS = 24 * 60 * 60_000;
 
 function blockedElsewhere(store: Store, states: States): Stuck[] {
+  const roster = readRoster(store.index);
   return [...states].flatMap(([reader, { state, since, boundAt }]) => {
-    if (state !== 'blocked' || boundAt !== undefined || !canHold(readRoster(store.index), reader)) return [];
+    if (state !== 'blocked' || boundAt !== undefined || !canHold(roster, reader)) return [];
     const heard = lastActivityOn(store.index, machineOf(reader));
     if (Date.now() - heard > FORGOTTEN_AFTER_MS) return [];
     const detail = `It is waiting at a dialog. Its machine was last heard from ${relativeTime(isoTime(heard), Date.now())}.`;
@@ -59,6 +60,9 @@ export function needsYou(store: Store): NeedsYou {
   noteDialogs(store);
   const states = readStates(store);
   const here = stuckHere(store, (occupant) => blockedSince(occupant) !== undefined);
-  const stuck = [...here, ...blockedElsewhere(store, states), ...stalledTasks(store, states)];
+  const stuck = [
+    ...here,
+    ...store.index.snapshot(() => [...blockedElsewhere(store, states), ...stalledTasks(store, states)]),
+  ];
   return { total: ownerMail + stuck.length, ownerMail, stuck };
 }

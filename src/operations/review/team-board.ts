@@ -50,9 +50,7 @@ function cardOf(store: Store, id: string, states: States): TaskCard | [] {
   };
 }
 
-export async function teamBoard(context: Context, limit: number): Promise<TeamBoard> {
-  const { store } = context;
-  const { tasks: _, ...board } = await BOARD.run(context, { limit }, {});
+function columnsOf(store: Store, limit: number): TeamBoard['columns'] {
   const states = readStates(store);
   const column = (ids: string[]): TeamBoard['columns'][Column] => ({
     cards: ids.slice(0, limit).flatMap((id) => cardOf(store, id, states)),
@@ -62,12 +60,16 @@ export async function teamBoard(context: Context, limit: number): Promise<TeamBo
   const stalled = new Set(taken.filter((task) => isStalled(store, task, states)));
   const idsOf = (tasks: { id: string }[]): string[] => tasks.map(({ id }) => id);
   return {
-    ...board,
-    columns: {
-      open: column(idsOf(tasksThatAre(store.index, 'open'))),
-      held: column(idsOf(taken.filter((task) => !stalled.has(task)))),
-      stalled: column(idsOf([...stalled])),
-      closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MOST_LOOKED_AT)),
-    },
+    open: column(idsOf(tasksThatAre(store.index, 'open'))),
+    held: column(idsOf(taken.filter((task) => !stalled.has(task)))),
+    stalled: column(idsOf([...stalled])),
+    closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MOST_LOOKED_AT)),
   };
+}
+
+export async function teamBoard(context: Context, limit: number): Promise<TeamBoard> {
+  const { store } = context;
+  const { tasks: _, ...board } = await BOARD.run(context, { limit }, {});
+  // A task that changes meanwhile must be in one column, and not in two or none.
+  return { ...board, columns: store.index.snapshot(() => columnsOf(store, limit)) };
 }

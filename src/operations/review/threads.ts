@@ -100,10 +100,10 @@ export async function listThreads(context: Context, options: HistoryOptions): Pr
   const { store } = context;
   const { filter } = await prepareFilter(context, { ...options, all: true });
   const { ids, more } = latestOfThreads(store.index, filter, options.limit || DEFAULT_LIMIT);
-  return {
-    rows: ids.flatMap((id) => getMessage(store.index, id) ?? []).map((latest) => threadRow(store, latest)),
-    more,
-  };
+  const rows = store.index.snapshot(() =>
+    ids.flatMap((id) => getMessage(store.index, id) ?? []).map((latest) => threadRow(store, latest)),
+  );
+  return { rows, more };
 }
 
 /** What `search` finds, and any message whose id was typed. */

@@ -24,6 +24,11 @@ import { forThePage } from './wording.ts';
 
 type Request<F extends Fields = Fields, Result = unknown> = Omit<Operation<F, Result>, 'describe'>;
 
+/** Small reads cost far less under one lock than under one each. It holds writers up, so it is for what is quick. */
+function atOneMoment<Result>({ store }: Context, read: () => Result): Result {
+  return store.index.snapshot(read);
+}
+
 function view<F extends Fields, Result>(input: F, run: Request<F, Result>['run']): Request<F, Result> {
   return { input, run, readOnly: true, page: Object.keys(input) };
 }
@@ -45,7 +50,7 @@ const VIEWS = {
   pastChoices: view({}, pastChoices),
   needsYou: view({}, ({ store }) => needsYou(store)),
   events: view({}, recentEvents),
-  needs: view(LIMIT, (context, { limit }) => needs(context, limit || DEFAULT_LIMIT)),
+  needs: view(LIMIT, (context, { limit }) => atOneMoment(context, () => needs(context, limit || DEFAULT_LIMIT))),
   board: view(LIMIT, (context, { limit }) => teamBoard(context, limit || DEFAULT_LIMIT)),
   timeline: view(
     { since: required(wholeNumber('In milliseconds')), until: required(wholeNumber('In milliseconds')), ...LIMIT },
@@ -63,7 +68,7 @@ const VIEWS = {
       diagram: toggle('Give its lanes'),
       at: text('id', 'A message to show'),
     },
-    (context, { thread, ...place }) => readThread(context, thread, place),
+    (context, { thread, ...place }) => atOneMoment(context, () => readThread(context, thread, place)),
   ),
   message: view(MESSAGE_ID, (context, { id }) => wholeMessage(context, id)),
   original: view(MESSAGE_ID, (context, { id }) => original(context, id)),

@@ -20,6 +20,9 @@ function slowest(tracks: Recipient[]): Recipient {
   return tracks.reduce((least, next) => (progress(next) < progress(least) ? next : least));
 }
 
+/** A label runs towards the side that has more room. */
+const sideOf = (lane: number, lanes: string[]): string => (lane >= lanes.length / 2 ? 'on-the-right' : '');
+
 function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }): VNode {
   const { route } = useSession();
   const origin = lanes.indexOf(message.from);
@@ -28,7 +31,7 @@ function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }):
   const span = { '--first': Math.min(...touched), '--last': Math.max(...touched) };
   return (
     <a
-      class={`step ${message.resolution ? 'answer' : ''}`}
+      class={`step ${message.resolution ? 'answer' : ''} ${sideOf(span['--first'], lanes)}`}
       style={span}
       href={linkTo({ ...withThread(route, message.thread, message.id), diagram: undefined })}
       aria-current={route.at === message.id}
@@ -55,7 +58,7 @@ function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }):
 function Mark({ step, lanes }: { step: TaskStep; lanes: string[] }): VNode {
   const lane = lanes.indexOf(withoutTrack(step.seat));
   return (
-    <div class={`deed ${lane >= lanes.length / 2 ? 'leftward' : ''}`} style={{ '--lane': lane }} data-did={step.did}>
+    <div class={`deed ${sideOf(lane, lanes)}`} style={{ '--lane': lane, '--last': lane }} data-did={step.did}>
       <Time at={step.at} />
       <span class="origin" />
       <span class="label" title={step.reason}>

@@ -40,7 +40,7 @@ export function KeyList(): VNode {
         <summary>Licences of the code in this page</summary>
         <pre class="source">{licences}</pre>
       </details>
-      <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
+      <button type="button" autofocus onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
         Close
       </button>
     </dialog>

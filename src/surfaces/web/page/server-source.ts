@@ -4,6 +4,9 @@ import { parseMail, Refusal, type Source } from './source.ts';
 const RETRY_MS = 1000;
 const HIDDEN_POLL_MS = 10_000;
 
+/** Aborting it makes the page ask the server again at once. */
+let turn = new AbortController();
+
 interface Posting {
   files?: File[];
   signal?: AbortSignal;
@@ -59,7 +62,6 @@ function rest(milliseconds: number, signal: AbortSignal): Promise<unknown> {
 /** A browser opens only six connections to a server, so a hidden tab asks now and then instead of holding one. */
 const follow: Source['follow'] = async (changed) => {
   let known: string | undefined;
-  let turn = new AbortController();
   document.addEventListener('visibilitychange', () => turn.abort());
   for (;;) {
     turn = new AbortController();
@@ -81,7 +83,10 @@ const follow: Source['follow'] = async (changed) => {
 
 export function serverSource(): Source {
   const taken = takeToken();
-  addEventListener('hashchange', ({ oldURL }) => takeToken(oldURL));
+  addEventListener(
+    'hashchange',
+    ({ oldURL, newURL }) => newURL.includes('#token=') && takeToken(oldURL).then(() => turn.abort()),
+  );
   return {
     read: ask,
     write: ask,
