@@ -40,6 +40,21 @@ export function stateCells(seat: SeatAtWork & { type: SeatType }, terminal: Term
   return [[state, STATE_COLOURS[state]], terminal.ago(since), hasOldNews(seat) && [terminal.ago(heardAt), 'yellow']];
 }
 
+const FEWEST_ROWS = 3;
+
+/** Cuts the longest sections until the board has no more than this many lines. */
+export function fitBoard(board: Board, lines: number): Board {
+  const { seats, tasks, reservations, owed } = board;
+  const lengths = [seats, tasks, reservations, owed].map(({ length }) => length);
+  // Each section has a title and a blank line, and one with rows has their headings too.
+  const linesWith = (most: number): number =>
+    lengths.reduce((sum, length) => sum + 2 + (length && 1 + Math.min(length, most)), 0);
+  let most = Math.max(...lengths);
+  while (most > FEWEST_ROWS && linesWith(most) > lines) most--;
+  const cut = <Row>(rows: Row[]): Row[] => rows.slice(0, most);
+  return { ...board, seats: cut(seats), tasks: cut(tasks), reservations: cut(reservations), owed: cut(owed) };
+}
+
 export function boardText({ seats, tasks, reservations, owed, total, stale }: Board, terminal: Terminal): string {
   const section = (title: string, all: number, headings: string[], rows: Cell[][]): string => {
     const rest = all > rows.length ? `, ${all - rows.length} not shown (--limit 0 shows all)` : '';

@@ -5,7 +5,7 @@ import { type StandIn, startAgent } from '../support/stand-in.ts';
 import { useWorld } from '../support/team.ts';
 import { Tmux } from '../support/tmux.ts';
 import { type Clone, isRunning, until } from '../support/world.ts';
-import { setClock } from '../sync/tools.ts';
+import { openLibrary, setClock } from '../sync/tools.ts';
 import { unread } from './crew.ts';
 
 const MINUTE = 60_000;
@@ -189,4 +189,14 @@ test('where repositories share a mailbox, seats and messages say which they are 
   expect(await rowOf(app, 'laptop/lead', 'seats')).toMatchObject({ repository: 'remote' });
   expect((await laptop.json('inbox --as lead')).messages).toMatchObject([{ repository: 'app' }]);
   expect((await laptop.run(`read ${id} --as lead`)).stdout).toMatch(/^From: desk\/bob \(.*app/m);
+});
+
+test('on a terminal the board fits the screen, and says what it leaves out', async () => {
+  const laptop = await useWorld().machine('laptop', 'lead');
+  const mailbox = await openLibrary(laptop, 'lead');
+  await Promise.all(Array.from({ length: 60 }, (_, n) => mailbox.send({ to: 'admin', task: true, body: `Task ${n}` })));
+  await mailbox.close();
+  const { stdout } = await laptop.run('board --format text');
+  expect(stdout.split('\n')).toHaveLength(40);
+  expect(stdout).toMatch(/^2 seats\n(.*\n){4}60 tasks, \d+ not shown/);
 });

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { messageOf } from '../../mail/errors.ts';
-import { showMachine } from '../../mail/roster.ts';
+import { knownMachine, showMachine } from '../../mail/roster.ts';
 import { count } from '../../mail/text.ts';
 import { checkAll } from '../../setup/all-parts.ts';
 import type { Finding } from '../../setup/part.ts';
@@ -37,7 +37,7 @@ function checkGit(store: Store): Finding {
 
 function checkMachine(store: Store): Finding {
   const roster = readRoster(store.index);
-  const machine = roster.machines.get(store.machine ?? '');
+  const machine = knownMachine(roster, store.machine);
   if (!machine) return wrong('machine', NOT_JOINED, 'mailbox init');
   const name = showMachine(roster, machine.fingerprint, machine.name);
   if (machine.revoked) return wrong('machine', REVOKED_KEY);

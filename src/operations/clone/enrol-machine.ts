@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
 import { fingerprintOf, type MachineKey } from '../../mail/machine-key.ts';
 import { ADMIN, CI_SERVICE, parseName } from '../../mail/names.ts';
-import type { Machine } from '../../mail/roster.ts';
+import { knownMachine, type Machine } from '../../mail/roster.ts';
 import { generateKey } from '../../mail/signatures.ts';
 import { append, nextDate, startBranch, type Write } from '../../store/branch/append.ts';
 import { readRef } from '../../store/branch/refs.ts';
@@ -40,7 +40,7 @@ function writeMachine(store: Store, write: Write, asked: string | undefined, fal
   const roster = readRoster(store.index);
   const known = roster.machines.get(store.machine ?? '');
   if (known?.revoked) throw new MailboxError('bad_key', REVOKED_KEY);
-  const name = asked ?? known?.name ?? fallback;
+  const name = asked ?? knownMachine(roster, store.machine)?.name ?? fallback;
   if (known?.name === name && known.goneMarks.length === 0) return known;
   if (known?.name !== name && roster.holders.has(name)) {
     throw new MailboxError(

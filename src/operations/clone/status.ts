@@ -1,5 +1,5 @@
 import { readerOf } from '../../mail/names.ts';
-import { showMachine, showSeat } from '../../mail/roster.ts';
+import { knownMachine, showMachine, showSeat } from '../../mail/roster.ts';
 import { isoTime } from '../../mail/text.ts';
 import { fileProblems, outboxCounts } from '../../store/index/read-files.ts';
 import { inboxCounts } from '../../store/index/read-messages.ts';
@@ -53,7 +53,7 @@ async function status(context: Context): Promise<Status> {
   sayIfPartial(context);
   ensureCourier(store);
   const roster = readRoster(store.index);
-  const machine = roster.machines.get(store.machine ?? '');
+  const machine = knownMachine(roster, store.machine);
   const waiting = roster.seats
     .values()
     .filter((seat) => seat.machine === machine)

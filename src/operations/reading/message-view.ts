@@ -10,7 +10,7 @@ import type { Store } from '../../store/store.ts';
 import { shownRepository } from '../../sync/code-repository.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { TaskView } from '../teamwork/task-view.ts';
-import { isLateAnswer, showPool, taskViewOf } from '../teamwork/task-view.ts';
+import { isLateAnswer, showPool, taskStateOf, taskViewOf } from '../teamwork/task-view.ts';
 import { isOwed } from './recipient-state.ts';
 
 export const DEFAULT_LIMIT = 50;
@@ -78,7 +78,7 @@ export function summarise(store: Store, message: StoredMessage): MessageSummary 
     salience,
     verified: Boolean(message.sender),
     ...(repository && { repository }),
-    ...(message.task && { task: taskViewOf(store, message)?.state }),
+    ...(message.task && { task: taskStateOf(store, message)?.state }),
     ...(reply === 'required' && { owed: isOwed(store, message) }),
   };
 }

@@ -18,7 +18,7 @@ import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
 import { type SeatAtWork, seatDescriber } from '../roster/seat-at-work.ts';
 import { readStates, type States, stateOfSeat } from '../roster/seat-states.ts';
 import { allReservations, type ReservationView, reservationView } from './reservations.ts';
-import { taskViewOf } from './task-view.ts';
+import { showPool, taskStateOf } from './task-view.ts';
 
 export interface BoardSeat extends SeatAtWork {
   seat: string;
@@ -78,8 +78,8 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
   const unclosed = unclosedTasks(store.index, limit);
   const tasks = unclosed.messages.map((message) => {
     const { id, subject, date } = message;
-    const { state = 'open', holder = null, pool = [] } = taskViewOf(store, message, states) ?? {};
-    return { id, subject, state, holder, from: senderOf(roster, message), pool, date };
+    const { state = 'open', holder = null } = taskStateOf(store, message, states) ?? {};
+    return { id, subject, state, holder, from: senderOf(roster, message), pool: showPool(store, message), date };
   });
   const reservations = allReservations(store).sort((a, b) => (a.until ?? 0) - (b.until ?? 0));
   const debts = owedAnswers(
@@ -107,7 +107,7 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
 export const BOARD = operation({
   describe: 'Show who is doing what on every machine: seats, tasks that are not closed, reservations and answers owed.',
   input: {
-    limit: wholeNumber('How many rows of each; 0 for all. The default is 50, or 12 on a terminal'),
+    limit: wholeNumber('How many rows of each; 0 for all. The default is 50, or what fits a terminal'),
     ...AS,
     ...OFFLINE,
   },

@@ -53,19 +53,25 @@ function lastRelease(store: Store, id: string): TaskView['released'] {
   return ending && { by: showHolder(store, last.holder), reason: ending.reason ?? null };
 }
 
-/** Undefined for a message that is no task. */
-export function taskViewOf(store: Store, message: StoredMessage, states?: States): TaskView | undefined {
-  const { id, task } = message;
+/** Undefined for a message that is no task, as is `taskViewOf`. */
+export function taskStateOf(
+  store: Store,
+  { id, task }: StoredMessage,
+  states?: States,
+): Pick<TaskView, 'state' | 'holder'> | undefined {
   const standing = task && getTask(store.index, id);
   if (!standing) return undefined;
   const { state, holder } = standing;
-  const pool = showPool(store, message);
-  if (!holder) return { state, holder: null, pool, released: state === 'open' ? lastRelease(store, id) : undefined };
   return {
     state: state === 'held' && isStalled(store, standing, states) ? 'stalled' : state,
-    holder: showHolder(store, holder),
-    pool,
+    holder: holder ? showHolder(store, holder) : null,
   };
+}
+
+export function taskViewOf(store: Store, message: StoredMessage, states?: States): TaskView | undefined {
+  const now = taskStateOf(store, message, states);
+  const released = now?.state === 'open' ? lastRelease(store, message.id) : undefined;
+  return now && { ...now, pool: showPool(store, message), released };
 }
 
 /** Whether this is a `done` or `refused` for a task from a seat that no longer held it, which closes nothing. */

@@ -1,13 +1,13 @@
-import { BOARD } from '../../../operations/teamwork/board.ts';
+import { BOARD, type Board } from '../../../operations/teamwork/board.ts';
 import { CANCEL } from '../../../operations/teamwork/cancel.ts';
 import { RELEASE } from '../../../operations/teamwork/release.ts';
 import { RESERVE } from '../../../operations/teamwork/reserve.ts';
 import { TAKE } from '../../../operations/teamwork/take.ts';
 import { envelope } from '../../../output/envelope.ts';
-import { boardText, reservedText, seatForPipe } from '../../../output/teamwork.ts';
+import { boardText, fitBoard, reservedText, seatForPipe } from '../../../output/teamwork.ts';
 import { command, handingOver, performing, withMaxWait } from '../command.ts';
 
-const ROWS_ON_A_SCREEN = 12;
+const USUAL_SCREEN_LINES = 40;
 
 export const COMMANDS = {
   take: command({
@@ -35,13 +35,12 @@ export const COMMANDS = {
     reservedText,
   ),
 
-  board: command({
-    ...performing(BOARD, ['board'], (cli, board) =>
-      cli.print(board, (terminal) => boardText(board, terminal), { ...board, seats: board.seats.map(seatForPipe) }),
-    ),
-    prepare: async (cli, typed) => ({
-      ...typed,
-      limit: typed.limit ?? (cli.format === 'text' ? ROWS_ON_A_SCREEN : undefined),
-    }),
+  board: performing(BOARD, ['board'], (cli, board, { limit }) => {
+    const onScreen = (): Board =>
+      limit === undefined ? fitBoard(board, process.stdout.rows || USUAL_SCREEN_LINES) : board;
+    return cli.print(board, (terminal) => boardText(onScreen(), terminal), {
+      ...board,
+      seats: board.seats.map(seatForPipe),
+    });
   }),
 };
