@@ -1,5 +1,6 @@
+import type { Roster } from '../mail/roster.ts';
 import { oneLine } from '../mail/text.ts';
-import { repositoriesOfSeats } from '../store/index/read-roster.ts';
+import { readRoster, repositoriesOfSeats } from '../store/index/read-roster.ts';
 import { fact, hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import { askGit, userPlace } from '../system/git.ts';
@@ -46,12 +47,13 @@ export function repositoryName(store: Store, { afresh = false } = {}): string {
   return name;
 }
 
-const knownRepositories = new WeakMap<Store, Set<string | undefined>>();
+const knownRepositories = new WeakMap<Roster, Set<string | undefined>>();
 
 /** A message's or a seat's repository is worth showing only where more than one shares the mailbox. */
 export function shownRepository(store: Store, repository: string | undefined): string | undefined {
   if (!repository) return undefined;
-  const known = knownRepositories.get(store) ?? new Set([knownName.get(store), ...repositoriesOfSeats(store.index)]);
-  knownRepositories.set(store, known);
+  const roster = readRoster(store.index);
+  const known = knownRepositories.get(roster) ?? new Set([knownName.get(store), ...repositoriesOfSeats(store.index)]);
+  knownRepositories.set(roster, known);
   return [...known].some((other) => other && other !== repository) ? repository : undefined;
 }
