@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { oneMachine } from '../support/team.ts';
+import { oneMachine, useWorld } from '../support/team.ts';
 import { BROWSER, startUi } from './browser.ts';
 import { mailboxOf, sendNotes } from './library.ts';
 import { eventually, usePages } from './pages.ts';
@@ -26,6 +26,28 @@ describe.skipIf(!BROWSER)('answering from the page', () => {
 
     await page.getByLabel('seat', { exact: true }).selectOption('laptop/carol');
     await eventually(() => page.locator('.row .excerpt').allInnerTexts()).toEqual(['']);
+  });
+
+  test('a person answers mail for their other machine, which says which repository it is from', async () => {
+    const world = useWorld();
+    const laptop = await world.machine('laptop', 'ben --standing');
+    const app = world.folder('app');
+    app.git('init -b main');
+    await app.json(['init', '--machine', 'desk', '--remote', world.remote]);
+    for (const seat of ['bob', 'ben --standing --same-as laptop/ben']) await app.json(`register ${seat}`);
+    await laptop.json('register ben --standing --same-as desk/ben');
+    const { id } = await app.send('bob', 'desk/ben', 'May I?', '--reply required --require-sync');
+    const page = await open((await startUi(laptop)).url);
+    await page.locator('.row .tag').getByText('app').waitFor();
+    await page.getByRole('link', { name: 'Needs you 1' }).click();
+    await eventually(() => page.locator('section .subject').allInnerTexts()).toEqual(['May I?']);
+    await page.getByRole('link', { name: 'May I?' }).click();
+    expect(await page.locator('.facts').innerText()).toContain('In app');
+    await page.getByRole('button', { name: 'Reply as ben' }).click();
+    await page.keyboard.type('Yes');
+    await page.keyboard.press('Control+Enter');
+    await page.getByText('No answer is owed').waitFor();
+    expect((await app.json(`await ${id} --as bob`)).answers).toMatchObject([{ from: 'laptop/ben', body: 'Yes' }]);
   });
 
   test('`r` after a partial answer finishes it, and the form says whom it goes to', async () => {
