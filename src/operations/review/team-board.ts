@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
 import { readStates, type States } from '../roster/seat-states.ts';
-import { BOARD, type Board } from '../teamwork/board.ts';
+import { type Board, boardOf } from '../teamwork/board.ts';
 import { isStalled, type TaskView, taskViewOf } from '../teamwork/task-view.ts';
 import { ownerWhoSent } from './owners.ts';
 import { taskSteps } from './task-steps.ts';
@@ -30,7 +30,7 @@ export interface TaskCard extends TaskView {
 
 export type Column = Exclude<TaskState, 'done' | 'refused' | 'cancelled'> | 'closed';
 
-export interface TeamBoard extends Omit<Board, 'tasks'> {
+export interface TeamBoard extends Omit<Board, 'tasks' | 'stale'> {
   columns: Record<Column, { cards: TaskCard[]; total: number }>;
 }
 
@@ -50,8 +50,7 @@ function cardOf(store: Store, id: string, states: States): TaskCard | [] {
   };
 }
 
-function columnsOf(store: Store, limit: number): TeamBoard['columns'] {
-  const states = readStates(store);
+function columnsOf(store: Store, states: States, limit: number): TeamBoard['columns'] {
   const column = (ids: string[]): TeamBoard['columns'][Column] => ({
     cards: ids.slice(0, limit).flatMap((id) => cardOf(store, id, states)),
     total: ids.length,
@@ -67,9 +66,11 @@ function columnsOf(store: Store, limit: number): TeamBoard['columns'] {
   };
 }
 
-export async function teamBoard(context: Context, limit: number): Promise<TeamBoard> {
-  const { store } = context;
-  const { tasks: _, ...board } = await BOARD.run(context, { limit }, {});
+export function teamBoard({ store }: Context, limit: number): TeamBoard {
+  const states = readStates(store);
   // A task that changes meanwhile must be in one column, and not in two or none.
-  return { ...board, columns: store.index.snapshot(() => columnsOf(store, limit)) };
+  return store.index.snapshot(() => {
+    const { tasks: _, ...board } = boardOf(store, states, limit);
+    return { ...board, columns: columnsOf(store, states, limit) };
+  });
 }

@@ -7,6 +7,7 @@ import { owedAnswers, readersThatOwe } from '../../store/index/list-pending.ts';
 import { unclosedTasks } from '../../store/index/read-holds.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import type { Store } from '../../store/store.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
@@ -63,11 +64,7 @@ function seatsInOrder(roster: Roster, states: States): Seat[] {
   return Object.values(groups).flat();
 }
 
-async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: number }): Promise<Board> {
-  const { store } = context;
-  const stale = await freshen(context);
-  if (!context.offline) noteDialogs(store);
-  const states = readStates(store);
+export function boardOf(store: Store, states: States, limit: number): Omit<Board, 'stale'> {
   const describe = seatDescriber(store, states);
   const roster = readRoster(store.index);
   const everyone = seatsInOrder(roster, states);
@@ -99,9 +96,16 @@ async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: numb
     reservations: reservations.slice(0, limit || undefined).map((hold) => reservationView(store, hold)),
     owed,
     total: { seats: everyone.length, tasks: unclosed.total, reservations: reservations.length, owed: debts.total },
-    stale,
     ...partialMark(store),
   };
+}
+
+async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: number }): Promise<Board> {
+  const { store } = context;
+  const stale = await freshen(context);
+  if (!context.offline) noteDialogs(store);
+  const states = readStates(store);
+  return { ...store.index.snapshot(() => boardOf(store, states, limit)), stale };
 }
 
 export const BOARD = operation({

@@ -5,6 +5,7 @@ import { isoTime } from '../../mail/text.ts';
 import type { Call, Context, Place } from '../../operations/call/context.ts';
 import { ticks } from '../../operations/call/on-change.ts';
 import { openMailboxStore } from '../../operations/call/open.ts';
+import { wantHistory } from '../../operations/call/partial-history.ts';
 import { perform } from '../../operations/call/perform.ts';
 import type { HistoryOptions } from '../../operations/reading/history.ts';
 import { extract } from '../../operations/review/export.ts';
@@ -27,7 +28,10 @@ export async function servePage(
   const context = await openContext(place, call);
   const revisions = new Revisions();
   const note = (): void => revisions.note(revisionOf(context.store));
-  await perform(context, note);
+  await perform(context, () => {
+    wantHistory(context.store);
+    note();
+  });
   const server = await listen(context, revisions, port);
   try {
     ready(server.url);
