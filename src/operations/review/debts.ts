@@ -6,7 +6,7 @@ import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { senderOf } from '../../wake/notice.ts';
 import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
-import { taskViewOf } from '../teamwork/task-view.ts';
+import { taskStateOf } from '../teamwork/task-view.ts';
 import { localOwners } from './owners.ts';
 
 /** A request that still waits for an answer. */
@@ -34,7 +34,7 @@ export function debtsOfThread(store: Store, thread: string, limit: number): Debt
     const debtors = readers.filter((reader) => canStillAnswer(store, reader));
     const message = (debtors.length > 0 || readers.length === 0) && getMessage(store.index, id);
     if (!message) continue;
-    const [from, task] = [senderOf(readRoster(store.index), message), taskViewOf(store, message)?.state];
+    const [from, task] = [senderOf(readRoster(store.index), message), taskStateOf(store, message)?.state];
     const owner = localOwners(store).find((seat) => inboxEntry(store.index, seat.id, message)?.owed)?.identity;
     const by = debtors.map((reader) => readerName(store, message, reader));
     if (debts.push({ id, from, subject: message.subject, by, task, owner }) === limit) break;

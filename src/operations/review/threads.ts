@@ -13,7 +13,7 @@ import { requireMessage, resolveThread } from '../call/lookup.ts';
 import { type HistoryOptions, prepareFilter, search } from '../reading/history.ts';
 import { DEFAULT_LIMIT, type MessageSummary, type MessageView, summarise, viewOf } from '../reading/message-view.ts';
 import { canStillAnswer, type RecipientState, recipientState } from '../reading/recipient-state.ts';
-import { taskViewOf } from '../teamwork/task-view.ts';
+import { taskStateOf } from '../teamwork/task-view.ts';
 import { type Debt, debtsOfThread, readerName } from './debts.ts';
 import { localOwners, ownerWhoSent } from './owners.ts';
 import { type TaskStep, taskSteps } from './task-steps.ts';
@@ -89,7 +89,7 @@ function threadRow(store: Store, latest: StoredMessage): Row {
     subject: first.subject,
     excerpt: latest.summary ?? (latest.subject === first.subject ? '' : latest.subject),
     messages: threadLength(store.index, thread),
-    task: debts.find(({ task }) => task)?.task ?? taskViewOf(store, first)?.state,
+    task: debts.find(({ task }) => task)?.task ?? taskStateOf(store, first)?.state,
     owedBy: [...new Set(debts.flatMap(({ by }) => by))],
     forYou: localOwners(store).some(({ id }) => isWaiting(id)),
   };

@@ -8,7 +8,7 @@ import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../call/context.ts';
 import { readStates, type States } from '../roster/seat-states.ts';
-import { taskViewOf } from '../teamwork/task-view.ts';
+import { taskStateOf } from '../teamwork/task-view.ts';
 import { type TaskStep, taskSteps } from './task-steps.ts';
 import { withoutTrack } from './thread-pages.ts';
 
@@ -65,7 +65,7 @@ const overlaps = ({ since, until }: Span, { from, to }: Stint): boolean =>
 function taskIn(store: Store, id: string, span: Span, states: States): TimelineTask | [] {
   const message = getMessage(store.index, id);
   if (!message || Date.parse(message.date) >= span.until) return [];
-  const { state = 'open' } = taskViewOf(store, message, states) ?? {};
+  const { state = 'open' } = taskStateOf(store, message, states) ?? {};
   const steps = taskSteps(store, message)?.filter(({ did }) => did !== 'lost') ?? [];
   const task = { id, thread: message.thread, subject: message.subject };
   const stints = steps
