@@ -124,6 +124,8 @@ async function runGit(
 
 // `--verbose` makes git print even when nothing is new: simple-git sleeps 50 ms after a command that prints nothing.
 const FETCH = [
+  // A third of a large fetch is resolving deltas, for which the store's config allows only one thread.
+  ...['-c', 'pack.threads=2'],
   'fetch',
   '--verbose',
   '--progress',
@@ -145,8 +147,7 @@ export async function fetchBranch(connection: Connection, options: string[] = []
 
 /** Fetches commits by their ids, each with this much of its history, and moves no ref. */
 export async function fetchCommits(connection: Connection, commits: string[], depth: number): Promise<void> {
-  // A third of such a fetch is resolving deltas, for which the store's config allows only one thread.
-  const args = ['-c', 'pack.threads=2', ...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits];
+  const args = [...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits];
   const { ok, output } = await runGit(connection, args);
   if (!ok) throw classifyFailure(output, connection.remote);
 }

@@ -6,7 +6,7 @@ import { formatCommit } from '../../mail/commit-text.ts';
 import { directoryOf } from '../../mail/layout.ts';
 import { isoTime } from '../../mail/text.ts';
 import { getMeta } from '../index/meta.ts';
-import { hasRecord } from '../index/read-files.ts';
+import { hasRecord, isPartial } from '../index/read-files.ts';
 import { lastArrival, lastMark } from '../index/read-messages.ts';
 import { countRosterChanges, currentRosterHashes } from '../index/read-roster.ts';
 import { hint } from '../local/notes.ts';
@@ -122,6 +122,11 @@ function shardsAt(objects: Objects, tip: string): Shard[] {
  * is repeated only when another day has become old, or a few hundred messages and acks have come.
  */
 function oldMailCommit(store: Store, tip: string): NewCommit | undefined {
+  // Every CI job would count afresh before its only push. One in sixteen is enough to keep the tree small.
+  if (isPartial(store) && smallEnough.get(store) === undefined && !tip.startsWith('0')) {
+    smallEnough.set(store, 'not counted');
+    return undefined;
+  }
   const stretch = Math.floor((lastArrival(store.index) + lastMark(store.index)) / RECOUNT_EVERY);
   const state = `${firstKeptDay(Date.now())} ${stretch}`;
   if (smallEnough.get(store) === state) return undefined;

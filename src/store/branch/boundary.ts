@@ -2,12 +2,13 @@
 // boundary: what git calls shallow commits.
 import { rmSync } from 'node:fs';
 import { formatCommit } from '../../mail/commit-text.ts';
-import { FORMAT_FILE, folderOf } from '../../mail/layout.ts';
+import { FORMAT_FILE } from '../../mail/layout.ts';
 import { flush, replaceFile } from '../../system/files.ts';
+import { isDirectory } from '../objects/git-object.ts';
 import { readShallow, shallowFile, withObjects } from '../objects/read-objects.ts';
 import type { Store } from '../store.ts';
 import { productAuthor } from './create-repository.ts';
-import { type Commit, isAncestor } from './history.ts';
+import { type Commit, diffTrees, isAncestor } from './history.ts';
 import { moveRefs, readTips } from './refs.ts';
 
 export function hasBoundary(store: Store): boolean {
@@ -22,7 +23,13 @@ export function cutAtBoundary(store: Store, commits: Commit[]): Commit[] {
   const boundary = readShallow(store.git.cwd);
   return commits.map((commit) => {
     if (!boundary.includes(commit.oid)) return commit;
-    const changes = commit.changes.filter(({ path }) => path === FORMAT_FILE || folderOf(path) === 'roster');
+    const changes = withObjects(store.git.cwd, (objects) => {
+      const [format, roster] = [FORMAT_FILE, 'roster'].map((path) => objects.entryAt(commit.oid, path));
+      const files = isDirectory(roster) ? diffTrees(objects, undefined, roster?.oid, 'roster/') : [];
+      return format
+        ? [{ path: FORMAT_FILE, blob: format.oid, mode: format.mode, how: 'added' as const }, ...files]
+        : files;
+    });
     const message = formatCommit({ title: 'Keep the roster' });
     return { oid: commit.oid, author: productAuthor(), message, changes, isBoundary: true };
   });

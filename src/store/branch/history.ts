@@ -81,7 +81,12 @@ function walk(objects: Objects, range: Range): CommitObject[] | undefined {
   return tips.flatMap(takeLine);
 }
 
-function diffTrees(objects: Objects, before: string | undefined, after: string | undefined, folder = ''): FileChange[] {
+export function diffTrees(
+  objects: Objects,
+  before: string | undefined,
+  after: string | undefined,
+  folder = '',
+): FileChange[] {
   const byName = (tree: string | undefined): Map<string, TreeEntry> =>
     new Map(objects.tree(tree).map((entry) => [isDirectory(entry) ? `${entry.name}/` : entry.name, entry]));
   const [old, now] = [byName(before), byName(after)];

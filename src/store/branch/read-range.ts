@@ -1,7 +1,7 @@
 // Reads a range of any length in bounded memory. Git does the long ones, in other processes, so that both cores work.
 import { git, gitInBackground } from '../../system/git.ts';
 import { printableSeconds } from '../objects/git-object.ts';
-import { Objects, withObjects } from '../objects/read-objects.ts';
+import { Objects, readShallow, withObjects } from '../objects/read-objects.ts';
 import type { Store } from '../store.ts';
 import { cutAtBoundary } from './boundary.ts';
 import { type Commit, type FileChange, listCommits, markMoves, type Range, readShortRange } from './history.ts';
@@ -41,11 +41,16 @@ function parseCommits(output: Buffer): Commit[] {
   return commits;
 }
 
-function commitBatches(store: Store, range: Range): Buffer[] {
+/** Each is input for DESCRIBE_COMMITS. A commit of the boundary is given as its own parent, or git would list its whole tree. */
+function commitBatches(store: Store, range: Range): string[] {
+  const boundary = readShallow(store.git.cwd);
   const oids = listCommits(store, range);
   const size = (oids.indexOf('\n') + 1) * COMMITS_AT_ONCE;
   return Array.from({ length: size && Math.ceil(oids.length / size) }, (_, at) =>
-    oids.subarray(at * size, (at + 1) * size),
+    boundary.reduce(
+      (lines, oid) => lines.replace(oid, `${oid} ${oid}`),
+      oids.toString('latin1', at * size, (at + 1) * size),
+    ),
   );
 }
 
