@@ -10,7 +10,7 @@ import { refresh } from '../store/index/refresh.ts';
 import type { Note } from '../store/local/notes.ts';
 import { waitForLock } from '../store/lock.ts';
 import { asItIsNow, type Store } from '../store/store.ts';
-import { pause } from '../system/pause.ts';
+import { pause, pollUntil } from '../system/pause.ts';
 import { isCrowded, noteCrowding } from './batches.ts';
 import { commitAsUser } from './commit-as-user.ts';
 import type { SyncFailure } from './failures.ts';
@@ -44,7 +44,6 @@ export interface Plan {
 }
 
 interface Turn extends Plan {
-  hasFetched?: boolean;
   onPushed(commit: string): void;
 }
 
@@ -53,6 +52,8 @@ const MOST_RACES = 40;
 const MOST_RACES_WITHOUT_A_WINNER = 3;
 /** A lost push costs as much as one that lands, so losers spread out widely. A growing wait would starve the unlucky. */
 const BACK_OFF_IN_PUSHES = 16;
+/** Batches are spread out already, so a loser has only a few rivals. */
+const BACK_OFF_OF_A_BATCH = 4;
 const LONGEST_BACK_OFF_MS = 3000;
 const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
 
@@ -119,13 +120,17 @@ async function pushQueue(store: Store, connection: Connection, { propose, onPush
   });
 }
 
-/** A clone that has lost with an up-to-date base lets the winner go on, and looks whether it has. That spares a push. */
-async function movesAgain(store: Store, connect: () => Connection, turn: Turn, tryMs: number): Promise<boolean> {
-  if (!turn.givesWay || !turn.hasFetched) return false;
-  const base = readRef(store, 'base');
-  await pause(Math.min(tryMs * (0.5 + Math.random() / 2), LONGEST_BACK_OFF_MS));
-  await fetchAndRebase(store, connect());
-  return readRef(store, 'base') !== base;
+/** A remote on disk can be watched for nothing, which spares a fetch and a push that would lose as well. */
+async function keepsMovingOnDisk({ remote }: Connection, pushMs: number): Promise<boolean> {
+  const tip = peekAtTip(remote);
+  const patienceMs = Math.min(2 * pushMs, LONGEST_BACK_OFF_MS);
+  return tip !== undefined && pollUntil(() => peekAtTip(remote) !== tip, patienceMs);
+}
+
+/** The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes. */
+function backOffMs(pushMs: number, races: number, isBatch: boolean): number {
+  const pushes = isBatch ? BACK_OFF_OF_A_BATCH : races > 0 ? BACK_OFF_IN_PUSHES : 0;
+  return Math.random() * Math.min(pushes * pushMs, LONGEST_BACK_OFF_MS);
 }
 
 /** Hosts have many words for a lost race, so any push that is turned down is followed by a look at the remote. */
@@ -142,12 +147,10 @@ async function pushThroughRaces(store: Store, connect: () => Connection, turn: T
     const isLate = (): boolean => Date.now() > (connection.deadline ?? Number.POSITIVE_INFINITY);
     const saysRace = error.kind === 'race';
     if (isLate()) throw error;
-    // The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes.
-    const backsOff = saysRace && races > 0 && !turn.givesWay;
-    const backedOffMs = backsOff
-      ? Math.random() * Math.min(BACK_OFF_IN_PUSHES * (Date.now() - started), LONGEST_BACK_OFF_MS)
-      : 0;
-    if (backsOff) await pause(backedOffMs);
+    const pushMs = Date.now() - started;
+    const isBatch = Boolean(turn.byPoll) && isCrowded(store);
+    if (saysRace && turn.givesWay && (await keepsMovingOnDisk(connection, pushMs))) return noteCrowding(store, pushMs);
+    if (saysRace && !turn.givesWay) await pause(backOffMs(pushMs, races, isBatch));
     const base = readRef(store, 'base');
     await fetchAndRebase(store, connect()).catch((fetchError) =>
       Promise.reject(fetchError instanceof RemoteError && !saysRace ? error : fetchError),
@@ -158,10 +161,8 @@ async function pushThroughRaces(store: Store, connect: () => Connection, turn: T
       if (error.outcome === 'rejected') withdrawOffers(store);
       throw error;
     }
-    const tryMs = Date.now() - started - backedOffMs;
-    const isMailBehind = unwon === 0 && !turn.propose && hasWork();
-    if (isMailBehind && (races > 0 || isCrowded(store) || (await movesAgain(store, connect, turn, tryMs)))) {
-      noteCrowding(store, tryMs);
+    if (unwon === 0 && (races > 0 || isBatch) && !turn.propose && hasWork()) {
+      noteCrowding(store, pushMs);
       if (turn.givesWay) return;
     }
     if (hasWork() && (races >= MOST_RACES || unwon > MOST_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
@@ -182,8 +183,7 @@ async function talk(store: Store, plan: Turn, deadline: number | undefined): Pro
     mustFetch ||= connection.remote.directory !== undefined || isPublicCheckDue(store, connection.remote);
     if (mustFetch) await fetchAndRebase(store, connection, plan.byPoll);
   });
-  if (plan.push)
-    await recording(store, pushFailure, () => pushThroughRaces(store, connect, { ...plan, hasFetched: mustFetch }));
+  if (plan.push) await recording(store, pushFailure, () => pushThroughRaces(store, connect, plan));
 }
 
 /**

@@ -3,7 +3,7 @@ import { hasQueued } from '../store/index/read-files.ts';
 import { refresh } from '../store/index/refresh.ts';
 import type { Store } from '../store/store.ts';
 import { asItIsNow } from '../store/store.ts';
-import { closeBatch, isCrowded } from './batches.ts';
+import { closeBatch, isBatchOpen, isCrowded } from './batches.ts';
 import { exchange } from './exchange.ts';
 import { retryTime, unlessAhead } from './intervals.ts';
 import { fetchInterval } from './pace.ts';
@@ -19,8 +19,8 @@ export interface Polling {
   beforePush?: () => Promise<void>;
 }
 
-/** For a ping that is lost, and for the first push of a teammate who sends none. */
-const INTERVAL_WITH_A_SIGNAL_MS = 30_000;
+/** With a signal, this finds a push whose ping was lost or never sent. */
+const SLOW_INTERVAL_MS = 30_000;
 
 /** Keeps the clone in step with the remote until the signal aborts. Several loops in a clone share their fetches. */
 export async function pollRemote(opened: Store, { signal, waiting = false, beforePush }: Polling): Promise<void> {
@@ -39,7 +39,9 @@ export async function pollRemote(opened: Store, { signal, waiting = false, befor
       }
       const fetchRetry = retryTime(fetchFailure.get(store));
       const fetchedAt = Math.max(unlessAhead(lastTry, 0), unlessAhead(lastFetch.get(store)?.at, 0));
-      const slowest = !fetchRetry && isSignalTrusted(store) ? INTERVAL_WITH_A_SIGNAL_MS : 0;
+      // Each fetch would replay an open batch, whose push starts with a fetch in any case.
+      const canWait = !fetchRetry && (isSignalTrusted(store) || (beforePush && isBatchOpen(store)));
+      const slowest = canWait ? SLOW_INTERVAL_MS : 0;
       const fetchDue = Math.max(fetchedAt + Math.max(fetchInterval(store, waiting), slowest), fetchRetry);
       const pushAt =
         beforePush && hasQueued(store)

@@ -1,5 +1,7 @@
 // How soon mail is heard of, and what that costs the host: notifications, the signal, and pushes that share.
-import { existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readFileSync, watch, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serveNtfy } from '../support/ntfy.ts';
@@ -12,32 +14,34 @@ import { library } from './team.ts';
 
 const medianAndWorst = (times: number[]) => `${inMs(median(times))}; ${inMs(Math.max(...times))}`;
 
-/** From the moment that a send in this process has committed, which is when a fetch would have brought it. */
+/** The mail comes by a send in this process, whose own few milliseconds are counted too. */
 export async function timeNotifications(world: World, column: Column) {
   const ntfy = await serveNtfy(world);
   const clone = await world.machine('laptop', 'alice');
   const mailbox = await library.openMailbox({ cwd: clone.dir, env: { ...clone.env }, as: 'alice' });
   world.onClose(() => mailbox.close());
   clone.env.MAILBOX_COURIER = undefined;
-  const stream = (await fetch(`${ntfy.urlOf('phone')}/raw`)).body?.getReader();
-  await stream?.read();
-  const ways = {
-    ntfy: ntfy.urlOf('phone'),
-    'a command': `!node -e 'fetch("${ntfy.urlOf('phone')}", { method: "POST", body: "x" })'`,
-  };
-  for (const [name, way] of Object.entries(ways)) {
+  const file = join(world.root, 'told');
+  writeFileSync(file, '');
+  const watcher = watch(file);
+  const [stream] = await once(get(`${ntfy.urlOf('phone')}/raw`), 'response');
+  const ways = [
+    ['ntfy', ntfy.urlOf('phone'), () => once(stream, 'data')],
+    ['a command', `!cat >> ${file}`, () => once(watcher, 'change')],
+  ] as const;
+  // The stream starts with an empty line.
+  await once(stream, 'data');
+  for (const [name, way, heard] of ways) {
     await clone.json(['init', '--notify', way]);
     const times: number[] = [];
     for (let run = 0; run < RUNS; run++) {
       await sleep(700);
-      const heard = async () => {
-        while (!String(Buffer.from((await stream?.read())?.value ?? [])).trim());
-      };
-      times.push(await timed(() => Promise.all([mailbox.send({ to: 'admin', body: 'Hello' }), heard()])));
+      times.push(await timed(() => Promise.all([heard(), mailbox.send({ to: 'admin', body: 'Hello' })])));
     }
     column.set(`From mail reaching the clone to its notification, by ${name}; the worst run`, medianAndWorst(times));
   }
-  await stream?.cancel();
+  watcher.close();
+  stream.destroy();
 }
 
 export async function timeSignal(world: World, column: Column) {

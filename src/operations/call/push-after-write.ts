@@ -35,10 +35,12 @@ function canCountOnCourier({ store }: Context): boolean {
 }
 
 async function pushNow(
-  { store, signal }: Context,
+  context: Context,
   { required, givesWay }: { required: boolean; givesWay: boolean },
   isDone: () => boolean,
 ): Promise<SyncFailure | undefined> {
+  const { store, signal } = context;
+  await bestEffort(context, 'Publishing states', () => publishStates(store));
   const spared = required ? undefined : reasonToSpareRemote(store, courierPid(store) !== undefined);
   if (spared) return { kind: spared.kind, message: spared.message };
   return exchange(store, {
@@ -77,7 +79,6 @@ export async function publish(
     }
     const givesWay = id !== undefined && !required && canCountOnCourier(context);
     const isForABatch = (): boolean => givesWay && isCrowded(store);
-    await bestEffort(context, 'Publishing states', () => publishStates(store));
     const problem = isForABatch()
       ? undefined
       : await pushNow(context, { required, givesWay }, () => isPushed() || isForABatch());

@@ -5,6 +5,7 @@ import { pruneRings, ringsIn } from '../../store/local/rings.ts';
 import { type CourierPost, tryLock, waitForLock } from '../../store/lock.ts';
 import type { Store } from '../../store/store.ts';
 import { deleteOtherIndexes, isIntact } from '../../store/store.ts';
+import { isBatchOpen, isCrowded } from '../../sync/batches.ts';
 import { pollRemote } from '../../sync/poll.ts';
 import { standingProblem } from '../../sync/sync-notes.ts';
 import { updateUserCopy, userCopyIsBehind } from '../../sync/user-copy.ts';
@@ -84,7 +85,8 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   // One slow pane must not hold up the others, so the next look starts without it.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
   await bestEffort(context, 'Looking after agents', () => lookAfterAgents(context));
-  tidyPacks(store, MOST_PACKS_WHEN_IDLE);
+  // Tidying would hold up a batch's push, so most of it waits until the crowd has gone.
+  tidyPacks(store, MOST_PACKS_WHEN_IDLE * (isCrowded(store) ? 3 : 1));
   return ringing.size > 0 || courierHasWork(store);
 }
 
@@ -121,7 +123,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
       const problem = standingProblem(context.store)?.message;
       if (problem !== lastProblem) warn(problem ?? 'The remote is in step again.');
       lastProblem = problem;
-      if (!hasWork || Math.abs(Date.now() - lastTidy) > COPY_EVERY_MS) {
+      if (!hasWork || (Math.abs(Date.now() - lastTidy) > COPY_EVERY_MS && !isBatchOpen(store))) {
         tidy(context);
         lastTidy = Date.now();
       }
