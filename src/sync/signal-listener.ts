@@ -1,9 +1,10 @@
 // Holds a clone's one connection to its signal, and fetches when a ping comes.
-import { setTimeout as sleep } from 'node:timers/promises';
+
 import { readRef } from '../store/branch/refs.ts';
-import { waitForLock } from '../store/lock.ts';
+import { tryLock } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
 import { NtfyError, readTopic, type Topic } from '../system/ntfy.ts';
+import { pause } from '../system/pause.ts';
 import { exchange } from './exchange.ts';
 import { MINUTE, retryTime, SECOND } from './intervals.ts';
 import { fetchInterval } from './pace.ts';
@@ -16,9 +17,6 @@ const TIME_FOR_A_PING_TO_COME_MS = 10 * SECOND;
 const MOST_PINGS_REMEMBERED = 100;
 const NOTE_HEARING_EVERY_MS = 20 * SECOND;
 const REST_AFTER_A_FLOOD_MS = MINUTE;
-
-const rest = (milliseconds: number, signal: AbortSignal): Promise<void> =>
-  sleep(milliseconds, undefined, { signal }).catch(() => {});
 
 /** Turns the pings of one connection into fetches, and notices when they do not match what the remote does. */
 class PingFollower {
@@ -48,7 +46,7 @@ class PingFollower {
       this.wake = new AbortController();
       if (!this.pending) this.judgeTip();
       else if (this.mayFetch) await this.fetchFor(this.pending, signal);
-      await rest(SECOND, this.wake.signal);
+      await pause(SECOND, this.wake.signal);
     }
   }
 
@@ -126,8 +124,11 @@ async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Prom
 
 /** Each process that polls waits its turn to be the one that listens. */
 async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<void> {
-  const unlock = await waitForLock(store.directory, 'signal', () => signal.aborted);
-  if (!unlock) return;
+  let unlock = tryLock(store.directory, 'signal');
+  for (; !unlock; unlock = tryLock(store.directory, 'signal')) {
+    await pause(SECOND / 2, signal);
+    if (signal.aborted) return;
+  }
   try {
     // A listener that was killed has left it.
     heardAt.set(store, undefined);
@@ -136,7 +137,7 @@ async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<
       const stayAwayMs = await listenOnce(store, topic, signal);
       if (!isWithin(started, MINUTE)) failures = 0;
       // A team that lost the server together does not come back together.
-      await rest(
+      await pause(
         Math.max(stayAwayMs, Math.min(SECOND * 2 ** failures, 30 * SECOND) * (0.5 + Math.random() / 2)),
         signal,
       );

@@ -2,14 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Clone, isRunning, until, type Words } from '../support/world.ts';
 
-export const AWKWARD_SUBJECT = `--help <b>é 日本 🎉</b> & "q" 'q' \\n $(touch pwned) \`touch pwned\` =?UTF-8?B?aGk=?=`;
+export const AWKWARD_SUBJECT = `--help <b>é あ日本 🎉</b> & "q" 'q' \\n $(touch pwned) \`touch pwned\` =?UTF-8?B?aGk=?=`;
 
 /** A command that appends what it is given to a file, and what that file holds. */
 export function recorder(clone: Clone, name = 'told') {
   const path = join(clone.world.root, name);
   const events = () =>
     (existsSync(path) ? readFileSync(path, 'utf8') : '').split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
-  return { append: `cat >> ${path}`, events, subjects: () => events().map(({ subject }) => subject) };
+  return { append: `cat /dev/stdin >> ${path}`, events, subjects: () => events().map(({ subject }) => subject) };
 }
 
 export const notifyBy = (clone: Clone, ...ways: string[]) =>

@@ -1,7 +1,7 @@
 import { messageOf } from '../../mail/errors.ts';
 import { refresh } from '../../store/index/refresh.ts';
 import { fact, type Note } from '../../store/local/notes.ts';
-import { pollUntil } from '../../system/pause.ts';
+import { pause } from '../../system/pause.ts';
 import type { Context } from '../call/context.ts';
 import { bestEffort, explain } from '../call/system-errors.ts';
 import { type Channel, channelsOf } from './channels.ts';
@@ -87,7 +87,7 @@ export class Notifier {
       const next = inTurn(owed, last?.key).find((notification) => !mustWait(notification));
       if (!next) {
         for (const { key } of owed) hasWaitedFor.add(key);
-        await pollUntil(() => signal.aborted, HEAD_START_MS, 100);
+        await pause(HEAD_START_MS, signal);
         continue;
       }
       let unlock: (() => void) | undefined;

@@ -19,10 +19,11 @@ const TIME_LIMIT_MS = 60_000;
 const TOO_SLOW = `it had not ended after ${TIME_LIMIT_MS / 1000} s, and was stopped`;
 
 /**
- * The shell waits for the line, which comes once its pid is in the ledger, and notes the program's success itself.
- * So wherever the courier is killed, the next one can tell whether the program ran.
+ * The shell waits for a first line, which comes once its pid is in the ledger, and notes the program's success itself.
+ * So wherever the courier is killed, the next one can tell whether the program ran. `cat` is there because Node's pipes
+ * are sockets, which a program cannot open as /dev/stdin.
  */
-const WRAPPER = `marker=$1; shift; IFS= read -r line && printf '%s\\n' "$line" | "$@" && : > "$marker"`;
+const WRAPPER = 'marker=$1; shift; read -r go && cat | "$@" && : > "$marker"';
 
 function endGroup(leader: number): void {
   try {
@@ -74,7 +75,7 @@ export async function runProgram(
   }, TIME_LIMIT_MS);
   try {
     ledger.noteAttempt(key, processId(pid));
-    child.stdin?.on('error', () => {}).end(`${input}\n`);
+    child.stdin?.on('error', () => {}).end(`go\n${input}\n`);
     const [code, killedBy] = await once(child, 'exit', { signal });
     ledger.closeAttempt(key);
     if (ledger.isDone(key)) return;
