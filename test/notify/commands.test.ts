@@ -4,9 +4,10 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { bury } from '../support/bury.ts';
 import { oneMachine, twoMachines } from '../support/team.ts';
 import { filesUnder, isRunning, PACKAGE_ROOT, until } from '../support/world.ts';
-import { COURIER_ON, DAY, setClock } from '../sync/tools.ts';
+import { COURIER_ON, DAY, isPartial, setClock } from '../sync/tools.ts';
 import { office, test as withTmux } from '../wake/office.ts';
 import { AWKWARD_SUBJECT, courierOf, findings, notifyBy, recorder, replaceCourier, tell } from './tools.ts';
 
@@ -66,6 +67,20 @@ test('a clone that turns it on before its first fetch is told of no old mail', a
   });
   await tell(laptop, 'desk/admin', 'New');
   await again.json('sync');
+  expect(told.subjects()).toEqual(['New']);
+});
+
+test('a clone that joins from the tip is told of no old mail when the rest of the history comes', async () => {
+  const { world, laptop } = await twoMachines();
+  await tell(laptop, 'desk/admin', 'Old');
+  bury(world);
+  const again = world.clone('again', { machine: 'desk', url: `file://${world.remote}` });
+  const told = recorder(again);
+  await notifyBy(again, `!${told.append}`);
+  expect(await isPartial(again)).toBe(true);
+  await tell(laptop, 'desk/admin', 'New');
+  await again.json('sync');
+  expect(await again.subjects('inbox --as admin')).toEqual(['Old', 'New']);
   expect(told.subjects()).toEqual(['New']);
 });
 
