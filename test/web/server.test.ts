@@ -118,7 +118,7 @@ test('misuse is refused before anything is served or written', async () => {
 test("an export holds what history's filters select, and nothing else of the mailbox or the machine", async () => {
   const { world, laptop, desk } = await twoMachines();
   await laptop.json('register carol --role bystander');
-  await laptop.send('carol', 'alice', 'Elsewhere');
+  await laptop.send('carol', 'alice', 'On another matter');
   laptop.git('switch --create orders');
   const question = await laptop.send('alice', 'bob', 'About orders', '--reply required');
   const slip = await laptop.send('alice', 'bob', 'Taken back', ['--attach', laptop.write('a.txt', 'Taken back too')]);
@@ -133,7 +133,7 @@ test("an export holds what history's filters select, and nothing else of the mai
   expect(html).toContain('About orders');
   expect(html).toContain("connect-src 'none'");
   for (const absent of [
-    'Elsewhere',
+    'On another matter',
     'carol',
     'bystander',
     'Taken back',

@@ -50,7 +50,11 @@ function Panels({ board, showMore }: { board: TeamBoard; showMore(): void }): VN
           items={columns[name].cards}
           keyOf={({ id }) => `${name} ${id}`}
           draw={(card) => (
-            <TaskCard card={card} isBlocked={states.get(withoutTrack(card.holder ?? '')) === 'blocked'} />
+            <TaskCard
+              card={card}
+              isClosed={name === 'closed'}
+              isBlocked={states.get(withoutTrack(card.holder ?? '')) === 'blocked'}
+            />
           )}
           showMore={columns[name].cards.length < columns[name].total && showMore}
         />
