@@ -10,6 +10,7 @@ import { perform } from '../../operations/call/perform.ts';
 import type { HistoryOptions } from '../../operations/reading/history.ts';
 import { extract } from '../../operations/review/export.ts';
 import { revisionOf } from '../../operations/review/overview.ts';
+import { teamBoard } from '../../operations/review/team-board.ts';
 import { exportedDocument } from './document.ts';
 import { Revisions } from './revisions.ts';
 import { listen } from './server.ts';
@@ -35,6 +36,8 @@ export async function servePage(
   const server = await listen(context, revisions, port);
   try {
     ready(server.url);
+    // The first board costs twice what later ones do, so it is read while the person goes to the browser.
+    await perform(context, () => teamBoard(context, 1));
     await perform(context, async () => {
       for await (const _ of ticks(context)) note();
     });

@@ -1,7 +1,11 @@
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { useKeptScroll, usePlace } from '../kept-place.ts';
 import { More } from '../parts.tsx';
 import { useSteady } from '../steady.ts';
+
+/** About what a panel has room for. The rest are drawn in the next frame, which opens the board sooner. */
+const ROWS_IN_FIRST_FRAME = 10;
 
 interface Props<Item> {
   title: string;
@@ -18,8 +22,10 @@ interface Props<Item> {
 
 /** A list that scrolls by itself, so that a change in one panel moves nothing in another. */
 export function Panel<Item>({ title, total, tone = '', items, keyOf, draw, empty, showMore }: Props<Item>): VNode {
-  const rows = useSteady(items, keyOf);
-  const scroll = useKeptScroll(usePlace(`board ${title}`), true);
+  const [isWhole, setWhole] = useState(false);
+  useEffect(() => setWhole(true), []);
+  const rows = useSteady(isWhole ? items : items.slice(0, ROWS_IN_FIRST_FRAME), keyOf);
+  const scroll = useKeptScroll(usePlace(`board ${title}`), isWhole);
   return (
     <section class={`panel ${total > 0 ? tone : ''}`} aria-label={title}>
       <h2>
