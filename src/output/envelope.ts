@@ -1,5 +1,5 @@
-// Every line of a body starts with a bar and no other line does, so a body can neither end its envelope nor imitate
-// one. The last line holds the id, which is a hash of the body and so cannot appear in it.
+// Every line of a body starts with `|` and no other line does, so a body cannot close its envelope or fake another. The
+// last line has the id, which is a hash of the body and so cannot appear in it.
 import { count, firstLine, oneLine } from '../mail/text.ts';
 import { MOST_CHARACTERS_AT_ONCE, quoteBody } from '../operations/reading/budget.ts';
 import type { Claim } from '../operations/reading/claim.ts';
@@ -10,15 +10,15 @@ import { isLabel, someNames } from './data.ts';
 import type { Wording } from './wording.ts';
 
 export interface Layout extends Wording {
-  /** Leaves out what the other lines already say. */
+  /** Omits redundant headers, to save a model's tokens. */
   brief?: boolean;
-  /** Its reader knows that the mail is its own, so a sole recipient goes unnamed. */
+  /** The reader is the recipient, so `To` is omitted if there is no other. */
   isOwn?: boolean;
-  /** Prints the body from this character, and only as much as an agent is given at once. */
+  /** Prints the body from this character, up to MOST_CHARACTERS_AT_ONCE. */
   offset?: number;
 }
 
-/** Without `may`, its reader is a recipient. */
+/** `may` is absent when the reader is a recipient. */
 type Message = MessageView & Partial<AnyonesMessage>;
 
 const allows = ({ may }: Message, action: AnyonesMessage['may']): boolean => may === undefined || may === action;
@@ -53,7 +53,7 @@ function replyLine(message: Message, wording: Wording): string | undefined {
   return (resolution ? 'not needed' : 'optional') + offer;
 }
 
-/** Where the part of a body that starts at `offset` has to end. It never splits a character in two. */
+/** The end of the longest part from `offset` that fits, without splitting a surrogate pair. */
 function endOfPart(body: string, offset: number): number {
   let length = MOST_CHARACTERS_AT_ONCE;
   while (quoteBody(body.slice(offset, offset + length)).length > MOST_CHARACTERS_AT_ONCE)

@@ -1,8 +1,8 @@
-/** One call may meet a failure twice, as when it fetches and then pushes. Its reader is told once. */
+/** Removes repeated sentences from a call's warnings. A fetch and then a push often fail with the same message. */
 export class Said {
   private readonly sentences = new Set<string>();
 
-  /** Notes a text, and returns those of its sentences that are new. */
+  /** Records the text, and returns the sentences of it that are new. */
   add(text: string): string {
     const fresh = sentencesOf(text).filter((sentence) => !this.sentences.has(sentence));
     for (const sentence of fresh) this.sentences.add(sentence);

@@ -23,12 +23,12 @@ function timeLeft(until: string): string {
 const STATE_COLOURS = { blocked: 'red', running: 'green', ended: 'yellow', unknown: 'dim' } as const;
 const OLD_NEWS_MS = 10 * 60_000;
 
-/** A machine that is shut says nothing, so what it last said of a live agent may no longer be true. */
+/** Whether a live agent's state may be stale, because its machine has been silent for OLD_NEWS_MS. */
 export function hasOldNews(seat: SeatAtWork): boolean {
   return isAlive(seat) && Date.now() - Date.parse(seat.heardAt ?? '') > OLD_NEWS_MS;
 }
 
-/** Without the fields that repeat another, and with the time of the last news only when that is old. */
+/** Clears the redundant fields for TOON, and keeps `heardAt` only when the state may be stale. */
 export function seatForPipe(seat: SeatAtWork): object {
   return { ...seat, heardAt: hasOldNews(seat) ? seat.heardAt : null, machine: null, codeBranch: null };
 }
@@ -42,11 +42,11 @@ export function stateCells(seat: SeatAtWork & { type: SeatType }, terminal: Term
 
 const FEWEST_ROWS = 3;
 
-/** Cuts the longest sections until the board has no more than this many lines. */
+/** Truncates the longest sections until the board fits in `lines`. */
 export function fitBoard(board: Board, lines: number): Board {
   const { seats, tasks, reservations, owed } = board;
   const lengths = [seats, tasks, reservations, owed].map(({ length }) => length);
-  // Each section has a title and a blank line, and one with rows has their headings too.
+  // Each section takes a title and a blank line, and a heading row if it is not empty.
   const linesWith = (most: number): number =>
     lengths.reduce((sum, length) => sum + 2 + (length && 1 + Math.min(length, most)), 0);
   let most = Math.max(...lengths);

@@ -7,11 +7,11 @@ export type Colour = keyof typeof CODES;
 
 export type Cell = string | number | null | undefined | false | [text: string, colour: Colour | undefined | false];
 
-/** Lays text out for a person. Whatever it is given is made printable first. */
+/** Formats text for a terminal. Control characters in the input are escaped. */
 export interface Terminal {
   paint(text: string, colour: Colour): string;
   ago(iso: string | null): string;
-  /** The widest columns give way until it fits. One that is empty in every row is left out. */
+  /** Shrinks the widest columns until the table fits. Empty columns are omitted. */
   table(headings: string[], rows: Cell[][]): string;
   /** Aligned `name  value` lines, without those that have no value. */
   fields(fields: Record<string, Cell>): string;
@@ -19,7 +19,7 @@ export interface Terminal {
 
 const GAP = '  ';
 const NARROWEST_COLUMN = 8;
-/** Measuring text takes time that grows with the square of its length. */
+/** `stringWidth` takes quadratic time, so long cells are truncated first. */
 const LONGEST_CELL = 2000;
 
 function parts(cell: Cell, mostCharacters?: number): [string, Colour | undefined | false] {
@@ -63,7 +63,7 @@ export function terminal(columns: number, inColour: boolean): Terminal {
         const widest = body.reduce((most, row) => Math.max(most, stringWidth(row[at]?.[0] ?? '')), 0);
         return widest && Math.max(widest, heading.length);
       });
-      // A token is no use cut short, whereas the start of an id still is one.
+      // Never truncate a token. An id can be truncated, since any unique prefix is accepted.
       const widths = fitWidths(
         natural,
         columns,

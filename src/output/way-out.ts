@@ -1,16 +1,17 @@
-// Errors and warnings are written once, for the command line, in a form that the other surfaces can read: the cause is
-// the first sentence, a field is its bare `--flag`, a whole command is in backticks, and alternatives are "A, B, or C."
+// Errors and warnings are written for the command line, and reworded here for the other surfaces. That relies on four
+// conventions: the cause is the first sentence, a field is a bare `--flag`, a command is in backticks, and alternatives
+// are "A, B, or C."
 import { type Fields, flagOf } from '../mail/input.ts';
 import * as OPERATIONS from '../operations/all.ts';
 import { sentencesOf } from './said.ts';
 
-/** What is quoted is matched first, so that no flag is found inside it. MAILBOX_SEAT is another way to give `--as`. */
+/** Quoted text is matched first, so that flags inside it are skipped. MAILBOX_SEAT counts as `--as`. */
 const MENTION = /`[^`]*`|"(?:[^"\\]|\\.)*"|(?<![^\s(])(--[a-z][a-z-]*)(?: <[^>]*>(?!\/))?|(MAILBOX_SEAT)/g;
 
 const byFlag = (fields: Fields): [string, string][] =>
   Object.entries(fields).map(([name, field]) => [flagOf(name, field), name]);
 
-/** Any other flag is in someone else's words, such as git's. */
+/** A flag that is not in this map is left alone, since it may be part of git's output. */
 const OUR_FLAGS = new Map(Object.values(OPERATIONS).flatMap(({ input }) => byFlag(input)));
 
 function keepAlternatives(sentence: string, isPossible: (clause: string) => boolean): string[] {
@@ -25,7 +26,7 @@ function keepAlternatives(sentence: string, isPossible: (clause: string) => bool
   return joined ? [`${joined.charAt(0).toUpperCase()}${joined.slice(1).replace(' either ', ' ')}.`] : [];
 }
 
-/** `reply k3v9 --body <why>` as `reply({id: "k3v9", body: <why>})`, if there is such a tool with such fields. */
+/** Converts `reply k3v9 --body <why>` to `reply({id: "k3v9", body: <why>})`. Undefined if no tool has those fields. */
 function asToolCall(line: string, tools: Record<string, Fields>): string | undefined {
   const [start = '', ...flags] = line.split(/ (?=--)/);
   const [name = '', ...operands] = start.split(' ');
@@ -40,8 +41,8 @@ function asToolCall(line: string, tools: Record<string, Fields>): string | undef
 }
 
 /**
- * Words a text for a caller who can give only the `offered` fields. A way out that needs another is left out. A command
- * that is not among the `tools` stays as it is, to be run in a shell.
+ * Rewords an error for a caller that has only the `offered` fields, and drops suggestions that need any other. A
+ * command with no equivalent in `tools` stays a shell command.
  */
 export function reword(text: string, offered: Fields, tools: Record<string, Fields> = {}): string {
   const names = new Map(byFlag(offered));

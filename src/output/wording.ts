@@ -1,15 +1,15 @@
-/** How the reader of an envelope would do each thing that it offers. */
+/** The command or tool call that an envelope suggests for each action. */
 export interface Wording {
   reply(id: string): string;
   take(id: string): string;
   save(id: string): string;
-  /** For a body that was cut short at this character. */
+  /** For a body that was truncated at `offset`. */
   restOfBody(id: string, offset: number): string;
   /** For the messages of a thread that come after this one. */
   restOfThread(id: string): string;
 }
 
-/** `flags` say who is calling. */
+/** `flags` are the caller's `--as`, `--owner` and `--track`. */
 export const byCommand = (flags: string): Wording => ({
   reply: (id) => `mailbox reply ${id} --body "…"${flags}`,
   take: (id) => `mailbox take ${id}${flags}`,
@@ -25,7 +25,7 @@ export const bySandbox = (flags: string): Wording => ({
   take: (id) => `the mailbox MCP tool take, with id ${id}`,
 });
 
-/** In the result of an MCP tool. `owner` is whose mailbox the caller reached. */
+/** For MCP results. `owner` is set if the caller is acting for an owner. */
 export function byTool(owner?: string): Wording {
   const as = owner ? `, owner: ${JSON.stringify(owner)}` : '';
   return {

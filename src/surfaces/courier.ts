@@ -12,7 +12,7 @@ import { withoutCredentials } from '../sync/urls.ts';
 
 const MOST_LOG_BYTES = 128 * 1024;
 
-/** Keeps the present file and the one before it. */
+/** Appends to the courier's log. Past MOST_LOG_BYTES it is rotated, and one old file is kept. */
 function logTo(store: Store, text: string): void {
   if (!isIntact(store)) return;
   const path = join(store.directory, COURIER_LOG);
@@ -20,11 +20,11 @@ function logTo(store: Store, text: string): void {
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MOST_LOG_BYTES) renameSync(path, `${path}.old`);
     appendFileSync(path, `${isoTime(Date.now())} ${oneLine(withoutCredentials(text), 2000)}\n`);
   } catch {
-    // The clone has gone or the disk is full, and there is nowhere else to say so.
+    // The clone was deleted or the disk is full, and there is nowhere else to report it.
   }
 }
 
-/** The courier's second process. Returns false if it has failed in a way that waiting may not cure. */
+/** Runs `courier --history`. Returns false after an unexpected error, which a retry is unlikely to fix. */
 export async function fetchHistoryForCourier(place: Place, signal: AbortSignal | undefined): Promise<boolean> {
   const store = openExistingStore({ ...place, progress: undefined });
   if (!store) return true;

@@ -3,10 +3,10 @@ import { guardEdit } from '../operations/agents/guard.ts';
 import type { Call, Place } from '../operations/call/context.ts';
 import { openStoreIfAny } from '../operations/call/open.ts';
 
-/** An edit waits this long for a database that is being written. */
+/** How long the guard waits for a locked database before it allows the edit. */
 const PATIENCE_MS = 500;
 
-/** The harness's JSON that stops an edit, or nothing. Any failure lets the edit go. */
+/** Returns the JSON that makes the harness block the edit, or undefined to allow it. Any error allows it. */
 export async function answerGuard(
   place: Place,
   call: Pick<Call, 'as' | 'track'>,

@@ -15,9 +15,9 @@ import { pause } from '../system/pause.ts';
 
 type Payload = Record<string, unknown>;
 
-/** A harness writes its payload at once. A caller that never closes stdin has none. */
+/** Harnesses write the payload at once. If stdin is still open after this, use what has been read. */
 const PAYLOAD_TIMEOUT_MS = 500;
-/** An agent is not kept waiting while a large index is rebuilt. The next hook tells it. */
+/** Give up rather than make the agent wait for a large index rebuild. The next hook reports the mail. */
 const ANSWER_TIMEOUT_MS = 4000;
 
 async function readPayload(stdin: Readable | undefined): Promise<Payload> {
@@ -56,7 +56,7 @@ function findHarness(event: string, named: string | undefined): Harness & { hook
 export interface HookAnswer {
   /** The harness's own JSON. */
   stdout?: string;
-  /** The notice with which a waiter wakes its agent. */
+  /** The notice for a background hook to wake its agent with. */
   wake?: string;
 }
 

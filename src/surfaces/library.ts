@@ -27,7 +27,7 @@ export type { Acked, MailEvent, MessageView };
 export { MailboxError };
 export type SendOptions = Given<typeof OPERATIONS.send.input>;
 
-/** What every method takes, and what `openMailbox` takes as the defaults. Each means what the flag of that name does. */
+/** Options that every method takes, and that `openMailbox` takes as defaults. Each matches the flag of that name. */
 export type CallOptions = Given<typeof CALL> & { signal?: AbortSignal };
 
 export interface OpenOptions extends CallOptions {
@@ -51,7 +51,7 @@ type Methods = { [Name in keyof typeof OPERATIONS]: Method<(typeof OPERATIONS)[N
 /** The commands, as methods that return what `--json` prints. A refusal rejects with a MailboxError. */
 export interface Mailbox extends Methods {
   ackAll(options?: CallOptions): Promise<Acked>;
-  /** These two start watching at the first `next()`, and end when the loop is left or the signal aborts. */
+  /** `watch` and `events` start at the first `next()`, and end when the loop is left or the signal aborts. */
   watch(options?: Options<typeof WATCH.input>): AsyncIterableIterator<MessageView>;
   events(options?: Options<typeof EVENTS.input>): AsyncIterableIterator<MailEvent>;
   /** Aborts what is still waiting, and closes the databases. */
@@ -71,7 +71,7 @@ function callOf(fields: Fields, options: OpenOptions): Call {
   };
 }
 
-/** The options that are fields, once any that is neither a field nor one of OpenOptions has been refused. */
+/** Returns the options that are input fields. Throws on one that is neither a field nor in OpenOptions. */
 function givenIn(fields: Fields, options: OpenOptions): Unchecked {
   if (typeof options !== 'object') throw new MailboxError('usage', 'Give the options as an object.');
   const given = Object.entries(options).filter(([name]) => !['cwd', 'env', 'onWarning', 'signal'].includes(name));
@@ -134,7 +134,7 @@ export async function openMailbox(defaults: OpenOptions = {}): Promise<Mailbox> 
     options?: CallOptions,
   ): AsyncGenerator<Item> {
     const { context, result: items } = await start(declared, options);
-    // A stream that is paused at a `yield` cannot see the signal, and would go on polling.
+    // A generator that is suspended at `yield` cannot check the signal, so end it here or it would keep polling.
     const end = (): unknown => closeAfter(items.return(undefined)).catch(() => {});
     context.signal?.addEventListener('abort', end);
     try {

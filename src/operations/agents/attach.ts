@@ -11,7 +11,7 @@ import type { Context } from '../call/context.ts';
 
 export interface Attached {
   pane: string | null;
-  /** With `--owner`: the owner, and the seat that is now its presence. */
+  /** With `--owner`: the owner, and the seat whose agent is now rung for that owner's mail. */
   owner?: string;
   presence?: string;
 }
@@ -32,7 +32,7 @@ async function attachPresence(context: Context): Promise<Attached> {
   return { pane: occupant.pane?.id ?? null, owner: labelOf(owner), presence: labelOf(seat) };
 }
 
-/** Makes a pane the main pane, or with an owner makes the caller its presence. */
+/** Chooses where owners' mail is announced: in a pane or, with `--owner`, to the calling agent. */
 export async function attach(context: Context, { pane }: { pane?: string } = {}): Promise<Attached> {
   const { store } = context;
   requireWritable(store);

@@ -36,7 +36,7 @@ function teamwork(store: Store, caller: Caller, byTool: boolean): string[] {
   ].filter((line) => line !== false);
 }
 
-/** What an agent is told when it starts, or has lost its context. */
+/** The text that a hook gives an agent when it starts, or after its context was cleared or compacted. */
 export function briefing(store: Store, caller: Caller, harness: Harness): string {
   const { seat, track, reader } = caller;
   const { unread, owed } = inboxCounts(store.index, reader);

@@ -1,4 +1,4 @@
-// The guard stops an agent's first edit under another seat's reservation. It is advice, so it must never trap anyone.
+// The guard blocks an agent's first edit of a path that another seat has reserved. A retry must always go through.
 
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -19,7 +19,7 @@ import { showHolder } from '../teamwork/task-view.ts';
 
 function reservationsOn(store: Store, typedPaths: string[]): Hold[] {
   const named = typedPaths.map((path) => resolve(store.cwd, path));
-  // Writing to a link changes the file that it points to.
+  // Writing to a symlink changes its target, so check both paths.
   const real = named.filter(existsSync).map((path) => realpathSync.native(path));
   return [...new Set([...named, ...real])]
     .flatMap((path) => pathFromTop(store, path) ?? [])
@@ -38,7 +38,7 @@ function isRenewal(store: Store, hold: Hold, earlier: Stop | undefined): boolean
   return renewedAt === hold.date && Date.parse(hold.date) < earlier.until;
 }
 
-/** With the store marked read-only, finding the caller binds no agent, which could wait for a lock. */
+/** Marks the store read-only, so that `findCaller` does not save a binding, which could wait for a lock. */
 function findCallerQuietly(context: Context): Promise<Caller | undefined> {
   return findCaller({ ...context, store: { ...context.store, writable: false } }).catch((error) =>
     error instanceof MailboxError ? undefined : Promise.reject(error),
@@ -58,7 +58,7 @@ function refusal({ store, harness = 'claude' }: Context, holds: Hold[], caller: 
   ].join('\n');
 }
 
-/** Why the edit is stopped, if it is. It reads the index as it stands, since bringing it up to date could take long. */
+/** Returns the refusal to show, or undefined to allow the edit. It does not refresh the index, which could be slow. */
 export async function guardEdit(context: Context, { paths, session, subagent }: EditCall): Promise<string | undefined> {
   const { store } = context;
   const covering = reservationsOn(store, paths);
@@ -67,14 +67,14 @@ export async function guardEdit(context: Context, { paths, session, subagent }: 
   const others = covering.filter(({ holder }) => !caller || !isSameHolder(caller.reader, holder));
   if (others.length === 0) return undefined;
 
-  // A subagent, and a session that was cleared, have not read what an earlier edit was told.
+  // Stops are recorded per session and subagent: a new one has not seen the earlier refusal.
   const agent = [session ?? caller?.occupant?.id ?? caller?.reader, subagent].join(' ');
   const told = new Map(stopsOf(store, agent).map((stop) => [stop.reservation, stop]));
   const fresh = [...new Map(others.map((hold) => [reservationOf(hold), hold])).values()].filter(
     (hold) => told.get(reservationOf(hold))?.hold !== stopFor(agent, hold).hold,
   );
   const stops = fresh.map((hold) => stopFor(agent, hold));
-  // Without the note, the second try would be stopped too.
+  // If the stop cannot be recorded, allow the edit, or every retry would be blocked too.
   if (fresh.length === 0 || !noteStops(store, stops)) return undefined;
   const untold = fresh.filter((hold) => !isRenewal(store, hold, told.get(reservationOf(hold))));
   return untold.length > 0 ? refusal(context, untold, caller) : undefined;

@@ -3,24 +3,24 @@ import type { RingState } from '../../store/local/ring-states.ts';
 
 export interface HookSituation {
   moment: HookMoment;
-  /** A hook has already continued this turn. */
+  /** A turn-end hook has already made this turn continue once. */
   continued?: boolean;
   /** What the agent's hooks last reported, if any has. */
   activity?: Activity;
-  /** Its context was cleared, and it has not been told its seat since. */
+  /** The agent's context was cleared, and it has not been briefed since. */
   forgot?: boolean;
   isOwner?: boolean;
-  /** It has been offered a task, which continues a turn however many have been continued before. */
+  /** A task was just offered to the agent. That continues the turn even if `continued` is set. */
   hasOffer?: boolean;
 }
 
 export interface HookPlan {
   says?: 'briefing' | 'news';
-  /** The rings that what it says stands for, so that they are not rung as well. */
+  /** Rings in these states are delivered by the hook's text, so the doorbell must not deliver them again. */
   takes: RingState[];
 }
 
-/** A compaction starts a session in the middle of a turn. */
+/** Harnesses also fire the session-start hook after a compaction, in the middle of a turn. */
 function isMidTurn({ moment, activity }: HookSituation): boolean {
   return moment === 'start' && activity === 'working';
 }
@@ -28,12 +28,13 @@ function isMidTurn({ moment, activity }: HookSituation): boolean {
 export function planHook(situation: HookSituation): HookPlan {
   const { moment, continued, activity, forgot, isOwner, hasOffer } = situation;
   if (moment === 'start' || (moment === 'prompt' && forgot)) {
-    // A briefing starts no turn, so it stands for a ring only when one is under way, or a person has just started the agent.
+    // A briefing does not start a turn. It replaces a ring only if the agent is about to read it: a turn is under way,
+    // or a person has just started the agent.
     const willBeRead = moment === 'prompt' || isMidTurn(situation) || (!activity && !isOwner);
     return { says: 'briefing', takes: willBeRead ? ['held', 'unbound', 'silent'] : [] };
   }
   if (moment === 'prompt') return { says: 'news', takes: ['held', 'unbound', 'silent', 'muted'] };
-  // At the end of a turn, news wakes the agent, so mail that must ring nothing waits for a prompt.
+  // Output at the end of a turn wakes the agent, so `silent` and `muted` rings wait for the next prompt.
   if (moment === 'turn-end' && (!continued || hasOffer)) return { says: 'news', takes: ['held', 'unbound'] };
   return { takes: [] };
 }

@@ -21,7 +21,10 @@ import { activityAfter, planHook } from './hook-plan.ts';
 
 import { news } from './hook-text.ts';
 
-/** A session that is cleared gets a new id, and the way to its harness's queue is known only to its hooks. */
+/**
+ * Rebinds the caller if its binding is stale: `/clear` changes the session id, and only hooks see the variables that
+ * the harness's queue command needs.
+ */
 async function keepBindingTrue(context: Context, caller: Caller, harness: Harness): Promise<Occupant | undefined> {
   const { store, session } = context;
   const { occupant } = caller;
@@ -35,17 +38,19 @@ async function holdsSeat(context: Context, { reader }: Caller, occupant: Occupan
   const { store } = context;
   const bound = allOccupants(store).filter((other) => other.reader === reader);
   const isAlone = bound.length === 1 && bound[0]?.id === occupant?.id;
-  // Finding the caller's processes takes a while, and can only rule rivals out.
+  // `findWhereabouts` is slow and can only remove rivals, so skip it when there are none.
   if (isAlone || rivalsFor(store, reader, occupant).length === 0) return true;
   return !anotherAgentHolds(store, reader, occupant, await findWhereabouts(context));
 }
 
-/** A session can end a turn after its terminal has left it for another, and mail must not continue that turn. */
+/**
+ * A session can finish a turn in the background after its terminal has switched to another. Mail must not continue it.
+ */
 async function isOnScreen({ session }: Context, occupant: Occupant | undefined): Promise<boolean> {
   return !occupant?.terminalPort || (await sessionOnScreen(occupant)) === session;
 }
 
-/** Returns whether there was a task that this worker had not been offered. */
+/** Offers the worker the next open task, if there is one that it has not been offered. Returns whether it did. */
 async function offerNextTask(store: Store, worker: Worker, hasTheSeat: () => Promise<boolean>): Promise<boolean> {
   if (!store.writable || !hasUnclosedTasks(store.index)) return false;
   await collectNewMail(store, worker.reader);
@@ -72,7 +77,7 @@ async function invitation(context: Context, harness: Harness): Promise<string | 
   return `git-mailbox: this repository has a team mailbox, and this agent has no seat in it. ${how} takes one.`;
 }
 
-/** What to tell an agent at this moment, if anything. It never waits on the network. */
+/** Returns the text to give the agent for this hook event, if any. It never uses the network. */
 export async function hook(
   context: Context,
   { moment, continued, yieldsToPlugin }: HookCall,
@@ -82,14 +87,15 @@ export async function hook(
   const caller = await findHookCaller(context);
   if (!caller || !moment) return !caller && moment === 'start' ? invitation(context, harness) : undefined;
   if (yieldsToPlugin && caller.occupant?.waiter) return undefined;
-  // Codex's earlier sessions still report, and only a prompt shows that one of them is on the screen again.
+  // Codex's earlier sessions still fire hooks. Ignore them, unless a prompt or the screen shows that one is in use
+  // again.
   const isEarlierSession = caller.occupant?.queueEnv && caller.occupant.session !== context.session;
   const isPrompted = moment === 'start' || moment === 'prompt';
   if (isEarlierSession && !isPrompted && (moment === 'end' || !(await isOnScreen(context, caller.occupant))))
     return undefined;
   const occupant = store.writable ? await keepBindingTrue(context, caller, harness) : undefined;
   if (moment === 'end') {
-    // A process shows by itself that it has ended, and a session in a shared one does not.
+    // A binding with its own process ends when that process exits. Any other has to be removed here.
     removeOccupants(store, ({ id, shared, process }) => id === occupant?.id && (Boolean(shared) || !process));
     return undefined;
   }

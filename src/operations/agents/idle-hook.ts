@@ -18,13 +18,13 @@ import { findOccupant, findWhereabouts } from '../../wake/whereabouts.ts';
 import type { Context } from '../call/context.ts';
 import { findHookCaller } from './hook.ts';
 
-/** The hook that starts beside this one speaks first. */
+/** Lets the ordinary hook for the same event deliver pending mail first. */
 const HEAD_START_MS = 400;
 
 const findOwnBinding = async (context: Context): Promise<string | undefined> =>
   (await findHookCaller(context))?.occupant?.id;
 
-/** Nothing can be typed at a plugin's agent, so its waiter stays in case `register --pane` gives it a seat. */
+/** We never type into a plugin's agent, so keep waiting in case `register --pane` binds it to a seat later. */
 async function waitForBinding(context: Context): Promise<string | undefined> {
   const { store, signal, harness } = context;
   if (!harness || !HARNESSES[harness].wokenByPlugin) return undefined;
@@ -44,8 +44,8 @@ async function waitForBinding(context: Context): Promise<string | undefined> {
 }
 
 /**
- * Waits beside an agent, and returns the notice that should wake it. Claude Code starts one after every turn, so each
- * takes over from the last, which then ends with nothing.
+ * Runs in the background until the agent should be woken, and returns the notice. Claude Code starts one after every
+ * turn: the newest records itself as `waiter`, and older ones then return undefined.
  */
 export async function waitToRewake(context: Context): Promise<string | undefined> {
   const { store } = context;

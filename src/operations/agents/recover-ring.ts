@@ -59,7 +59,7 @@ function viewOfRing(store: Store, ring: Ring, attention = attentionItems(store))
   };
 }
 
-/** The rings that are not over, then the latest that are. */
+/** Lists the unfinished rings, then the most recent finished ones. */
 export function listRings({ store }: Context, { limit = DEFAULT_LIMIT } = {}): { rings: RingView[]; total: number } {
   const attention = attentionItems(store);
   const all = [...ringsIn(store, ['unclear', 'held', 'typing', 'muted']), ...ringsChangedSince(store, 0, limit || -1)];
@@ -67,7 +67,7 @@ export function listRings({ store }: Context, { limit = DEFAULT_LIMIT } = {}): {
   return { rings: rings.map((ring) => viewOfRing(store, ring, attention)), total: countRings(store) };
 }
 
-/** By its token, or by the id of a message that has only one ring. */
+/** Finds a ring by its token, or by the id of a message that has only one ring. */
 function findRing(store: Store, typed: string): Ring {
   doubtAbandonedRings(store);
   const name = typed.trim().toLowerCase();
@@ -96,7 +96,7 @@ function paneHoldingLine(store: Store, ring: Ring): { occupant: Occupant; line: 
   const { occupant: id = '', line = '' } = ring.attempt ?? {};
   const occupant = getOccupant(store, id);
   const seen = occupant && observe(occupant, store.env);
-  // Of a clipped composer only the end shows, and someone may have typed before it since.
+  // A clipped composer shows only its end, so someone's text may be hidden before our line.
   if (occupant && seen && holdsOnly(seen, line) && !seen.clipped) return { occupant, line };
   throw new MailboxError(
     'pane',

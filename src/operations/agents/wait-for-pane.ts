@@ -23,7 +23,7 @@ const INPUT = {
 
 const LOOK_EVERY_MS = 150;
 
-/** Watches one occupant. It proves nothing about any message. */
+/** Polls one agent's pane until it reaches the state. This does not show that the agent read any message. */
 async function waitForPane(
   context: Context,
   { seat: seatName, until, timeout = 600_000 }: Input<typeof INPUT>,
@@ -61,7 +61,7 @@ async function waitForPane(
     }
     const seen = observe(occupant, store.env);
     activity = seen.activity;
-    // A plain prompt shows no sign of work but its absence.
+    // A harness with no known layout has no busy indicator, so a missing prompt counts as working.
     hasWorked ||= activity === 'working' || (activity === 'unknown' && !seen.obstacle && !seen.harness.layout);
     const reached = {
       idle: activity === 'idle' && !seen.composer,

@@ -18,7 +18,10 @@ export interface Acked extends Published {
   acked: string[];
 }
 
-/** Acks those of the chosen messages that are unread. They are chosen under the lock, so racing callers never both do. */
+/**
+ * Acks the unread ones among `choose()`, which runs under the write lock so that two callers never ack the same
+ * message.
+ */
 async function ackMessages(context: Context, caller: Caller, choose: () => StoredMessage[]): Promise<Acked> {
   const { store } = context;
   const acked = await append(store, (write) => {

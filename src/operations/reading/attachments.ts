@@ -14,7 +14,7 @@ import type { Context } from '../call/context.ts';
 
 export const SAVE = { save: path('dir', 'Write its attachments into this folder') };
 
-/** The bytes that the message vouches for. Anyone can put others at the same path. */
+/** Returns the blob whose SHA-256 matches the signed message. Anyone who can push can add others at the same path. */
 export function readAttachment(store: Store, message: StoredMessage, position: number): Buffer {
   const attachment = message.attachments?.[position];
   for (const blob of attachmentBlobs(store.index, message.hash ?? '', position)) {
@@ -29,13 +29,15 @@ export function readAttachment(store: Store, message: StoredMessage, position: n
 
 const LONGEST_NAME_BYTES = 200;
 
-/** A sender chooses the name, so it is made into one that is neither a path nor a hidden settings file. */
+/**
+ * The sender chose the name, so remove path separators and control characters, and never start it with a dot or a dash.
+ */
 function safeName(name: string): string {
   const end = Buffer.from(name).subarray(-LONGEST_NAME_BYTES).toString();
   return end.replace(/[\p{C}\ufffd/\\:*?"<>|]/gu, '_').replace(/^[.\s-]/, '_$&') || 'attachment';
 }
 
-/** Names that a Mac would take for one file are told apart by a number. */
+/** Numbers the names that differ only by case or Unicode normalisation, which macOS treats as one file. */
 function fileNames(attachments: Attachment[]): string[] {
   const taken = new Set<string>();
   const folded = (name: string): string => name.normalize().toLowerCase();

@@ -1,4 +1,4 @@
-// How much mail an agent is given at once. A harness cuts longer output short.
+// Limits how much mail an agent gets from one call, because harnesses truncate long output.
 import { printable } from '../../mail/text.ts';
 import { readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
@@ -6,12 +6,12 @@ import type { Store } from '../../store/store.ts';
 export const MOST_CHARACTERS_AT_ONCE = 24_000;
 const ENVELOPE_CHARACTERS = 300;
 
-/** A body as an envelope holds it. */
+/** Prefixes each line with `| `, as the envelope prints it. */
 export function quoteBody(body: string): string {
   return printable(body).replace(/\n$/, '').replace(/^/gm, '| ');
 }
 
-/** At least the first. */
+/** The leading messages that fit in MOST_CHARACTERS_AT_ONCE, and always at least one. */
 export function asMuchAsFits(store: Store, messages: StoredMessage[]): StoredMessage[] {
   let room = MOST_CHARACTERS_AT_ONCE;
   const overflow = messages.findIndex((message, at) => {

@@ -19,14 +19,14 @@ export interface ClaimedMessage extends MessageView {
   claimed: boolean;
 }
 
-/** For a token, the fields are those of the first message of `messages`. */
+/** When a ring's token is claimed, the top-level fields are those of `messages[0]`. */
 export interface Claim extends ClaimedMessage {
   messages?: ClaimedMessage[];
-  /** How many of the ring's messages are still unread. The same claim again gives the next of them. */
+  /** How many of the ring's messages are still unread. Claiming the token again returns the next batch. */
   remaining?: number;
 }
 
-/** A token says whose mail it is, so it needs no seat. A caller that has one must be that seat, unless it is an owner's. */
+/** A token identifies its seat, so the caller needs none. A caller with another seat may claim only an owner's ring. */
 async function callerForRing(context: Context, ring: Ring): Promise<Caller> {
   const { seat, track } = splitReader(ring.reader);
   const caller = await findCaller(context);

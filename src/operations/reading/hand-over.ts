@@ -1,4 +1,4 @@
-// Mail that is acked and never read is as good as lost. So a call that does both gives the mail out first.
+// Calls that print and ack mail print it first. If the output failed after the ack, the mail would never be read.
 
 import { append } from '../../store/branch/append.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
@@ -14,7 +14,10 @@ export function isUnread(store: Store, caller: Caller, message: StoredMessage): 
   return Boolean(entryFor(store, caller, message)?.unread);
 }
 
-/** Prints the result of `choose`, then acks its messages. It chooses under the lock, so racing callers never both ack one. */
+/**
+ * Prints the result of `choose`, then acks its messages, all under the write lock so that two callers never ack the
+ * same one.
+ */
 export async function handOver<Result>(
   context: Context,
   caller: Caller,

@@ -40,7 +40,9 @@ const INPUT = { all: toggle("Everyone's mail"), ...FILTERS, ...LISTING };
 
 export type HistoryOptions = Input<typeof INPUT>;
 
-/** With `threads`, a row is a thread's latest message, but has the subject of its first and is `owed` if any is. */
+/**
+ * With `threads`, a row is a thread's latest message with the first one's subject, and `owed` covers the whole thread.
+ */
 export interface HistoryRow extends MessageSummary {
   /** With `threads`: how many messages the thread has. */
   messages?: number;
@@ -49,12 +51,12 @@ export interface HistoryRow extends MessageSummary {
 export interface History<Row = HistoryRow> extends MayBePartial {
   messages: Row[];
   total: number;
-  /** There may be more than `total`, which stops counting. */
+  /** Counting stopped at `total`, and there may be more. */
   more?: boolean;
   stale: boolean;
 }
 
-/** Finds the caller, fetches, and turns the options into what the index knows them by. */
+/** Finds the caller, fetches, and converts the options to an index filter. */
 export async function prepareFilter(
   context: Context,
   options: HistoryOptions,
@@ -126,7 +128,7 @@ function excerptOf(body: string, words: string): string {
   return `${start > 0 ? '…' : ''}${text}${start + 110 < body.length ? '…' : ''}`;
 }
 
-/** The latest messages that hold every word, newest first. */
+/** The latest messages that contain every word, newest first. */
 export async function search(context: Context, words: string, options: HistoryOptions = {}): Promise<Found> {
   const { store } = context;
   if (!words.trim()) throw new MailboxError('usage', 'Say what to look for, as in `mailbox search schema`.');

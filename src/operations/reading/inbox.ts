@@ -54,13 +54,12 @@ function listed(store: Store, message: StoredMessage, entry?: InboxEntry): Liste
 }
 
 async function declareTrack(context: Context, { seat, track = '' }: Caller): Promise<void> {
-  // Loading what writes would add a millisecond to every listing.
   await append(context.store, (write) => writeTrack(context.store, write, seat, track));
   context.warn(`Declared the track ${track}. If that was a slip, run \`mailbox track release ${track}\`.`);
   await publish(context, { urgent: !context.offline });
 }
 
-/** Mail to a track is listed only with --track, which an agent that has restarted may have forgotten. */
+/** Mail to a track is listed only with --track. Warn, since a restarted agent may have forgotten its track. */
 function mentionTracks({ store, warn }: Context, { seat, track }: Caller): void {
   const waiting = (track ? [] : seat.tracks).filter((slug) => hasOwnMailWaiting(store.index, readerOf(seat.id, slug)));
   if (waiting.length > 0)
@@ -92,7 +91,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
   return { messages: rows, total, unread, stale, ...partialMark(store) };
 }
 
-/** A seat's messages that wait for an answer that can still come, newest first. */
+/** The sender's requests that an active recipient has yet to answer, newest first. */
 function awaitedMessages(store: Store, sender: SeatId): { message: StoredMessage; owedBy: Reader[] }[] {
   const unclaimable = tasksWithoutPool(store.index, sender).map((id) => ({ id, owedBy: [] }));
   return [...unclaimable, ...listAwaited(store.index, sender)].flatMap(({ id, owedBy }) => {

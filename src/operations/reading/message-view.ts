@@ -1,4 +1,4 @@
-// Messages as every surface gives them out: with seats by name, and null for what is absent.
+// The shape in which every surface returns a message: seats by name, and null for absent fields.
 
 import { splitReader } from '../../mail/names.ts';
 import type { Attachment, ReplyPolicy, Resolution, Salience } from '../../mail/records.ts';
@@ -24,13 +24,13 @@ export interface MessageSummary {
   date: string;
   reply: ReplyPolicy;
   salience: Salience;
-  /** False for mail that a person typed, which nobody signed. */
+  /** False for unsigned mail, which a person committed by hand. */
   verified: boolean;
-  /** Which it was sent from, where repositories share the mailbox. */
+  /** The repository that it was sent from, when several share the mailbox. */
   repository?: string;
-  /** Only a task has it. */
+  /** Set only on a task. */
   task?: TaskState;
-  /** Only a request has it: whether an answer is still owed. In an inbox, that means by its reader. */
+  /** Set only on a request: whether an answer is still owed. In an inbox, whether this reader owes it. */
   owed?: boolean;
 }
 
@@ -42,7 +42,7 @@ export interface MessageView extends MessageSummary {
   /** The sender's track, and the tracks that it was sent to. */
   track: string | null;
   toTracks: string[];
-  /** Who wrote it for an owner. */
+  /** The seat that wrote it on an owner's behalf. */
   by: string | null;
   codeBranch: string | null;
   codeCommit: string | null;
@@ -51,9 +51,9 @@ export interface MessageView extends MessageSummary {
   holder?: string | null;
   pool?: string[];
   released?: TaskView['released'];
-  /** It closes the request that it follows. */
+  /** This message cancels the request in `replyTo`. */
   cancels?: true;
-  /** It answers a task that its sender no longer held, and closes nothing. */
+  /** This answers a task that its sender no longer held, so the task is unchanged. */
   late?: true;
   body: string;
 }
@@ -62,7 +62,7 @@ export function summarise(store: Store, message: StoredMessage): MessageSummary 
   const { id, subject, thread, date, recipients, reply = 'optional', salience = 'normal' } = message;
   const roster = readRoster(store.index);
   const repository = shownRepository(store, message.repository);
-  // An answer to unverified mail has a label to go to, but no seat. A task may have only a role.
+  // `recipients` is empty for a reply to unsigned mail, and for a task sent to a role that nobody has yet.
   const to =
     recipients.length === 0
       ? [...message.to, ...showPool(store, message)]

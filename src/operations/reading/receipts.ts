@@ -15,7 +15,7 @@ function inChunks<T>(items: T[]): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
-/** What the reader has seen rides along. */
+/** Also records the reader's unpublished "seen" times, which saves them a commit of their own. */
 export function writeReceipt(
   store: Store,
   write: Write,

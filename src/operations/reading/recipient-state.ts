@@ -14,7 +14,7 @@ export interface RecipientState {
   track: string | null;
   seen: string | null;
   acked: string | null;
-  /** Who acked for an owner. */
+  /** The seat that acked on an owner's behalf. */
   by: string | null;
   answered: string | null;
   resolution: Resolution | 'cancelled' | null;
@@ -22,7 +22,7 @@ export interface RecipientState {
   reason: string | null;
 }
 
-/** Under the name that it had at sending. */
+/** The recipient's name, as it was when the message was sent. */
 export function recipientName(store: Store, message: StoredMessage, recipient: Reader): string {
   return showSeat(
     readRoster(store.index),
@@ -31,7 +31,7 @@ export function recipientName(store: Store, message: StoredMessage, recipient: R
   );
 }
 
-/** A seat that is simply not known here has not left: the remote may have lost its record. */
+/** A seat with no roster record has not left: the remote may have lost that record. */
 function whySeatLeft(store: Store, recipient: Reader): string | undefined {
   const { seat: id, track } = splitReader(recipient);
   const seat = readRoster(store.index).seats.get(id);
@@ -45,7 +45,7 @@ function whySeatLeft(store: Store, recipient: Reader): string | undefined {
   return last && hasEnded(last.record) ? (seat ? 'the track was released' : 'the seat retired') : undefined;
 }
 
-/** A person has left only when all of their seats have. */
+/** Why the recipient can no longer answer, or undefined if it can. A person has left only when all their seats have. */
 export function whyItLeft(store: Store, recipient: Reader): string | undefined {
   const reason = whySeatLeft(store, recipient);
   const person = reason ? readRoster(store.index).people.get(recipient) : undefined;
@@ -61,7 +61,7 @@ export function isOwed(store: Store, message: StoredMessage): boolean {
   return readersOwing(store.index, message).some((reader) => canStillAnswer(store, reader));
 }
 
-/** The last answer that closed the matter, or failing that the last of any. */
+/** The recipient's last `done` or `refused` answer, or else its last partial one. */
 function decisiveAnswer(store: Store, message: StoredMessage, recipient: Reader): StoredMessage | undefined {
   const answers = answersBy(store.index, message.id, recipient).filter((answer) => !isLateAnswer(store, answer));
   return answers.findLast(({ resolution }) => resolution !== 'partial') ?? answers.at(-1);
@@ -85,7 +85,7 @@ export function recipientState(store: Store, message: StoredMessage, recipient: 
   };
 }
 
-/** Whether this recipient's answer, if one is wanted, has yet to come. */
+/** Whether the recipient has yet to give a final answer. */
 export function isStillOpen({ resolution }: RecipientState): boolean {
   return (resolution ?? 'partial') === 'partial';
 }

@@ -37,12 +37,12 @@ export interface ShownThread extends MayBePartial {
   /** Oldest first. */
   messages: AnyonesMessage[];
   total: number;
-  /** How many come after these. `after`, with the id of the last, gives the next of them. */
+  /** How many messages follow these. Pass the last id as `after` to get them. */
   remaining: number;
   stale: boolean;
 }
 
-/** More than the budget ever has room for. */
+/** More messages than can ever fit in MOST_CHARACTERS_AT_ONCE. */
 const MOST_MESSAGES_AT_ONCE = 100;
 
 function whatCallerMay(store: Store, caller: Caller, message: StoredMessage): AnyonesMessage['may'] {
@@ -62,7 +62,7 @@ function viewFor(store: Store, caller: Caller | undefined, message: StoredMessag
 async function showMessage(context: Context, { id, save }: { id: string; save?: string }): Promise<Shown> {
   const { store } = context;
   const caller = await findCaller(context);
-  // The message may be here already, but its receipts move.
+  // Fetch even if the message is here already, to get its latest receipts.
   const stale = await freshen(context, { optional: true });
   const message = refuseRetracted(await requireFetched(context, id, stale));
   const all = currentRecipients(store.index, message);

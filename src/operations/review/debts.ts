@@ -9,25 +9,25 @@ import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
 import { taskStateOf } from '../teamwork/task-view.ts';
 import { localOwners } from './owners.ts';
 
-/** A request that still waits for an answer. */
+/** A request that has not been answered yet. */
 export interface Debt {
   id: string;
   from: string;
   subject: string;
-  /** Who owes it. Nobody does, for an open task. */
+  /** Who owes the answer. Empty for an open task. */
   by: string[];
   task?: TaskState;
-  /** An owner of this machine who is among them. */
+  /** The owner on this machine that owes it, if any. */
   owner?: string;
 }
 
-/** A recipient's seat, with its track if it has one. */
+/** Formats a recipient as `machine/identity`, or `machine/identity#track`. */
 export function readerName(store: Store, message: StoredMessage, reader: Reader): string {
   const { track } = splitReader(reader);
   return recipientName(store, message, reader) + (track && `#${track}`);
 }
 
-/** Oldest first, however far back in the thread they are. */
+/** The thread's unanswered requests, oldest first. */
 export function debtsOfThread(store: Store, thread: string, limit: number): Debt[] {
   const debts: Debt[] = [];
   for (const { id, readers } of unansweredInThread(store.index, thread)) {

@@ -1,4 +1,4 @@
-// Mail to hand to someone outside this clone: what the filter selects, and nothing about the machine that it came from.
+// The data for `ui --export`: only the mail that the filter selects, and none of this clone's local state.
 
 import { MailboxError } from '../../mail/errors.ts';
 import { splitReader } from '../../mail/names.ts';
@@ -40,7 +40,7 @@ export async function extract(context: Context, options: HistoryOptions): Promis
   const { store } = context;
   const { filter } = await prepareFilter(context, { ...options, all: true });
   const stored = listHistory(store.index, filter, 0).messages.reverse();
-  // A mistyped filter must not replace a good export with an empty one.
+  // Throw, so that a mistyped filter does not overwrite a good export with an empty one.
   if (stored.length === 0 && Object.keys(options).length > 0)
     throw new MailboxError('not_found', 'No mail matches those filters, so nothing was written. Check their spelling.');
   const roster = readRoster(store.index);
@@ -51,7 +51,7 @@ export async function extract(context: Context, options: HistoryOptions): Promis
   });
   const messages = stored.map((original): ThreadMessage => {
     const message = threadMessage(store, original);
-    // The reason for a refusal quotes the answer, which the filter may have left out.
+    // Drop `reason`: it quotes the answer, which the filter may have left out.
     const recipients = message.recipients.map((state) => (state.answered ? { ...state, reason: null } : state));
     return { ...message, recipients, owners: [], sentBy: undefined, unpushed: false };
   });

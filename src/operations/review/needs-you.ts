@@ -1,4 +1,4 @@
-// The one rule for what needs a person. `status` and the page both show it.
+// Decides what needs a person's attention, for both `status` and the page.
 
 import { machineOf } from '../../mail/names.ts';
 import { canHold } from '../../mail/tasks.ts';
@@ -15,12 +15,12 @@ import { isStalled, showHolder } from '../teamwork/task-view.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
 import { localOwners } from './owners.ts';
 
-/** A blocked agent, an attention item or a stalled task. */
+/** A blocked agent, a ring that needs attention, or a stalled task. */
 export interface Stuck extends Omit<MailEvent, 'type'> {
   type: MailEvent['type'] | 'stalled';
-  /** A stalled task's. */
+  /** Set for a stalled task. */
   thread?: string;
-  /** Another clone has the blocked agent. */
+  /** The blocked agent is in another clone. */
   isElsewhere?: true;
 }
 
@@ -31,7 +31,7 @@ export interface NeedsYou {
   stuck: Stuck[];
 }
 
-/** A machine that has said nothing for this long is shut, and what it last said is only on the board. */
+/** A machine that has been silent this long is probably off, so its blocked agents appear only on the board. */
 const FORGOTTEN_AFTER_MS = 24 * 60 * 60_000;
 
 function blockedElsewhere(store: Store, states: States): Stuck[] {
@@ -54,7 +54,7 @@ function stalledTasks(store: Store, states: States): Stuck[] {
   });
 }
 
-/** It looks at every pane of this clone. */
+/** Captures every pane of this clone, to detect dialogs. */
 export function needsYou(store: Store): NeedsYou {
   const ownerMail = localOwners(store).reduce((sum, { id }) => sum + countWaiting(store.index, id), 0);
   noteDialogs(store);

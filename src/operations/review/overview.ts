@@ -1,4 +1,4 @@
-// What a person who watches this clone wants to know, at a cost that does not grow with the mailbox.
+// The data for the page's overview and Needs you. No query's cost grows with the mailbox.
 
 import { basename } from 'node:path';
 import { ADMIN, splitReader } from '../../mail/names.ts';
@@ -29,22 +29,22 @@ const MOST_PAST_CHOICES = 200;
 
 export interface Overview extends MayBePartial {
   project: string;
-  /** Keeps this clone's drafts apart from those of another that is served on the same port. */
+  /** Keys the browser's saved drafts, since another clone may later be served on the same port. */
   clone: string;
-  /** The seat that a person here writes as. */
+  /** The seat that the page writes as. Null if the mailbox is read-only. */
   writer: string | null;
   /** How many of the seats are agents. */
   agents: number;
   seats: string[];
   roles: string[];
   tracks: string[];
-  /** Why mail is not moving. */
+  /** Sync failures, and any mail that the remote has lost. */
   problems: string[];
 }
 
 export interface Needs {
   ownerMail: (Row & { owner: string; owed: boolean; unread: boolean })[];
-  /** What everyone else owes, tasks aside, longest owed first. */
+  /** Requests, other than tasks, that other seats have yet to answer, oldest first. */
   owed: (Row & { by: string })[];
   unpushed: Row[];
   /** A higher limit would show more. */
@@ -53,7 +53,7 @@ export interface Needs {
 
 export type RecentEvent = MailEvent & { about?: Pick<Row, 'thread' | 'subject'> };
 
-/** Changes whenever anything here, or in a thread, may have. */
+/** A string that changes whenever the page's data may have changed. */
 export function revisionOf(store: Store): string {
   return JSON.stringify([
     getMeta(store.index, 'epoch'),
@@ -86,7 +86,7 @@ export function overview({ store }: Context): Overview {
   };
 }
 
-/** The seats and tracks that have mail but have left the roster, so that it can still be filtered by them. */
+/** Seats and tracks that have mail but have left the roster, for the page's filters. */
 export function pastChoices({ store }: Context): { seats: string[]; tracks: string[] } {
   const roster = readRoster(store.index);
   const present = new Set(activeSeats(roster).flatMap(({ id, tracks }) => [id, ...tracks.map(trackParty)]));

@@ -32,7 +32,7 @@ function runsOf({ text, cells }: Row): Run[] {
   return runs;
 }
 
-/** What each bound pane shows. A pane that its occupant has left is someone else's, and is not shown. */
+/** The screen of each bound pane. A pane whose agent has left is skipped, since it now shows something else. */
 export function paneScreens({ store }: Context): PaneScreen[] {
   const roster = readRoster(store.index);
   return allOccupants(store).flatMap((occupant) => {

@@ -8,11 +8,11 @@ import { lastActivity } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { showHolder } from '../teamwork/task-view.ts';
 
-/** Something that a seat did with a task. */
+/** One event in a task's history. */
 export interface TaskStep {
   at: string;
   seat: string;
-  /** `lost` is a hold that an earlier one beat when two histories met. `left` is a holder's leaving the roster. */
+  /** `lost`: an earlier hold beat this one after a heal. `left`: the holder left the roster. */
   did: 'took' | 'took over' | 'lost' | 'released' | 'left' | 'finished' | 'refused' | 'cancelled';
   /** Why it was released. */
   reason?: string;
@@ -51,7 +51,7 @@ function closingStep(store: Store, task: StoredMessage, { state, holder = '', an
   return at ? [{ at, seat: showHolder(store, holder), did, message: answer }] : [];
 }
 
-/** Who took, released and closed a task, in order. Undefined for a message that is no task. */
+/** Who took, released and closed a task, in order. Undefined if the message is not a task. */
 export function taskSteps(store: Store, task: StoredMessage): TaskStep[] | undefined {
   const standing = task.task && getTask(store.index, task.id);
   if (!standing) return undefined;

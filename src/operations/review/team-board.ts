@@ -1,4 +1,4 @@
-// The page's board: what `board` says, with the tasks in columns, closed ones too.
+// The page's board: the data of `board`, with the tasks in columns and recently closed ones added.
 import type { TaskState } from '../../mail/tasks.ts';
 import { tasksClosedSince, tasksThatAre } from '../../store/index/list-tasks.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
@@ -13,7 +13,7 @@ import { ownerWhoSent } from './owners.ts';
 import { taskSteps } from './task-steps.ts';
 
 const CLOSED_WITHIN_MS = 7 * 24 * 60 * 60_000;
-/** Closed tasks are looked for only among this many of the latest messages, so that a busy week costs no more. */
+/** Only this many of the latest messages are searched for closed tasks, to bound the cost. */
 const MOST_LOOKED_AT = 5000;
 
 export interface TaskCard extends TaskView {
@@ -68,7 +68,7 @@ function columnsOf(store: Store, states: States, limit: number): TeamBoard['colu
 
 export function teamBoard({ store }: Context, limit: number): TeamBoard {
   const states = readStates(store);
-  // A task that changes meanwhile must be in one column, and not in two or none.
+  // Read in one snapshot, so that a task that changes meanwhile appears in exactly one column.
   return store.index.snapshot(() => {
     const { tasks: _, ...board } = boardOf(store, states, limit);
     return { ...board, columns: columnsOf(store, states, limit) };

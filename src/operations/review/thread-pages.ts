@@ -1,18 +1,18 @@
-// An exported page turns its own pages, draws its own lanes and finds its own ids, so this file imports no code.
+// The exported page runs these functions in the browser, so this file may import only types.
 import type { ThreadMessage } from './threads.ts';
 
 export const MESSAGES_ON_A_PAGE = 25;
-/** How far a page grows when mail comes while it is being read. */
+/** The most that a page grows to as new mail arrives. */
 const MOST_ON_A_PAGE = 4 * MESSAGES_ON_A_PAGE;
 const LEAD_IN = 3;
 
 export interface PagePlace {
   start?: number;
-  /** It was the last page when it was opened. It keeps its start, and takes in what has come since. */
+  /** The page was the last one when it was opened, so it keeps its start and grows with new mail. */
   grows?: boolean;
 }
 
-/** A page of a thread starts as asked, or a little before a wanted position, or so that it is the last. */
+/** A page starts at `start`, or else just before `position`. With neither, it is the last page. */
 export function pageOf(
   total: number,
   { start, grows }: PagePlace,
@@ -25,7 +25,7 @@ export function pageOf(
   };
 }
 
-/** The seats of a thread, as they first appear in it. Of a task's pool, only those who took part. */
+/** The seats in a thread, in order of first appearance. For a task, only the seats that acted on it. */
 export function lanesOf(messages: Pick<ThreadMessage, 'from' | 'to' | 'steps'>[]): string[] {
   const seats = messages.flatMap(({ from, to, steps }) => [from, ...(steps?.map(({ seat }) => seat) ?? to)]);
   return [...new Set(seats.map(withoutTrack))];
@@ -35,7 +35,7 @@ export function withoutTrack(reader: string): string {
   return reader.replace(/#[\w.-]+$/, '');
 }
 
-/** What was typed into the search, if it could be the start of a message's id. */
+/** Returns the search text if it could be a prefix of a message id. */
 export function idStartIn(words: string): string | undefined {
   return /^[0-9a-v]{4,16}$/.exec(words.trim().toLowerCase())?.[0];
 }

@@ -1,4 +1,4 @@
-// Everyone's mail as threads, for a person to review. Nothing here writes, so looking marks no mail as seen.
+// Everyone's mail as threads, for the page. Nothing here writes, so viewing marks no mail as seen.
 
 import { type Reader, splitReader } from '../../mail/names.ts';
 import { firstExchanges, messagesWithIdStarting } from '../../store/index/list-for-review.ts';
@@ -24,10 +24,10 @@ const MOST_RECIPIENTS = 12;
 const MOST_DEBTS = 50;
 const MOST_EXCHANGES = 200;
 
-/** A line of a listing: a message that stands for itself, or for its thread. */
+/** One row of a listing, for a message or for a whole thread. */
 export interface Row extends MessageSummary {
   excerpt: string;
-  /** For a thread: its length, who owes an answer anywhere in it, and whether an owner here has something to do. */
+  /** Only for a thread: its length, who owes an answer in it, and whether a local owner has to read or answer. */
   messages?: number;
   owedBy?: string[];
   forYou?: boolean;
@@ -44,16 +44,16 @@ export interface Recipient extends RecipientState {
 
 export interface ThreadMessage extends MessageView {
   recipients: Recipient[];
-  /** Everyone who owes it an answer, however many recipients are left out. */
+  /** Everyone who owes an answer, even when `recipients` is clipped. */
   owedBy: string[];
-  /** What has been done with it, if it is a task. */
+  /** For a task: its history. */
   steps?: TaskStep[];
   /** The owners of this machine that received it, and so may answer or ack it. */
   owners: { identity: string; unread: boolean }[];
   /** The owner of this machine that sent it, if one did. */
   sentBy?: string;
   unpushed: boolean;
-  /** Only the start of its body, or some of its recipients, are here. */
+  /** `body` or `recipients` is truncated. */
   clipped: boolean;
 }
 
@@ -64,7 +64,7 @@ export interface ThreadPage {
   /** How many messages come before these. */
   start: number;
   messages: ThreadMessage[];
-  /** These two are of the whole thread. The lanes come only when they are asked for. */
+  /** `debts` and `lanes` cover the whole thread. `lanes` is empty unless `diagram` was set. */
   debts: Debt[];
   lanes: string[];
 }
@@ -77,7 +77,7 @@ function firstOf(store: Store, thread: string): StoredMessage | undefined {
   return threadSlice(store.index, thread, 0, 1)[0];
 }
 
-/** The latest message, under the subject of the first. */
+/** The thread's latest message, with the subject of its first. */
 function threadRow(store: Store, latest: StoredMessage): Row {
   const { thread } = latest;
   const first = firstOf(store, thread) ?? latest;
@@ -95,7 +95,7 @@ function threadRow(store: Store, latest: StoredMessage): Row {
   };
 }
 
-/** The threads that have mail that passes the filter, each as the latest such message. */
+/** The threads with a message that matches the filter, each shown as its latest match. */
 export async function listThreads(context: Context, options: HistoryOptions): Promise<Rows> {
   const { store } = context;
   const { filter } = await prepareFilter(context, { ...options, all: true });
@@ -106,7 +106,7 @@ export async function listThreads(context: Context, options: HistoryOptions): Pr
   return { rows, more };
 }
 
-/** What `search` finds, and any message whose id was typed. */
+/** The results of `search`, plus any message whose id starts with the search text. */
 export async function searchRows(context: Context, words: string, options: HistoryOptions): Promise<Rows> {
   const { store } = context;
   const { messages, total, more } = await search(context, words, options);

@@ -12,17 +12,17 @@ import { taskStateOf } from '../teamwork/task-view.ts';
 import { type TaskStep, taskSteps } from './task-steps.ts';
 import { withoutTrack } from './thread-pages.ts';
 
-/** Mail is counted in this many slices of the span: hours, in a week. */
+/** The span is divided into this many slices to count mail. For a week, each is an hour. */
 const SLICES = 168;
 
-/** The time for which one seat held one task. */
+/** A period during which one seat held one task. */
 export interface Stint {
   task: Pick<TimelineTask, 'id' | 'thread' | 'subject'>;
   seat: string;
   from: string;
-  /** Absent while it goes on. */
+  /** Absent while the seat still holds it. */
   to?: string;
-  /** How it ended, or else how the task stands. */
+  /** How the period ended, or the task's state if it has not. */
   outcome: TaskStep['did'] | TaskState;
 }
 
@@ -40,15 +40,15 @@ export interface TimelineSeat {
   seat: string;
   sent: number;
   finished: number;
-  /** How many messages it sent in each slice that has any, and where in the span that starts, from 0 to 1. */
+  /** For each slice in which it sent mail: the slice's position in the span, from 0 to 1, and the count. */
   mail: { place: number; count: number }[];
   stints: Stint[];
 }
 
 export interface Timeline {
-  /** Those who did most come first. */
+  /** Most active first. */
   seats: TimelineSeat[];
-  /** Those that were worked on, in the order that they were posted, and then those that nobody took. */
+  /** Tasks that someone held, oldest first, then those that nobody took. */
   tasks: TimelineTask[];
   total: { seats: number; tasks: number; messages: number; posted: number; finished: number };
 }

@@ -1,4 +1,4 @@
-// What the page's form needs to know before it sends, and after.
+// Queries for the page's composer.
 import { ADMIN } from '../../mail/names.ts';
 import { findByKey } from '../../store/index/read-messages.ts';
 import type { Context } from '../call/context.ts';
@@ -10,7 +10,7 @@ import { localOwners } from './owners.ts';
 export interface Original {
   from: string;
   summary: string;
-  /** Whom a follow-up from `admin` goes to. */
+  /** The default recipients of a follow-up from `admin`. */
   others: string[];
 }
 
@@ -24,7 +24,7 @@ export async function original(context: Context, id: string): Promise<Original> 
   };
 }
 
-/** The thread of the message that each of these keys has made, for those that have made one. */
+/** Which of the drafts with these keys have been sent, and the thread of each. */
 export function sentDrafts({ store }: Context, keys: string[]): { key: string; thread: string }[] {
   return localOwners(store).flatMap(({ id }) =>
     keys.flatMap((key) => findByKey(store.index, id, key).map(({ thread }) => ({ key, thread }))),

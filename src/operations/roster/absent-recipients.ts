@@ -15,7 +15,7 @@ const WORDS = {
   blocked: ['is blocked', 'are blocked', 'A person has to answer a dialog first.'],
 } as const;
 
-/** A sentence for those of these readers whose agents have ended, and one for those that are blocked. */
+/** One warning for the readers whose agents have ended, and one for those that are blocked. */
 function describeAbsent(store: Store, readers: Reader[]): string[] {
   const [only, ...others] = new Set(readers);
   if (!only) return [];
@@ -35,14 +35,16 @@ export function warnOfAbsent({ store, warn }: Context, readers: Reader[]): void 
   for (const sentence of describeAbsent(store, readers)) warn(sentence);
 }
 
-/** Those of its readers on whom a message depends. An open task depends on none while any of its pool may take it. */
+/**
+ * The readers that the sender depends on. For an open task that is none, unless its whole pool has ended or is blocked.
+ */
 export function waitedOn(store: Store, { id, task }: StoredMessage, readers: Reader[]): Reader[] {
   if (!task || getTask(store.index, id)?.state !== 'open') return readers;
   const states = readStates(store);
   return readers.every((reader) => (stateOfReader(store, reader, states)?.state ?? '') in WORDS) ? readers : [];
 }
 
-/** Returns what warns of the absent among some readers, each time that there is someone new among them. */
+/** Returns a function like `warnOfAbsent` that warns of a reader only when its state has changed. */
 export function absenceWatcher(context: Context): (readers: Reader[]) => void {
   const { store } = context;
   let told = new Map<Reader, string | undefined>();

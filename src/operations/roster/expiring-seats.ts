@@ -1,4 +1,4 @@
-// Seats that are registered with --for. The index decides when one has expired; this keeps one that is in use from doing so.
+// Seats registered with --for. The index decides when one has expired. This file renews those that are in use.
 
 import { ADMIN, identityOf, type SeatId, splitReader } from '../../mail/names.ts';
 import type { Machine, Seat } from '../../mail/roster.ts';
@@ -17,14 +17,17 @@ function adminOf(machine: Machine): Pick<Seat, 'id' | 'identity' | 'machine'> {
   return { id: `${machine.fingerprint}/${ADMIN}`, identity: ADMIN, machine };
 }
 
-/** When a seat will expire unless it acts, in milliseconds. */
+/** When the seat will expire unless it writes something, in epoch milliseconds. */
 export function expiryOf(store: Store, { id, identity, lifetime }: Seat): number | undefined {
   return lifetime === undefined || identity === ADMIN ? undefined : (lastActivity(store.index, id).at ?? 0) + lifetime;
 }
 
-/** Reading and waiting write nothing, so a seat that only does those says that it is still there when half its time is up. */
+/**
+ * Rewrites the seat's record once half its lifetime has passed, so that a seat that only reads or waits does not
+ * expire.
+ */
 export async function renewSeat(context: Context, seat: Seat): Promise<void> {
-  // What this writes is no part of the caller's own result.
+  // Use a copy of the store, so that this write is not reported in the caller's own result.
   const store = { ...context.store };
   const isDue = (): boolean =>
     (expiryOf(store, seat) ?? Number.POSITIVE_INFINITY) - Date.now() < (seat.lifetime ?? 0) / 2;
@@ -38,7 +41,7 @@ export async function renewSeat(context: Context, seat: Seat): Promise<void> {
   });
 }
 
-/** A machine that left the roster with its last seat, and is used again, has not vanished after all. */
+/** Puts this machine back on the roster if it expired with its last seat. */
 export async function resumeMachine(store: Store): Promise<void> {
   const findExpired = (): Machine | undefined => {
     const roster = readRoster(store.index);
@@ -49,7 +52,7 @@ export async function resumeMachine(store: Store): Promise<void> {
     const machine = findExpired();
     if (!machine) return;
     const admin = adminOf(machine);
-    // Its first records may have left the tree at the tip.
+    // Write the machine record again: the first one may have been archived out of the tip's tree.
     write({
       kind: 'machine',
       from: `${machine.name}/${ADMIN}`,
@@ -62,8 +65,8 @@ export async function resumeMachine(store: Store): Promise<void> {
 }
 
 /**
- * A container with no key joins as a new machine each time, and its `admin` would stay for ever. So a machine whose seats
- * all expire, and whose `admin` has never had mail, is given a lifetime too. It loses that when it gets a lasting seat.
+ * A container with no key joins as a new machine each time, and its `admin` would stay on the roster for ever. So
+ * `admin` gets a lifetime too, while every other seat of the machine has one and `admin` has never had mail.
  */
 export function matchMachineToSeats(store: Store, write: Write, machine: Machine): void {
   const admin = adminOf(machine);

@@ -3,7 +3,7 @@ import { LIMIT } from '../reading/inbox.ts';
 import { DEFAULT_LIMIT } from '../reading/message-view.ts';
 import { SEATS } from './seats.ts';
 
-/** The roster as a listing, for a reader that pays for each row. */
+/** `seats` with a row limit, for the command line and MCP. */
 export const FIRST_SEATS = operation({
   ...SEATS,
   input: { ...LIMIT, ...SEATS.input },

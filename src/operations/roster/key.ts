@@ -55,11 +55,14 @@ export interface Revoked extends Published {
   trusted?: number;
 }
 
-/** Ends this machine's key in this mailbox. It vouches for every record of the key that this clone has, but those named. */
+/**
+ * Revokes this machine's key. The revocation lists every record of the key that this clone has, less `except`, as still
+ * trusted.
+ */
 export async function revokeKey(context: Context, { except = [] }: { except?: string[] } = {}): Promise<Revoked> {
   const { store } = context;
   const { name, fingerprint } = requireMachine(store);
-  // What the key's other clones have pushed would otherwise be left off the list, and stop counting.
+  // Fetch first, or records that the key's other clones pushed would be missing from `trusted` and be ignored.
   if (await freshen(context, { optional: true })) {
     throw new MailboxError(
       'remote',
@@ -89,7 +92,7 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
   return { machine: name, result: 'revoked', trusted, ...(await publish(context, { urgent: true })) };
 }
 
-/** For a machine whose key is out of reach. Its seats stop being recipients until it runs `init` again. */
+/** For a machine whose key is lost. Its seats cannot be addressed until it runs `init` again. */
 export async function markGone(context: Context, machineName: string): Promise<Revoked> {
   const { store } = context;
   const owner = (await findCaller(context))?.seat ?? findOwnSeat(store, ADMIN);

@@ -9,13 +9,13 @@ import { reservationsOf } from '../teamwork/reservations.ts';
 import { renewSeat } from './expiring-seats.ts';
 import { publishStatesWhenDue } from './publish-states.ts';
 
-/** Each look at a pane starts a process. */
+/** Checking a pane for a dialog starts a process, so it is not done on every tick. */
 const DIALOGS_EVERY_MS = 15_000;
 const DIALOGS_EVERY_MS_IF_NOTIFYING = 4000;
 
 let lastLookAtPanes = 0;
 
-/** An agent may work on a task for hours and write nothing, and its task must not be offered again meanwhile. */
+/** An agent can work on a task for hours without writing. Renew its seat, or the task would be offered again. */
 async function renewSeatsAtWork(context: Context): Promise<void> {
   const { store } = context;
   for (const occupant of allOccupants(store)) {
@@ -30,7 +30,7 @@ async function renewSeatsAtWork(context: Context): Promise<void> {
   }
 }
 
-/** The courier's part in keeping the rest of the team told of this clone's agents. */
+/** Run by the courier: detects dialogs, renews busy seats, and publishes the states of this clone's agents. */
 export async function lookAfterAgents(context: Context): Promise<void> {
   const { store } = context;
   const everyMs = channelsOf(store).length > 0 ? DIALOGS_EVERY_MS_IF_NOTIFYING : DIALOGS_EVERY_MS;

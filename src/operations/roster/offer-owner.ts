@@ -20,7 +20,7 @@ function nameInGitConfig({ repository, env }: Store): string | undefined {
     .find((word) => isName(word) && word !== ADMIN && word !== EVERYONE);
 }
 
-/** For a machine whose only owner is `admin`: the command that gives its person a mailbox in their own name. */
+/** If `admin` is this machine's only owner, returns the command that registers an owner under the user's own name. */
 export function offerOwner(store: Store): string | undefined {
   const roster = readRoster(store.index);
   const name = store.env.MAILBOX_KEY || ownersOn(roster, store.machine).length > 1 ? undefined : nameInGitConfig(store);

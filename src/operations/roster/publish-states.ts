@@ -16,12 +16,12 @@ import { type States, unpublishedStates } from './seat-states.ts';
 
 const pace = hint<{ publishedAt?: number; changedAt?: number }>('states');
 
-/** Returns whether there were any. */
+/** Commits a state record for each entry of `find()`. Returns whether there were any. */
 export async function writeStates(store: Store, find: () => States): Promise<boolean> {
   if (find().size === 0) return false;
   const clone = requireCloneId(store);
   await append(store, (write) => {
-    // Another process may have written them while this one waited for the lock.
+    // Call `find` again: another process may have written them while we waited for the lock.
     for (const [reader, { state, since, codeBranch }] of find()) {
       const { seat: id, track } = splitReader(reader);
       const seat = readRoster(store.index).seats.get(id);
@@ -44,19 +44,21 @@ export async function writeStates(store: Store, find: () => States): Promise<boo
   return true;
 }
 
-/** Commits what has become of this clone's agents. Call it before a push, so that it costs none of its own. */
+/** Commits the state changes of this clone's agents. Call it just before a push, so that they share that push. */
 export async function publishStates(store: Store): Promise<void> {
   noteEndings(store);
   if (store.config.remote) await writeStates(store, () => unpublishedStates(store));
 }
 
-/** Someone may be about to take the task over, or be waiting to. */
+/**
+ * Whether a task's holder has just ended or resumed. That is urgent, since it decides whether `take --over` is allowed.
+ */
 function stallsOrResumesTask(store: Store, reader: Reader, seen: AgentState): boolean {
   const wasEnded = latestState(store.index, reader)?.state === 'ended';
   return wasEnded === isAlive(seen) && heldTasks(store, reader).length > 0;
 }
 
-/** For the courier. Changes that no other push has carried get one of their own, as seldom as can be. */
+/** Run by the courier: batches the state changes that no other push has carried, and schedules a push for them. */
 export async function publishStatesWhenDue(store: Store): Promise<void> {
   noteEndings(store);
   const changes = store.config.remote ? [...unpublishedStates(store)] : [];
@@ -64,7 +66,7 @@ export async function publishStatesWhenDue(store: Store): Promise<void> {
   const changedAt = changes.length > 0 ? unlessAhead(noted?.changedAt, 0) || Date.now() : undefined;
   pace.set(store, noted || changedAt ? { ...noted, changedAt } : undefined);
   if (!changedAt) return;
-  // With no agent left the courier is about to end, and the machine may be about to go.
+  // It is also urgent when no agent is left: the courier is about to exit, and the machine may shut down.
   const isPressing =
     changes.some(([reader, seen]) => stallsOrResumesTask(store, reader, seen)) ||
     ![...localStates(store).values()].some((seen) => seen && isAlive(seen));

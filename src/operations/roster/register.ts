@@ -65,14 +65,14 @@ export interface Registered extends Published {
   type: SeatType;
   role: string | null;
   track: string | null;
-  /** Whether the caller, or the named pane, now has this seat without naming it. */
+  /** Whether the caller, or the pane in `--pane`, can now use the seat without `--as`. */
   bound: boolean;
   pane: string | null;
   harness: HarnessName | null;
   doing: string | null;
-  /** When it will expire unless it acts. */
+  /** When the seat will expire unless it is used. */
   expires: string | null;
-  /** The owners on other machines with which it is one person. */
+  /** The same person's owners on other machines. */
   sameAs: string[];
   unread: number;
   owed: number;
@@ -113,14 +113,17 @@ function seatTaken(identity: string, { pane, process, clone }: Rival): MailboxEr
   );
 }
 
-/** A subagent runs in its parent's process, so a seat that it took would replace the parent's. */
+/**
+ * Refuses to move an agent off its seat. A subagent runs in its parent's process, so its `register` would unbind the
+ * parent.
+ */
 function refuseToLeaveSeat(store: Store, where: Whereabouts, wanted: Reader): void {
   const own = findOccupant(allOccupants(store), where);
   const isThisAgent = own?.harness === where.harness?.name && (!where.agent || own?.process?.pid === where.agent.pid);
   if (!own?.reader || !isThisAgent || (own.process && !isLive(own))) return;
   const { seat, track } = splitReader(own.reader);
   const held = readRoster(store.index).seats.get(seat);
-  // A track gets its seat's mail too, so moving to one loses nothing.
+  // Moving from a seat to one of its tracks is allowed, since a track gets the seat's mail too.
   const isKept = own.reader === wanted || own.reader === splitReader(wanted).seat;
   if (isKept || held?.machine.fingerprint !== store.machine || (track && !held?.tracks.includes(track))) return;
   throw new MailboxError(
@@ -129,7 +132,7 @@ function refuseToLeaveSeat(store: Store, where: Whereabouts, wanted: Reader): vo
   );
 }
 
-/** What the seat's record is to say. Whatever is not given stays as it was. */
+/** The fields of the seat's new record. Options that are not given keep their earlier values. */
 function seatFields(
   store: Store,
   id: SeatId,
@@ -143,11 +146,11 @@ function seatFields(
     type,
     role: options.role === undefined ? last?.role : parseName('a role', options.role),
     ephemeral: (options.ephemeral ?? existing?.ephemeral) || undefined,
-    // A container that was only paused is still one that may vanish.
+    // An expired seat keeps its lifetime when it is resumed, since its container can still vanish.
     lifetime: Math.round(options.for ?? (type === last?.type ? last.lifetime : 0) ?? 0) || undefined,
     doing: oneLine(options.doing ?? (isNewAgent ? '' : existing?.doing) ?? '') || undefined,
     sameAs: type === 'owner' ? namedAsSame(roster, id, last?.sameAs, options.sameAs) : undefined,
-    // An owner serves every repository that its machine has.
+    // An owner is shared by all of its machine's repositories.
     repository: type === 'owner' ? undefined : repositoryName(store),
   };
 }
@@ -161,7 +164,8 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
   const track = context.track === undefined ? undefined : parseName('a track', context.track);
   await checkHeader('--doing text', options.doing?.trim() || undefined);
   requireWritable(store);
-  // Another clone of this machine may have retired the seat, or changed it. The push that follows reports a failure.
+  // Fetch first: another clone of this machine may have retired or changed the seat. If that fails, the push reports
+  // it.
   await freshenQuietly(context);
   const id = `${machine.fingerprint}/${identity}`;
   const reader = readerOf(id, track);
@@ -195,7 +199,7 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
       if (occupant) bind(store, occupant, reader);
       return seat;
     });
-  // Under the locks, so that of two agents that ask for one seat at once, the second is refused.
+  // Take the machine-wide lock, so that if two agents register one seat at once, the second is refused.
   const taken = await (occupant ? aloneOnMachine(store, reader, takeSeat) : takeSeat());
   const { role } = taken;
   if (taken.lifetime) forgetExpiredSeats(store);

@@ -29,12 +29,12 @@ export interface Left extends Published {
   refused: string[];
 }
 
-/** Gives back what this reader holds. Answers whatever else was sent to exactly it, so that each sender learns why no other answer will come. */
+/** Releases the reader's holds, and answers each request that it owes with `refused`. Returns those requests' ids. */
 function refuseOwed(store: Store, write: Write, seat: Seat, track: string | undefined, why: string): string[] {
   const reader: Reader = readerOf(seat.id, track);
   const roster = readRoster(store.index);
   const person = track ? [reader] : seatsOfPerson(roster, seat.id);
-  // A person who has another machine can still answer from there.
+  // Refuse nothing if the same person has an active seat on another machine.
   const goesOn = person.some((other) => other !== reader && isActive(roster.seats.get(other)));
   const owed = listInbox(store.index, reader, 'owed', {}, 0).messages.filter(
     ({ recipients, task }) => !task && !goesOn && person.some((one) => recipients.includes(one)),
@@ -102,7 +102,7 @@ async function releaseTrack(context: Context, { slug }: { slug: string }): Promi
 }
 
 export async function retireEphemeralSeats({ store }: Context): Promise<void> {
-  // They wait for the answers that they owe to be known.
+  // Retiring refuses the answers that a seat owes, so it has to wait for the full history.
   if (isPartial(store)) return wantHistory(store);
   for (const id of seatsWithoutWorktree(store)) {
     const seat = readRoster(store.index).seats.get(id);

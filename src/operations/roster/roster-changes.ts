@@ -5,7 +5,10 @@ import { nextDate, type Write } from '../../store/branch/append.ts';
 import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 
-/** The time, so that the later word wins even if another clone of this machine has said more that this one has not seen. */
+/**
+ * Uses the clock, so that the later record wins even if another clone of this machine wrote records that we have not
+ * fetched.
+ */
 export function counterAfter(last: number): number {
   return Math.max(last + 1, Date.now());
 }
@@ -16,7 +19,7 @@ function nextCounter(store: Store, subject: Reader): number {
 
 export type SeatFields = Omit<SeatRecord, 'kind' | 'from' | 'date' | 'counter'>;
 
-/** What the latest record of a seat says, even of one that has retired or expired. */
+/** The fields of a seat's latest record, even if the seat has retired or expired. */
 export function lastSeatFields(store: Store, seat: SeatId): SeatFields | undefined {
   const { record } = latestRosterRecord(store.index, seat) ?? {};
   if (record?.kind !== 'seat') return undefined;
@@ -33,7 +36,7 @@ export function writeSeat(
   write({ kind: 'seat', from: labelOf(seat), date: nextDate(), counter: nextCounter(store, seat.id), ...fields });
 }
 
-/** Declares a track or releases it, unless it is so already. */
+/** Declares or releases a track. Writes nothing if it is already in that state. */
 export function writeTrack(store: Store, write: Write, seat: Seat, track: string, released = false): void {
   if (readRoster(store.index).seats.get(seat.id)?.tracks.includes(track) !== released) return;
   const counter = nextCounter(store, readerOf(seat.id, track));

@@ -5,11 +5,11 @@ import { ADMIN, identityOf, type SeatId } from '../../mail/names.ts';
 import { activeSeats, type Roster, type Seat, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 
-/** What --same-as takes to withdraw all that a seat has said. */
+/** `--same-as none` clears the list. */
 const NOBODY = 'none';
 
 function findOtherOwner(roster: Roster, seat: SeatId, name: string): SeatId {
-  // A handle could come to mean whoever registered it last, and this gives away a person's mail.
+  // Require a full name: a bare handle could match a stranger's seat, which would then get this person's mail.
   if (!name.includes('/'))
     throw new MailboxError(
       'usage',
@@ -25,7 +25,7 @@ function findOtherOwner(roster: Roster, seat: SeatId, name: string): SeatId {
   );
 }
 
-/** The owners that a seat names as itself, once these are added to those that it named before. */
+/** The new value of the seat's `sameAs`: `before`, plus the owners in `typed`. */
 export function namedAsSame(
   roster: Roster,
   seat: SeatId,
@@ -44,7 +44,7 @@ export function namedAsSame(
   return named.length > 0 ? named : undefined;
 }
 
-/** The other active seats of the person whose seat this is. */
+/** The names of the same person's other active seats. */
 export function showSamePerson(roster: Roster, seat: SeatId): string[] {
   return seatsOfPerson(roster, seat).flatMap((id) => (id !== seat && roster.seats.has(id) ? showSeat(roster, id) : []));
 }
@@ -55,7 +55,10 @@ function commandFor(roster: Roster, seat: SeatId, other: SeatId): string {
 
 const machineName = (roster: Roster, seat: SeatId): string => showSeat(roster, seat).replace(/\/.*/, '');
 
-/** What is left to do for each owner that this one has named, has been named by, or shares its name with. */
+/**
+ * The `--same-as` commands still needed to link this owner with those that it names, that name it, or that share its
+ * handle.
+ */
 export function stepsToJoin(roster: Roster, seat: Seat): string[] {
   const person = seatsOfPerson(roster, seat.id);
   const others = activeSeats(roster).filter(({ id, type }) => type === 'owner' && !person.includes(id));

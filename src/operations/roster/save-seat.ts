@@ -8,7 +8,7 @@ import { releaseEverything } from '../teamwork/end-holds.ts';
 import { matchMachineToSeats } from './expiring-seats.ts';
 import { lastSeatFields, type SeatFields, writeSeat } from './roster-changes.ts';
 
-/** Writes the seat if it is new or has changed, or must show that it is still there. */
+/** Writes the seat's record if it is new, has changed, or has a lifetime to renew. */
 export function saveSeat(
   store: Store,
   write: Write,
@@ -24,7 +24,7 @@ export function saveSeat(
     matchMachineToSeats(store, write, place.machine);
   }
   const seat = current() as Seat;
-  // What it held went back when it expired, and would otherwise be its own again unnoticed.
+  // Release an expired seat's holds explicitly, or resuming the seat would silently revive them.
   for (const track of hadExpired ? ['', ...seat.tracks] : [])
     releaseEverything(store, write, seat, readerOf(seat.id, track), 'Its seat expired.');
   return seat;

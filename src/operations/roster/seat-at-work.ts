@@ -8,19 +8,19 @@ import { shownRepository } from '../../sync/code-repository.ts';
 import { expiryOf } from './expiring-seats.ts';
 import { readStates, type States, stateOfSeat } from './seat-states.ts';
 
-/** What `board` and `seats` both say of a seat. */
+/** The fields that `board` and `seats` share. */
 export interface SeatAtWork {
   state: SeatState;
   /** When that state began. */
   since: string | null;
-  /** What it said with `register --doing`, and the subjects of the tasks that it holds. */
+  /** The text of `register --doing`, and the subjects of the tasks that it holds. */
   doing: string | null;
   branch: string | null;
-  /** Only where repositories share the mailbox. */
+  /** Set only when several repositories share the mailbox. */
   repository?: string;
-  /** The last news from its machine, which says nothing once it is shut. Null for an agent that this clone sees. */
+  /** When its machine last wrote to the branch. Null for an agent in this clone, whose state is always current. */
   heardAt: string | null;
-  /** When it will expire unless it acts. */
+  /** When the seat will expire unless it is used. */
   expires?: string;
 }
 
@@ -28,7 +28,7 @@ const MOST_TASKS_NAMED = 3;
 
 const timeOrNull = (time: number | undefined): string | null => (time ? isoTime(time) : null);
 
-/** Returns what describes each of many seats. */
+/** Returns a function that describes a seat. The queries that all seats share run only once. */
 export function seatDescriber(store: Store, states: States = readStates(store)): (seat: Seat) => SeatAtWork {
   const tasks = heldTaskSubjects(store.index);
   const heard = new Map<Machine, string | null>();

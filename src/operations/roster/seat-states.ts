@@ -1,4 +1,4 @@
-// What each seat's agent is doing, as far as this clone knows: what is on the branch, and what it has yet to say there.
+// The state of each seat's agent: what is published on the branch, overlaid with this clone's unpublished changes.
 
 import { machineOf, type Reader, readerOf, splitReader } from '../../mail/names.ts';
 import type { Seat } from '../../mail/roster.ts';
@@ -14,8 +14,8 @@ import { inOtherClones } from '../../wake/other-clones.ts';
 export type States = Map<Reader, AgentState>;
 
 /**
- * Whether what a clone sees should replace what the branch says. Two clones of one machine may each have had an agent in
- * the seat, and must not go on contradicting each other, so the one whose agent came later has the word.
+ * Whether the state that this clone sees should be published over `last`. Two clones of one machine may each have had
+ * an agent in the seat. The one that was bound later wins, or they would overwrite each other for ever.
  */
 export function isNews(seen: AgentState, last: PublishedState | undefined, clone: string | undefined): boolean {
   if (!last) return true;
@@ -35,7 +35,7 @@ function changesTo(
 ): States {
   const roster = readRoster(store.index);
   const clone = cloneId.get(store);
-  // An agent that has left its seat, or whose session has closed, is no longer bound at all.
+  // An agent that left its seat or closed its session has no binding, so it is missing from `local`.
   const left: [Reader, AgentState][] = [];
   published.forEach((last, reader) => {
     if (last.clone === clone && isAlive(last) && !local.has(reader))
@@ -53,26 +53,26 @@ function changesTo(
   return changes;
 }
 
-/** What this clone sees of its agents, and the branch does not say yet. */
+/** The states of this clone's agents that differ from those on the branch. */
 export function unpublishedStates(store: Store): States {
   const local = localStates(store);
   if (!store.machine || (local.size === 0 && !cloneId.get(store))) return new Map();
   return changesTo(store, publishedStates(store.index, store.machine), local);
 }
 
-/** For a clone that is being uninstalled, and has no bindings left. It covers the seats that never had one too. */
+/** For `uninstall`, once the bindings are removed: `ended` for every local seat, even one that was never bound. */
 export function endsOfLocalAgents(store: Store): States {
   const ended = localSeats(store).map((seat): [Reader, AgentState] => [seat, { state: 'ended', since: Date.now() }]);
   return changesTo(store, publishedStates(store.index, store.machine ?? ''), new Map(ended));
 }
 
-/** Of every seat and track on the roster, or of one seat and its tracks. */
+/** The states of every seat and track or, given `seat`, of that seat and its tracks. */
 export function readStates(store: Store, seat = ''): States {
   const published = publishedStates(store.index, seat);
   if (seat && machineOf(seat) !== store.machine) return published;
   const local = localStates(store, seat);
   const states: States = new Map(published);
-  // The state is the same, but only a clone that sees the agent has `boundAt`.
+  // Prefer the local entry even for an equal state, since only it has `boundAt`.
   for (const [reader, seen] of local)
     if (seen && isAlive(seen) && states.get(reader)?.state === seen.state) states.set(reader, seen);
   for (const [reader, seen] of changesTo(store, published, local)) states.set(reader, seen);
@@ -84,7 +84,7 @@ export function stateOfSeat(states: States, { id, tracks }: Pick<Seat, 'id' | 't
   return foremost([id, ...tracks.map((track) => readerOf(id, track))].flatMap((reader) => states.get(reader) ?? []));
 }
 
-/** A track with no agent of its own is as its seat is. */
+/** A track with no agent of its own has its seat's state. */
 export function stateOfReader(
   store: Store,
   reader: Reader,

@@ -22,7 +22,7 @@ export interface SeatView extends SeatAtWork {
   type: SeatType;
   role: string | null;
   tracks: string[];
-  /** The owners on other machines with which it is one person. */
+  /** The same person's owners on other machines. */
   sameAs?: string[];
   status: 'active' | 'gone' | 'revoked';
   /** Who marked its machine as gone. */
@@ -41,10 +41,10 @@ function paneStateOf(store: Store, occupant: Occupant): SeatView['paneState'] {
   return isShell ? 'shell' : activity === 'idle' && composer ? 'draft' : activity;
 }
 
-/** From what a person least needs to know of to what they most do. */
+/** From the least urgent to the most. */
 const PANE_STATES: SeatView['paneState'][] = ['ended', 'shell', 'unknown', 'idle', 'draft', 'working', 'blocked'];
 
-/** Of the agents that share a seat, the one whose state matters most. */
+/** When several agents share a seat, shows the one with the most urgent state. */
 function shownPane(store: Store, seat: Seat, occupants: Occupant[]): Pick<SeatView, 'pane' | 'paneState'> {
   const panes = occupants
     .filter(({ reader = '' }) => splitReader(reader).seat === seat.id)
@@ -76,10 +76,13 @@ function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[], atWork: Sea
   };
 }
 
-/** Every seat that has not retired or expired. Those of a revoked key are left out; those of a lost machine stay in sight. */
+/**
+ * Every seat that has not retired or expired. Seats of a revoked key are left out, and those of a gone machine are
+ * shown.
+ */
 async function seats(context: Context): Promise<{ seats: SeatView[]; stale: boolean } & MayBePartial> {
   const { store } = context;
-  // The roster is whole even in a partial history, so a CI job need not wait for the rest.
+  // A partial history still has the whole roster, so do not make a CI job wait for the rest.
   const stale = await freshen(context, { optional: true });
   if (stale) context.onMissedRemote?.();
   sayIfPartial(context);

@@ -18,7 +18,7 @@ import { canStillAnswer, recipientName, whyItLeft } from '../reading/recipient-s
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { isLateAnswer, taskViewOf } from '../teamwork/task-view.ts';
 
-/** Three facts, kept apart: it is committed, how far it has been synced, and who was rung. */
+/** The result of a send: the committed message, its sync state, and each recipient's wake state. */
 export interface Sent extends Published {
   id: string;
   thread: string;
@@ -26,16 +26,16 @@ export interface Sent extends Published {
   subject: string;
   wake: { seat: string; state: WakeState; reason?: string }[];
   rung: boolean;
-  /** How a task stands: the one that was sent, or the one that was answered. */
+  /** The state of the task that was sent or answered. */
   task?: TaskState;
-  /** It answers a task that the caller no longer held, and closes nothing. */
+  /** This answers a task that the caller no longer held, so the task is unchanged. */
   late?: true;
   spawned?: boolean;
-  /** An earlier send with the same key had made this message. */
+  /** An earlier send with the same key created this message, and nothing new was written. */
   repeated?: boolean;
 }
 
-/** Mail for one of a person's seats is for all of them. */
+/** Expands each recipient to all the seats of the same person. */
 function readersOf(store: Store, { recipients }: StoredMessage): Reader[] {
   const roster = readRoster(store.index);
   return recipients.flatMap((reader) => seatsOfPerson(roster, reader));
@@ -51,7 +51,7 @@ async function ringRecipients({ store, warn }: Context, message: StoredMessage):
   return ringReaders(store, readers, { hurried: courierIsAllowed(store), offersTasks: Boolean(task), warn });
 }
 
-/** The push may have brought the news that a recipient had left before the message was written. */
+/** The push also fetches, which may reveal that a recipient had already left. */
 function warnOfThoseWhoLeft({ store, warn }: Context, message: StoredMessage): void {
   const roster = readRoster(store.index);
   for (const reader of message.recipients.filter((recipient) => !canStillAnswer(store, recipient))) {
@@ -76,7 +76,9 @@ function taskOutcome({ store, warn }: Context, message: StoredMessage): Pick<Sen
   return { task: state, late: true };
 }
 
-/** Rings and pushes a message that is committed. Nothing here can fail the send. */
+/**
+ * Rings the recipients of a committed message, and pushes it. Failures become warnings, or the caller would send again.
+ */
 export async function dispatch(
   context: Context,
   message: StoredMessage,

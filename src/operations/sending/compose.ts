@@ -1,4 +1,4 @@
-// What `send` and `reply` share: checking what a message says, writing it, and reporting what became of it.
+// Shared by `send` and `reply`: validating a message, building its record and writing it.
 
 import { MailboxError } from '../../mail/errors.ts';
 import { choice, hint, list, required, text, toggle } from '../../mail/fields.ts';
@@ -56,7 +56,7 @@ export const PAGE_CONTENT = ['body', 'reply', 'salience', 'attachments', 'key', 
 
 export type Content = Input<typeof CONTENT>;
 
-/** The same memory, where `Buffer.from(bytes)` would copy it. */
+/** Wraps the bytes without copying them, as `Buffer.from(bytes)` would. */
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
 function checkText(name: string, text: string): void {
@@ -78,7 +78,9 @@ function checkHeaderText(name: string, text: string): void {
     throw tooLarge(`The length of the ${name}`, LIMITS.headerCharacters, 'Shorten it.');
 }
 
-/** For a line of text that goes on the branch outside a message. */
+/**
+ * Checks the length of a short text that is committed outside a message, such as a reason, and scans it for secrets.
+ */
 export async function checkHeader(name: string, text: string | undefined): Promise<void> {
   if (text === undefined) return;
   checkHeaderText(name, text);
@@ -131,7 +133,7 @@ export function whereWritten(store: Store): Pick<MessageRecord, 'repository' | '
 
 const unless = <T>(value: T, usual: T): T | undefined => (value === usual ? undefined : value);
 
-/** What people read comes first, since a forge shows the fields in this order. */
+/** GitHub and other forges show the fields in this order, so the ones that people read come first. */
 export function draftMessage(
   { seat, track, by }: Caller,
   content: Content,
@@ -185,7 +187,7 @@ function saysTheSame(store: Store, earlier: StoredMessage, record: MessageRecord
   );
 }
 
-/** The message that an earlier send with this key made. */
+/** Finds the message that an earlier send with this key created. Throws if its content differs, or it was retracted. */
 export function findRepeat(store: Store, caller: Caller, record: MessageRecord): StoredMessage | undefined {
   const earlier = record.key === undefined ? [] : findByKey(store.index, caller.seat.id, record.key);
   const repeat = earlier.find((message) => saysTheSame(store, message, record));

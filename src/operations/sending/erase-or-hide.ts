@@ -1,14 +1,14 @@
-/** What is known of a message that its sender takes back. */
+/** How far a message that is being retracted may have spread. */
 export interface Spread {
-  /** It waits in the queue, in one copy, and no push that carried it can have landed. */
+  /** It is queued, has no duplicates, and no push that included it can have reached the remote. */
   isOffRemote: boolean;
-  /** Someone else may have it all the same: a reader here, an earlier remote, or a copy of this clone. */
+  /** Someone may have it anyway: a local reader, an earlier remote, or a copy of this clone. */
   mayBeKnown: boolean;
-  /** The remote refuses the queue, perhaps for its sake. */
+  /** The remote is rejecting our pushes, perhaps because of this message. */
   mayBlockQueue: boolean;
 }
 
-/** Whether to take it off the branch, and whether that is the end of it. If not, a retraction has to hide it. */
+/** `drop` removes the message's commit from the queue. `hidden` means that a retraction record must be written too. */
 export function eraseOrHide({ isOffRemote, mayBeKnown, mayBlockQueue }: Spread): {
   drop: boolean;
   result: 'erased' | 'hidden';

@@ -15,7 +15,7 @@ import { CONTENT, PAGE_CONTENT } from './compose.ts';
 import { answerSubject } from './reply.ts';
 import { SEND, send } from './send.ts';
 
-/** The addresses of a message's sender and readers, track by track, less one seat and those who have left. */
+/** The addresses of a message's sender and recipients, without `self` and those who have left. */
 export function othersIn(store: Store, message: StoredMessage, self: SeatId): string[] {
   const roster = readRoster(store.index);
   const sender = message.sender ? [readerOf(message.sender, message.track)] : [];

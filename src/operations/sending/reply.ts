@@ -39,7 +39,7 @@ const INPUT = {
 type ReplyInput = Input<typeof INPUT>;
 
 export function answerSubject(store: Store, original: StoredMessage): string {
-  // What the remote has lost may have been purged for its subject.
+  // A message that the remote has lost may have been purged for a secret in its subject, so do not repeat the subject.
   const subject = syncStateOf(store.index, original.id) === 'lost' ? original.id : original.subject;
   return clip(/^re:/i.test(subject) ? subject : `Re: ${subject}`, LIMITS.headerCharacters);
 }
@@ -53,7 +53,7 @@ export function draftAnswer(
 ): MessageRecord {
   const { sender, track } = original;
   const seat = sender ? readRoster(store.index).seats.get(sender) : undefined;
-  // Nobody lists the mail of a track that has been released.
+  // If the sender's track has been released, reply to its seat: nobody would see mail to the track.
   const recipients = sender ? [readerOf(sender, track && seat?.tracks.includes(track) ? track : undefined)] : [];
   return draftMessage(
     caller,
@@ -77,7 +77,7 @@ async function reply(context: Context, { id, ...options }: ReplyInput): Promise<
   await checkContent(options);
   requireWritable(store);
   const original = await requireMessage(context, id);
-  // Anyone may ask about a task.
+  // Any seat may reply to a task, for example to ask about it. Other messages need a recipient.
   const isTask = getTask(store.index, original.id) !== undefined;
   if (!isTask) requireEntry(store, caller, original);
   if (!original.sender)

@@ -39,7 +39,7 @@ function isOffRemote(store: Store, id: string): boolean {
   return syncStateOf(store.index, id) === 'queued' && !wasOffered(store, id) && !getMessage(store.index, id)?.hasCopies;
 }
 
-/** Erases a message that nobody can have, and hides any other in every clone that syncs. */
+/** Erases the message if nobody else can have it. Otherwise writes a retraction, which hides it in every clone. */
 async function retract(context: Context, { id }: { id: string }): Promise<Retracted> {
   const { store } = context;
   const caller = await requireCaller(context);
@@ -51,7 +51,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
       `Only its sender can retract ${message.id}. A recipient can take it out of its inbox with \`mailbox delete ${message.id}\`.`,
     );
   }
-  // A copy of this clone may have pushed it.
+  // Fetch first: a copy of this clone may have pushed it.
   if (isOffRemote(store, message.id)) await freshenQuietly(context);
 
   const refusal = pushFailure.get(store);
@@ -66,7 +66,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
       mayBlockQueue: refusal?.kind === 'content' || refusal?.kind === 'protected',
     });
     if (!decision.drop) return decision;
-    // A refusal may have been about this message, and may quote it.
+    // Clear the saved push error, which may be about this message and may quote it.
     pushFailure.set(store, undefined);
     await drop(store, message.id);
     return decision;
@@ -80,7 +80,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
     if (wasSeen(store, message))
       context.warn('A recipient has seen it, and is not told. If they may be acting on it, write to them.');
   }
-  // An erased message leaves nothing to push, except what it kept waiting behind it.
+  // After an erase there is nothing to push, unless the message was blocking the queue.
   const urgent = result === 'hidden' || isRefusal(refusal);
   return { id: message.id, result, ...(await publish(context, { urgent })) };
 }

@@ -59,7 +59,7 @@ function addressesOf({ to = [], all }: SendOptions, env: NodeJS.ProcessEnv): str
   return all ? [EVERYONE] : addresses;
 }
 
-/** An address that matches nobody is looked for once more, after a fetch. */
+/** Resolves the addresses. If one matches nobody, fetches and tries once more. */
 async function findRecipients(
   context: Context,
   caller: Caller,
@@ -74,14 +74,14 @@ async function findRecipients(
       ? resolvePool(context, addressing, addresses, here)
       : { recipients: resolveRecipients(addressing, addresses) };
   };
-  // A group that is resolved against an old roster leaves someone out, and nothing would say so.
+  // Always fetch before resolving a group: a stale roster would silently leave out new seats.
   const isGroup = !here && addresses.some((address) => address === EVERYONE || address.includes(':'));
   try {
     if (!isGroup || !store.config.remote) return resolve();
   } catch (error) {
     if (!store.config.remote || !(error instanceof MailboxError) || error.code === 'too_large') throw error;
   }
-  // The push that follows gives the cause.
+  // The warning omits the cause, since the push that follows reports it.
   if (await freshenQuietly(context))
     context.warn('The remote was not reached, so the address was looked up in the last fetched roster.');
   return resolve();
@@ -110,7 +110,6 @@ function warnAbout({ store, warn }: Context, recipients: Reader[], addresses: st
   }
 }
 
-/** A task always needs its answer. */
 function withTaskDefaults(options: SendOptions): SendOptions {
   if (options.here && !options.task)
     throw new MailboxError('usage', '--here says who may take a task, so it needs --task.');
@@ -137,7 +136,7 @@ export async function send(context: Context, given: SendOptions): Promise<Sent> 
     ...whereWritten(store),
   };
   const { recipients, task } = await findRecipients(context, caller, addresses, options).catch((error) => {
-    // A repeat stands even if its recipient has retired since.
+    // A repeat with the same key succeeds even if its recipient has retired since.
     const nobody = { recipients: [], task: options.task ? [] : undefined };
     if (findRepeat(store, caller, draftMessage(caller, options, { ...routing, ...nobody, to: [] }))) return nobody;
     throw error;

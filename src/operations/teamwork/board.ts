@@ -29,9 +29,9 @@ export interface BoardSeat extends SeatAtWork {
 }
 
 export interface Board extends MayBePartial {
-  /** Blocked agents first, then those that run, those that have ended, and the rest. */
+  /** Ordered by state: blocked, running, ended, then the rest. */
   seats: BoardSeat[];
-  /** Those that are not closed, in the order in which they would be taken. */
+  /** Open and held tasks, in the order in which `take` would choose them. */
   tasks: {
     id: string;
     subject: string;
@@ -41,16 +41,16 @@ export interface Board extends MayBePartial {
     pool: string[];
     date: string;
   }[];
-  /** Those that lapse first come first. */
+  /** Soonest to expire first. */
   reservations: ReservationView[];
-  /** Answers to requests that are not tasks, longest owed first. */
+  /** Unanswered requests other than tasks, oldest first. */
   owed: { id: string; from: string; by: string; subject: string; date: string }[];
-  /** How many there are of each, shown or not. */
+  /** The counts before `limit` is applied. */
   total: { seats: number; tasks: number; reservations: number; owed: number };
   stale: boolean;
 }
 
-/** Within a state they stay in the roster's order, which keeps each machine's together. */
+/** Groups the seats by state. Each group keeps the roster's order, so a machine's seats stay together. */
 function seatsInOrder(roster: Roster, states: States): Seat[] {
   const groups: Record<SeatState | 'notAgents', Seat[]> = {
     blocked: [],

@@ -25,13 +25,15 @@ import { checkContent, draftMessage, writeMessage } from '../sending/compose.ts'
 export interface Cancelled extends Published {
   id: string;
   state: 'cancelled';
-  /** Who is sent word of it. Anyone else who turns out to hold it, or to have read it, is told by their own clone. */
+  /** The seats that were sent the cancellation. Any other holder or reader is notified by its own clone. */
   told: string[];
 }
 
 const INPUT = { ...MESSAGE_ID, body: hint('text', 'Why'), ...CALL };
 
-/** Throws if it has been answered in full. Of a task's pool, only those who have had it before them need to know. */
+/**
+ * Who should get the cancellation. For an open task, only the seats that have seen it. Throws if the request is closed.
+ */
 function whomToTell(store: Store, request: StoredMessage): Reader[] {
   const task = getTask(store.index, request.id);
   const owing = currentRecipients(store.index, request).filter((reader) =>

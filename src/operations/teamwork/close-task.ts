@@ -7,8 +7,8 @@ import { takeTask } from './take.ts';
 import type { Bidder } from './win-hold.ts';
 
 /**
- * The hold under which the caller answers a task with `done` or `refused`. An open task is taken first. A former holder
- * answers under the hold that it had, which closes nothing.
+ * Returns the id of the hold to put on a `done` or `refused` answer to a task. An open task is taken first. A former
+ * holder gets its old hold, so its answer is late and does not close the task.
  */
 export async function holdForClosing(
   context: Context,

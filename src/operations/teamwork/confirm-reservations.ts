@@ -16,7 +16,7 @@ import { tellOfStalls } from './tell-of-stalls.ts';
 import { bidding } from './win-hold.ts';
 import { recordFor, requireFree } from './win-reservation.ts';
 
-/** Decides one call's reservations, all or none. Returns false if the remote was not reached. */
+/** Pushes the reservations of one offline `reserve` call, all or none. Returns false if the remote was not reached. */
 async function confirm(context: Context, first: Hold): Promise<boolean> {
   const { store } = context;
   const { seat: id, track } = splitReader(first.holder);
@@ -36,14 +36,15 @@ async function confirm(context: Context, first: Hold): Promise<boolean> {
               requireFree(store, request, { onBranchOnly: true });
               return asked.length > 0 ? recordFor(store, request) : undefined;
             });
-            // The seat already goes by having it, unless it never heard so, or released it during the push.
+            // The seat needs no "you hold" notice, unless `reserve` never printed its result, or it released during the
+            // push.
             if (waiting().filter(({ untold }) => !untold).length === asked.length) told();
             return attempt;
           });
     if (problem) return false;
   } catch (error) {
     if (!(error instanceof MailboxError) || error.code !== 'reserved') throw error;
-    // What the call only renewed stays the seat's.
+    // A failed renewal does not end the confirmed reservation that it was renewing.
     const kept = reservationsOf(store, first.holder).flatMap((hold) => (isUnconfirmed(hold) ? [] : hold.thing));
     const lost = waiting().flatMap(({ thing }) => (kept.includes(thing) ? [] : showThing(thing)));
     const subject = `You no longer hold ${lost.join(', ')}`;
@@ -61,7 +62,7 @@ function isFresh(store: Store): boolean {
   return Date.now() - (lastFetch.get(store)?.at ?? 0) < FRESH_FOR_MS;
 }
 
-/** Follows a fetch. It decides what was reserved offline, and tells seats what has become of their holds and tasks. */
+/** Runs after a fetch. Confirms reservations made offline, and notifies seats of changes to their holds and tasks. */
 export async function followUpHolds(context: Context): Promise<void> {
   const { store } = context;
   if (!store.writable || !store.key) return;
@@ -74,7 +75,7 @@ export async function followUpHolds(context: Context): Promise<void> {
     for (let [first] = unconfirmedHolds(store); first && mayAsk(); [first] = unconfirmedHolds(store))
       if (!(await confirm({ ...context, warn: () => {} }, first))) break;
     await tellHolders(store);
-    // What was last fetched may be long out of date, and would make every machine look silent.
+    // Without a recent fetch every other machine looks silent, and its tasks would be reported as stalled.
     if (!store.config.remote || (!context.offline && isFresh(store))) await tellOfStalls(store);
   });
 }

@@ -8,7 +8,7 @@ import { changeUnconfirmed } from '../../store/local/unconfirmed.ts';
 import type { Store } from '../../store/store.ts';
 import { isUnconfirmed, reservationsOf } from './reservations.ts';
 
-/** A release needs no lease, so it travels as mail does. */
+/** A release cannot conflict with another record, so it is queued like mail. */
 export function writeRelease(store: Store, write: Write, seat: Seat, holds: Hold[], reason?: string): void {
   const unconfirmed = holds.filter(isUnconfirmed);
   const isGone = ({ holder, thing }: Hold): boolean =>
@@ -25,12 +25,12 @@ export function writeRelease(store: Store, write: Write, seat: Seat, holds: Hold
     });
 }
 
-/** A heal can leave a holder with two holds on one task, and the second would stand once the first was released. */
+/** All of the holder's holds on the task. A heal can leave two, and releasing only one would leave the task held. */
 export function standingHoldsOf(store: Store, task: string, holder: Reader): Hold[] {
   return holdsOnTask(store.index, task, 'standing').filter((hold) => hold.holder === holder);
 }
 
-/** For a seat that retires, or a track that is released. */
+/** Releases the reader's tasks and reservations, when its seat retires or its track is released. */
 export function releaseEverything(store: Store, write: Write, seat: Seat, reader: Reader, reason: string): void {
   const tasks = tasksHeldBy(store.index, seat.id).flatMap(({ id }) => standingHoldsOf(store, id, reader));
   writeRelease(store, write, seat, [...tasks, ...reservationsOf(store, reader)], reason);

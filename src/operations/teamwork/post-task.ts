@@ -11,11 +11,13 @@ import type { Context } from '../call/context.ts';
 export interface Pool {
   /** Who may take it: readers, `role:<role>` and `all`. */
   task: string[];
-  /** Who fits now. */
+  /** The seats that match the pool now. */
   recipients: Reader[];
 }
 
-/** A group stays a group, so that workers may start later, and one that has nobody yet is only warned of. */
+/**
+ * Keeps groups unexpanded in `task`, so that workers who register later can take it. An empty group is only a warning.
+ */
 export function resolvePool(
   { store, warn }: Context,
   addressing: Addressing,

@@ -44,7 +44,10 @@ const INPUT = {
   ...CALL,
 };
 
-/** Empty if the caller has held it and does not now, so that repeating is safe. Undefined if it is no task's id. */
+/**
+ * The caller's holds on the task. Empty if it held the task before, so that a repeat is safe. Undefined if `typed` is
+ * no message's id.
+ */
 function ownHoldOnTask(store: Store, { reader }: Caller, typed: string): Hold[] | undefined {
   const message = /^[0-9a-v]{3,16}$/i.test(typed) ? findMessage(store.index, typed) : undefined;
   if (!message) return undefined;
@@ -95,7 +98,7 @@ async function release(context: Context, input: Input<typeof INPUT>): Promise<Re
   await checkHeader('reason', input.body);
   const caller = await requireCaller(context);
   requireWritable(store);
-  // Another clone of this machine may have taken or reserved it. The push that follows reports a failure.
+  // Fetch first: another clone of this machine may have created the hold. If that fails, the push reports it.
   await freshenQuietly(context);
   await requireHistory(context, 'Nothing was released, since older holds are not known.');
   const holds = await append(store, (write) => {

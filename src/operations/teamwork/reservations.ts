@@ -1,4 +1,4 @@
-// Who has reserved what, as this clone knows it: on the branch, or here while the remote is out of reach.
+// Queries over reservations: those on the branch, and unconfirmed ones that this clone made offline.
 import { MailboxError } from '../../mail/errors.ts';
 import {
   beats,
@@ -23,15 +23,15 @@ import { showHolder } from './task-view.ts';
 const MOST_NAMED = 5;
 
 export interface ReservationView {
-  /** A pattern of paths, or with `resource` a name. */
+  /** A path pattern or, if `resource` is set, a resource's name. */
   pattern: string;
   holder: string;
   until: string;
   reason: string | null;
   resource?: true;
-  /** Which repository's paths, when it is not the one that the mailbox is on. */
+  /** The repository that the paths are in, unless it is the one that hosts the mailbox. */
   repository?: string;
-  /** It holds only among this clone's seats so far. */
+  /** Made offline, so only this clone's seats know of it. */
   unconfirmed?: true;
 }
 
@@ -58,7 +58,7 @@ function unconfirmedInForce(store: Store): Hold[] {
   return unconfirmedHolds(store).filter((hold) => isInForce(store.index, hold));
 }
 
-/** The reservation on the branch that has won over this one, if any has. */
+/** The reservation on the branch that conflicts with this one and beats it, if any. */
 export function winnerOver(store: Store, hold: Hold): Hold | undefined {
   const near = standingReservations(store.index, Date.now(), hold.thing);
   return near.find((other) => beats(other, hold) && isInForce(store.index, other));
@@ -68,7 +68,7 @@ export function allReservations(store: Store): Hold[] {
   return [...winners(inForce(store)), ...unconfirmedInForce(store)];
 }
 
-/** With those that have lost to another's, since they still have to be released. */
+/** Includes those that lost to another seat's, since they still have to be released. */
 export function reservationsOf(store: Store, holder: Reader): Hold[] {
   const isOwn = (hold: Hold): boolean => hold.holder === holder || hold.holder.startsWith(`${holder}#`);
   return [...standingReservations(store.index, Date.now()), ...unconfirmedHolds(store)].filter(
@@ -84,12 +84,12 @@ function heldByOthers(store: Store, caller: Reader | undefined, near: Thing, isH
   );
 }
 
-/** Others' reservations that stand in the way of this one. */
+/** Other holders' reservations that conflict with `wanted`. */
 export function rivalsOf(store: Store, caller: Reader | undefined, wanted: Pick<Hold, 'thing' | 'repository'>): Hold[] {
   return heldByOthers(store, caller, wanted.thing, (hold) => clash(hold, wanted));
 }
 
-/** Others' reservations that cover a real path, given from the repository's top. */
+/** Other holders' reservations that cover `path`, which is a literal path relative to the repository root. */
 export function reservationsCovering(store: Store, caller: Reader | undefined, path: string): Hold[] {
   const coversPath = ({ thing }: Hold): boolean => thing.startsWith('path:') && covers(splitThing(thing)[1], path);
   return heldByOthers(store, caller, `path:${path.normalize('NFC')}`, coversPath).filter(({ repository }) =>

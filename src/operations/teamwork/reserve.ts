@@ -31,7 +31,7 @@ import { isRenewedBy, type Request, recordFor, requireFree } from './win-reserva
 
 export interface Reserved {
   reservations: ReservationView[];
-  /** False when the remote was not reached: so far it holds only among this clone's seats. */
+  /** False if the remote was not reached, so only this clone's seats know of it. */
   confirmed: boolean;
 }
 
@@ -83,7 +83,7 @@ async function holdOnOwnTask(context: Context, { reader }: Caller, typed: string
   );
 }
 
-/** Under the write lock, so that two seats of this clone cannot both have it. */
+/** Records an offline reservation, under the write lock so that two seats of this clone cannot both get it. */
 function holdUnconfirmed(store: Store, request: Request): Promise<Hold[]> {
   return withBranch(store, () => {
     requireFree(store, request);

@@ -1,4 +1,4 @@
-// Paths are typed from any folder or worktree, and stored from the top of the repository.
+// Paths can be typed from any folder or worktree, and are stored relative to the repository root.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MailboxError } from '../../mail/errors.ts';
@@ -23,7 +23,9 @@ function isWorktreeTop({ repository, env }: Store, folder: string): boolean {
   }
 }
 
-/** An absolute path, which need not exist, from the top of whichever worktree of this clone it is in. */
+/**
+ * Makes an absolute path, which need not exist, relative to its worktree's root. Undefined if it is outside this clone.
+ */
 export function pathFromTop(store: Store, absolute: string): string | undefined {
   let existing = absolute;
   while (whatIsAt(existing) !== 'folder') existing = dirname(existing);
@@ -34,7 +36,7 @@ export function pathFromTop(store: Store, absolute: string): string | undefined 
   }
 }
 
-/** A caller outside the repository, which MAILBOX_REPO allows, types paths from its top. */
+/** With MAILBOX_REPO the caller can be outside the repository. Its paths are then relative to the root. */
 export function absolutePath(store: Store, typed: string): string {
   const folder = pathFromTop(store, store.cwd) === undefined ? store.repository.top : store.cwd;
   return resolve(

@@ -45,7 +45,7 @@ function notReached({ message }: SyncFailure): MailboxError {
   return new MailboxError('remote', `Nothing was taken, since only the remote can say whose a task is. ${message}`);
 }
 
-/** Undefined when the task is the caller's already. */
+/** The hold to write, or undefined if the caller already holds the task. Throws if the caller cannot take it. */
 function decideOn(store: Store, caller: Caller, id: string, over: boolean): Wanted | undefined {
   const message = getMessage(store.index, id);
   const standing = getTask(store.index, id);
@@ -66,7 +66,7 @@ function decideOn(store: Store, caller: Caller, id: string, over: boolean): Want
       : `${over ? 'It has not stalled, so ask them to release it. ' : ''}\`mailbox take\` takes the next.`;
     throw new MailboxError('taken', `Task ${id} is held by ${by}. ${wayOut}`, by);
   }
-  // The seat may have changed its role, or retired, in another clone.
+  // Reread the seat: another clone may have changed its role or retired it.
   const seat = readRoster(store.index).seats.get(caller.seat.id);
   if (seat && fitsPool(readRoster(store.index), seat, caller.reader, message)) return holdOn(store, id);
   const pool = showPool(store, message).join(', ');
@@ -88,7 +88,7 @@ export async function takeTask(
     throw new MailboxError('not_allowed', `Task ${id} is only for the seats of the clone that it was sent from.`);
   const { problem } = await bidder.win(() => decideOn(store, caller, id, over), { here: Boolean(here) });
   if (problem) throw notReached(problem);
-  // A healed history can hold an earlier hold than the one that just landed.
+  // Check again: a heal during the push can bring back an earlier hold, which beats ours.
   if (decideOn(store, caller, id, false))
     throw new MailboxError('taken', `Task ${id} was lost again at once. Repeat this.`);
   return id;
@@ -97,14 +97,14 @@ export async function takeTask(
 const taskOf = (store: Store, hash: string): string[] =>
   holdsOfRecord(store.index, hash).flatMap(({ thing }) => taskIdOf(thing) ?? []);
 
-/** A task that an earlier call won for this caller, and ended without saying so. */
+/** A task that an earlier call won for this caller but never printed, for example because it was killed. */
 function untoldTask(store: Store, { reader }: Caller): string | undefined {
   return abandonedNotes(store)
     .flatMap(([, { hashes }]) => hashes.flatMap((hash) => taskOf(store, hash)))
     .find((id) => getTask(store.index, id)?.state === 'held' && getTask(store.index, id)?.holder === reader);
 }
 
-/** Undefined when there is none. A task for this clone alone needs no remote, so one is taken even when that is down. */
+/** Takes the next open task, or returns undefined. A `--here` task is taken even if the remote is unreachable. */
 async function takeNext({ store }: Context, caller: Caller, bidder: Bidder): Promise<string | undefined> {
   const next = (here: boolean): Wanted | undefined => {
     const task = untoldTask(store, caller)
@@ -163,7 +163,7 @@ async function take(
         seat: caller.seat,
         name: `${caller.reader} take`,
         progress: () => 'No task is open for this seat.',
-        // The wait fetches by itself, and a remote that is down for a while does not end it.
+        // `waitAcrossRuns` does the fetching. An unreachable remote is only a warning here.
         check: async (hasWaited) =>
           openTasksFor(store, caller).length > 0 || untoldTask(store, caller)
             ? attempt(hasWaited).catch((error) =>

@@ -16,24 +16,27 @@ export interface TaskView {
   holder: string | null;
   /** Who may take it: seats, `role:<role>` and `all`. */
   pool: string[];
-  /** Who last gave it back, and why, while it is open. */
+  /** For an open task: who last released it, and why. */
   released?: { by: string; reason: string | null };
 }
 
-/** A seat, with its track if it has one. */
+/** Formats a holder as `machine/identity`, or `machine/identity#track`. */
 export function showHolder(store: Store, holder: Reader): string {
   const { seat, track } = splitReader(holder);
   return showSeat(readRoster(store.index), seat) + (track ? `#${track}` : '');
 }
 
-/** Whether a held task's holder has ended, or cannot be seen here and is on a machine that has long been silent. */
+/**
+ * A held task is stalled if its holder's agent has ended, or if that agent is not in this clone and its machine has
+ * written nothing for SILENT_AFTER_MS.
+ */
 export function isStalled(
   store: Store,
   { holder = '', hold = '' }: Pick<TaskStanding, 'holder' | 'hold'>,
   states?: States,
 ): boolean {
   const agent = stateOfReader(store, holder, states);
-  // A task that was taken after the seat's agent had ended was taken by something else, such as a script.
+  // Ignore an agent that ended before the hold's date: something else took the task, such as a script.
   if (agent?.state === 'ended' && agent.since >= Date.parse(getHold(store.index, hold)?.date ?? '')) return true;
   if (agent && isAlive(agent) && agent.boundAt !== undefined) return false;
   return Date.now() - lastActivityOn(store.index, machineOf(holder)) > SILENT_AFTER_MS;
@@ -53,7 +56,7 @@ function lastRelease(store: Store, id: string): TaskView['released'] {
   return ending && { by: showHolder(store, last.holder), reason: ending.reason ?? null };
 }
 
-/** Undefined for a message that is no task, as is `taskViewOf`. */
+/** Undefined if the message is not a task. */
 export function taskStateOf(
   store: Store,
   { id, task }: StoredMessage,
@@ -74,7 +77,9 @@ export function taskViewOf(store: Store, message: StoredMessage, states?: States
   return now && { ...now, pool: showPool(store, message), released };
 }
 
-/** Whether this is a `done` or `refused` for a task from a seat that no longer held it, which closes nothing. */
+/**
+ * Whether this is a `done` or `refused` answer from a seat that no longer held the task. It does not close the task.
+ */
 export function isLateAnswer(store: Store, { replyTo = '', resolution, hold, sender }: StoredMessage): boolean {
   const task = resolution && resolution !== 'partial' ? getTask(store.index, replyTo) : undefined;
   return task !== undefined && !(task.answer && task.hold === hold && splitReader(task.holder ?? '').seat === sender);

@@ -1,6 +1,5 @@
-// What happens to a hold without its seat's doing is told to that seat by mail, which its own clone writes. So it is rung,
-// listed and kept as any mail is. It names no command, since its reader may have only the MCP tools.
-// Each notice has a key, so it is written once, whichever process sees the need.
+// When a hold changes without its holder acting, the holder's own clone sends it a notice as ordinary mail. Notices
+// name no command, since the reader may have only the MCP tools. Each has a key, so it is sent only once.
 import { beats, type Hold, showThing, taskIdOf } from '../../mail/holds.ts';
 import { machineOf, type Reader, splitReader } from '../../mail/names.ts';
 import { labelOf } from '../../mail/roster.ts';
@@ -34,7 +33,7 @@ import { writeRelease } from './end-holds.ts';
 import { describeReservations, winnerOver } from './reservations.ts';
 import { showHolder } from './task-view.ts';
 
-/** How long a push that broke off, and is not on the remote, is watched for. A heal may yet bring it. */
+/** How long to keep checking whether an interrupted push reached the remote. A heal can still restore it. */
 const MAY_LAND_FOR_MS = 24 * 60 * 60_000;
 const LAPSE_WARNING_MS = 10 * 60_000;
 
@@ -45,9 +44,9 @@ export interface Notice {
   body: string;
   /** The task that it is about. */
   replyTo?: string;
-  /** Work may be being done twice, so it rings a busy agent too. */
+  /** Sends it with high salience, which rings a busy agent too. */
   urgent?: boolean;
-  /** A hold that lost. It is released, or it would stand again once the winner's had ended. */
+  /** A losing hold to release. Otherwise it would take effect when the winner's ends. */
   lost?: Hold;
 }
 
@@ -75,7 +74,7 @@ function lossNotice(store: Store, hold: Hold, winner: Reader): Notice {
   };
 }
 
-/** A new hold that clashes with another: one of the two has lost. */
+/** Notices for the holds that lose a conflict with this new one, or for this one if it loses. */
 function lossesBeside(store: Store, hold: Hold): Notice[] {
   const id = taskIdOf(hold.thing);
   if (id) {
@@ -92,7 +91,7 @@ function lossesBeside(store: Store, hold: Hold): Notice[] {
   });
 }
 
-/** For those whom the cancellation itself was not sent to, since its sender did not yet know that they had the task. */
+/** Notices for a holder or reader that the cancellation left out, because its sender had not yet heard of them. */
 function cancelNotices(store: Store, id: string): Notice[] {
   const task = getMessage(store.index, id);
   const { state, holder } = getTask(store.index, id) ?? {};
@@ -184,7 +183,10 @@ export async function sendNotices(store: Store, notices: Notice[]): Promise<void
   schedulePush(store, false);
 }
 
-/** Tells this machine's seats of holds that they have lost, or won without hearing. It reads only what is new. */
+/**
+ * Notifies this machine's seats of holds that they lost, or won without being told. Reads only what is new since its
+ * last run.
+ */
 export async function tellHolders(store: Store): Promise<void> {
   const { index, machine = '' } = store;
   const now = { epoch: getMeta(index, 'epoch'), machine, cursor: holdsCursor(index) };
@@ -209,7 +211,7 @@ export async function tellHolders(store: Store): Promise<void> {
   lookedUpTo.set(store, now);
 }
 
-/** Tells each live agent of this clone, once, that a reservation of its own has little time left. */
+/** Warns each live agent of this clone, once, that its reservation is about to expire. */
 export function warnOfLapses(store: Store): Promise<void> {
   const isNearItsEnd = ({ date, until = 0 }: Hold): boolean =>
     until - Date.now() < Math.min(LAPSE_WARNING_MS, (until - Date.parse(date)) / 3);

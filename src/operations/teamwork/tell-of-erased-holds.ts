@@ -14,7 +14,10 @@ function holdsOfMachine(store: Store): Hold[] {
   );
 }
 
-/** Erasing records takes away the holds among them, and brings back those that they had ended. It tells of both. */
+/**
+ * Runs `erase`, then notifies holders of the holds that it removed, and of those that it revived by removing their
+ * release.
+ */
 export async function tellingHolders<T>(store: Store, erase: () => Promise<T>): Promise<T> {
   const before = holdsOfMachine(store);
   const result = await erase();

@@ -11,7 +11,7 @@ import { type Notice, sendNotices } from './tell-holders.ts';
 
 const KEY = 'stalled ';
 
-/** Tells each sender on this machine, once for each hold, that its task has stalled. */
+/** Notifies each sender on this machine, once per hold, that its task has stalled. */
 export async function tellOfStalls(store: Store): Promise<void> {
   const held = heldTasksNotToldOf(store.index, store.machine ?? '', KEY);
   if (held.length === 0) return;
@@ -21,7 +21,7 @@ export async function tellOfStalls(store: Store): Promise<void> {
     .flatMap(({ id, hold, holder = '' }): Notice | [] => {
       const { sender, track, subject = '' } = getMessage(store.index, id) ?? {};
       if (!sender) return [];
-      // Two clones of the sender's machine make one message of it only if they word it alike.
+      // Keep the text the same in every clone, so that the key merges the notices from two clones of one machine.
       return {
         to: canHold(readRoster(store.index), readerOf(sender, track)) ? readerOf(sender, track) : sender,
         key: KEY + hold,

@@ -1,5 +1,5 @@
-// The one way to get a hold: fetch, decide, commit, and push on a lease. A push that loses is never replayed. Its commit
-// is dropped, and the decision is made again on what the winner pushed.
+// How every hold is acquired: fetch, decide, commit, and push with --force-with-lease. If the push loses a race, its
+// commit is dropped, never rebased, and the decision is made again on the new tip.
 
 import type { HoldRecord, Signed } from '../../mail/records.ts';
 import { labelOf } from '../../mail/roster.ts';
@@ -21,9 +21,11 @@ import { publishStates } from '../roster/publish-states.ts';
 export type Wanted = Omit<HoldRecord, 'kind' | 'from' | 'date' | 'track'>;
 
 export interface Attempt {
-  /** The hash of the record that landed. Absent if `decide` wanted none, or with a problem. */
+  /** The hash of the hold record that was accepted. Absent if `decide` returned undefined, or `problem` is set. */
   won?: string;
-  /** The remote was not reached. Nothing is the caller's, though a push that broke off may yet turn out to have landed. */
+  /**
+   * The remote was not reached, and the caller holds nothing. An interrupted push may still turn out to have succeeded.
+   */
   problem?: SyncFailure;
 }
 
@@ -37,13 +39,16 @@ function pushLater(store: Store): void {
 }
 
 export interface Bidder {
-  /** `decide` runs under the write lock, once for each try. It throws to refuse. `here` leaves the remote out of it. */
+  /** `decide` runs under the write lock on each try, and throws to refuse. With `here`, the remote is not used. */
   win(decide: () => Wanted | undefined, options?: { here?: boolean }): Promise<Attempt>;
-  /** Call it once the caller has been told the outcome. Until then, whatever landed is announced by mail. */
+  /** Call this once the result has reached the caller. Otherwise any hold that was won is announced by mail. */
   told(): void;
 }
 
-/** Runs work that may win holds for the caller, and makes sure that none is won without its seat hearing of it. */
+/**
+ * Runs `work`, which may acquire holds. Each attempt is noted in local state, so that the seat is told even after a
+ * crash.
+ */
 export async function bidding<T>(
   context: Context,
   { seat, track }: Pick<Caller, 'seat' | 'track'>,
@@ -61,7 +66,7 @@ export async function bidding<T>(
     const earlier = hashes.length;
     const won = (): string | undefined => hashes.slice(earlier).find((hash) => hasRecord(store.index, hash));
     const propose = (write: (record: HoldRecord) => Signed): void => {
-      // A push that was reported lost may have landed after all.
+      // A push that reported failure may have succeeded, so check `won()` before deciding again.
       const wanted = won() || (!isLocal && isPartial(store)) ? undefined : decide();
       if (!wanted) return;
       hashes.push(write({ kind: 'hold', from: labelOf(seat), date: nextDate(), track, ...wanted }).hash);
@@ -75,12 +80,12 @@ export async function bidding<T>(
       return { won: won() };
     }
     if (context.offline) return { problem: OFFLINE };
-    // A hold of any age may still stand.
+    // Wait for the full history: a hold of any age may still be in force.
     const unfetched = await waitForHistory(context);
     if (unfetched) return { problem: unfetched };
 
     const problem = await exchange(store, { fetch: true, push: true, propose, timeoutMs: TIMEOUT_MS, signal });
-    // That was the clone's first fetch.
+    // That was the clone's first fetch, and brought only recent history. Try again, to wait for the rest.
     if (!problem && isPartial(store)) return win(decide);
     if (problem && hashes.length > earlier) await exchange(store, { fetch: true, timeoutMs: SECOND_LOOK_MS, signal });
     if (won()) noteActivity(store);

@@ -12,7 +12,7 @@ export interface Request extends Pick<Hold, 'holder' | 'repository' | 'during' |
   until: number;
 }
 
-/** Whether this is the holder's own earlier reservation of one of the things, which the request renews. */
+/** Returns a test for the holder's own earlier reservations that this request renews. */
 export function isRenewedBy({ holder, repository, things }: Request): (hold: Hold) => boolean {
   const keys = new Set(things.map(thingKey));
   return (hold) =>
@@ -21,7 +21,7 @@ export function isRenewedBy({ holder, repository, things }: Request): (hold: Hol
     isSameRepository(hold.repository, hold.thing.startsWith('path:') ? repository : hold.repository);
 }
 
-/** Throws unless every one of the things is free. */
+/** Throws if another holder has reserved any of the request's paths or resources. */
 export function requireFree(
   store: Store,
   { holder, repository, things }: Request,
@@ -33,8 +33,9 @@ export function requireFree(
 }
 
 /**
- * For a request that is free. The record follows what it renews, and whatever still stands in its way: one that has
- * lapsed, which ends it for a slower clock too, or one that has lost to a third, which would beat this by its date.
+ * Builds the hold record, after `requireFree` has passed. `follows` ends the reservations that it renews, and two kinds
+ * that could still beat it: an expired one, which a clone with a slow clock would count, and an older one that lost to
+ * a third.
  */
 export function recordFor(store: Store, request: Request): Wanted {
   const { things, repository, until } = request;

@@ -12,22 +12,22 @@ export const WAIT_LIMITS = {
   maxWait: duration('Say waiting and exit 0 after this long, to be run again. The default is 4m', 's'),
 };
 
-/** Without `maxWait` it never pauses. A surface whose caller may be cut off gives its own default. */
+/** Without `maxWait` a wait never pauses. The command line and MCP set a default, since harnesses kill long calls. */
 export type WaitLimits = Input<typeof WAIT_LIMITS>;
 
 export interface Wait<Result> {
-  /** Who waits. A seat that expires does not do so meanwhile. */
+  /** The waiting seat. It is renewed during the wait, so that it does not expire. */
   seat: Seat;
-  /** Runs that have the same name count towards one timeout. */
+  /** Runs with the same name share one timeout. */
   name: string;
-  /** Undefined goes on waiting. `hasWaited` is false for the first look, which is made at once. */
+  /** Returns undefined to keep waiting. `hasWaited` is false on the first call, which is immediate. */
   check(hasWaited: boolean): Promise<Result | undefined>;
-  /** What a pause or a timeout says of how far things have got. */
+  /** Describes the progress so far, for the message at a pause or a timeout. */
   progress(): string;
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-/** A wait that nobody took up again for this long was given up, and the next one starts afresh. */
+/** A paused wait that is not resumed within this time starts its timeout again. */
 const ABANDONED_AFTER_MS = 5 * 60_000;
 
 export async function waitAcrossRuns<Result>(

@@ -29,14 +29,14 @@ import { WAIT_LIMITS, type WaitLimits, waitAcrossRuns } from './across-runs.ts';
 
 export interface Answers {
   id: string;
-  /** With any question that a recipient has asked back. */
+  /** Includes any question that a recipient has asked back. */
   answers: MessageView[];
   recipients: RecipientState[];
   /** Who has yet to finish answering. It is empty unless a question ended the wait. */
   owedBy: string[];
-  /** How a task stands, or that a request was cancelled. */
+  /** The task's state, or `cancelled` for a cancelled request. */
   state?: TaskState;
-  /** The ids of the answers that an agent's output has no room for. This call acked none of them. */
+  /** The ids of the answers that did not fit in the output. They were not acked. */
   overflow?: string[];
 }
 
@@ -48,7 +48,10 @@ async function waitingCaller(context: Context): Promise<Caller> {
   return caller;
 }
 
-/** Those of the unread messages that this call may ack. The rest are announced again, like any unread mail. */
+/**
+ * The unread messages that are safe to ack: those that fit in the output, or none if the caller may have gone. The rest
+ * stay unread, with a warning.
+ */
 function sureToBeRead(
   { store, warn }: Context,
   caller: Caller,
@@ -66,7 +69,7 @@ function sureToBeRead(
   return sure;
 }
 
-/** Unread answers get the room first, so that each repeat of a wait brings the next of them. */
+/** The ids that do not fit in the output. Unread answers go first, so that repeating `await` returns the next ones. */
 function overflowOf(store: Store, caller: Caller, answers: StoredMessage[]): string[] | undefined {
   const unread = answers.filter((answer) => isUnread(store, caller, answer));
   const ordered = [...new Set([...unread, ...answers])];
@@ -74,7 +77,7 @@ function overflowOf(store: Store, caller: Caller, answers: StoredMessage[]): str
   return overflow.length > 0 ? overflow.map(({ id }) => id) : undefined;
 }
 
-/** Claims the first unread message in a thread, one that came earlier included. */
+/** Waits for an unread message in the thread, even one that came before the call, and prints and acks the oldest. */
 async function awaitThread(
   context: Context,
   options: WaitLimits & { thread: string; from?: string },
@@ -108,7 +111,9 @@ async function awaitThread(
   });
 }
 
-/** What recipients have since asked the caller in this thread. They may be waiting too, and then neither would go on. */
+/**
+ * Unanswered questions from the recipients in this thread. They end the wait, or both sides could wait for each other.
+ */
 function questionsBack(store: Store, { reader }: Caller, asked: StoredMessage): StoredMessage[] {
   const seats = asked.recipients.map((recipient) => splitReader(recipient).seat);
   return listInbox(store.index, reader, 'owed', { thread: asked.thread }, 0)
@@ -169,7 +174,7 @@ async function awaitAnswers(
       const recipients = statesOf(store, message);
       const state =
         cancellationOf(store.index, message) && !message.task ? 'cancelled' : taskViewOf(store, message)?.state;
-      // A task for a group waits for seats that are yet to come.
+      // An open task for a group is still owed even with no recipients, since a worker may register later.
       const isOwed = recipients.some(isStillOpen) || (state === 'open' && Boolean(message.task?.some(isGroup)));
       if (isOwed && questions.length === 0) {
         const owing = currentRecipients(store.index, message).filter(
@@ -177,7 +182,7 @@ async function awaitAnswers(
         );
         return void warnOfAbsent(waitedOn(store, message, owing));
       }
-      // Partial answers too, or they would ring later as if they were news.
+      // Ack partial answers too, or they would ring the caller later.
       const all = [
         ...(message.task
           ? answersTo(store.index, message.id)

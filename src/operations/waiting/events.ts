@@ -17,7 +17,7 @@ import { operation } from '../call/operation.ts';
 import { DEFAULT_LIMIT, summarise } from '../reading/message-view.ts';
 
 export interface MailEvent {
-  /** The first three need a person. The rest are the firehose. */
+  /** The first three need a person. The rest appear only with `--firehose`. */
   type: 'owner-mail' | 'blocked' | 'attention' | 'message' | 'receipt' | 'wake';
   at: string;
   seat: string;
@@ -47,7 +47,7 @@ function unreadOwnerMail(store: Store): MailEvent[] {
   );
 }
 
-/** This clone's blocked agents and attention items. Unless told how else, it looks at every pane. */
+/** This clone's blocked agents and rings that need attention. The default `isBlocked` captures every pane. */
 export function stuckHere(
   store: Store,
   isBlocked = (occupant: Occupant): boolean => observe(occupant, store.env).activity === 'blocked',
@@ -83,7 +83,7 @@ export interface EventCursor {
   time: number;
 }
 
-/** The present moment, or with `back` that many messages and receipts before it. */
+/** A cursor at the present, or `back` messages, receipts and ring changes earlier. */
 export function eventCursor(store: Store, back = 0): EventCursor {
   const mark = lastMark(store.index);
   const time =
@@ -115,7 +115,7 @@ export function eventsSince(store: Store, cursor: EventCursor): MailEvent[] {
   return [...messages, ...receipts, ...wakes].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-/** What needs a person, each thing once while it lasts. With `firehose`, everything else as well. */
+/** Yields each thing that needs a person once, when it appears. With `firehose`, also every other event. */
 async function* watchEvents(context: Context, { firehose }: { firehose?: boolean }): AsyncGenerator<MailEvent> {
   const { store } = context;
   let standing = new Set<string>();

@@ -22,7 +22,7 @@ async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator
   const { from, thread } = resolveNarrowing(store, options, { mayBeNew: true });
   const unread = (): StoredMessage[] =>
     listInbox(store.index, reader, 'unread', { from, thread }, 0).messages.reverse();
-  // A rebuilt index numbers its arrivals afresh. Then what is new is whatever is unread and was not known.
+  // A rebuilt index has a new `epoch` and renumbers messages. After a rebuild, yield the unread ones not in `known`.
   const known = new Set(unread().map(({ id }) => id));
   const position = (): { epoch?: string; n: number } => ({
     epoch: getMeta(store.index, 'epoch'),
@@ -48,7 +48,7 @@ async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator
   }
 }
 
-/** Returns as soon as there is unread mail, and writes nothing. It fails rather than watch a remote that it cannot see. */
+/** Returns as soon as there is unread mail, and writes nothing. Throws if the remote is unreachable for a minute. */
 export async function watchOnce(
   context: Context,
   options: Narrowing = {},

@@ -1,7 +1,7 @@
 /**
- * V8's compiled code for the command's bundles. V8 hardly checks what it is given: a damaged cache, or one from another
- * patch release of Node, crashes the process. So each file says exactly what it fits, and holds the code twice.
- * Comparing the copies is quicker than loading any checksum function.
+ * V8's code cache for the command's bundles. V8 barely validates a cache: a corrupt one, or one from another patch
+ * release of Node, crashes the process. So each file has a header that names the exact build, and stores its contents
+ * twice. Comparing the two copies is quicker than loading a checksum function.
  */
 import {
   accessSync,
@@ -34,11 +34,14 @@ export interface Compiled {
 
 export interface CodeCache {
   code?: Buffer;
-  /** The commands whose functions it holds. Absent for the package's own cache, which holds all that are needed. */
+  /** The commands whose functions are cached. Absent for the cache in the package, which is complete. */
   commands?: string[];
 }
 
-/** The size tells apart two builds of one release, such as Homebrew's and nodejs.org's. V8 refuses other flags' code. */
+/**
+ * Identifies the bundles and the Node that a cache is valid for. The binary's size tells apart two builds of one
+ * release, such as Homebrew's and nodejs.org's. V8 rejects a cache that was made with other flags.
+ */
 const FIT = JSON.stringify([
   BUNDLE_HASH,
   process.platform,
@@ -63,7 +66,7 @@ function readFrom(folder: string, bundle: string): Required<CodeCache> | undefin
 
 export function writeCodeCache(folder: string, { bundle, script }: Compiled, commands: string[], mode = 0o644): void {
   const header = JSON.stringify([FIT, commands]);
-  // V8 copies code that does not start at a multiple of eight bytes.
+  // Pad the header to a multiple of eight bytes, or V8 copies the code to align it.
   const line = Buffer.from(`${header}${' '.repeat(7 - (Buffer.byteLength(header) % 8))}\n`);
   const code = script.createCachedData();
   const draft = join(folder, `${fileName(bundle)}.${process.pid}.tmp`);
@@ -75,7 +78,7 @@ export function writeCodeCache(folder: string, { bundle, script }: Compiled, com
   }
 }
 
-/** The cache is code that we run, so nobody else may be able to write it. */
+/** We execute the cache, so it must not be writable by other users. */
 function isPrivate({ uid, mode }: Stats): boolean {
   return uid === process.getuid?.() && (mode & 0o022) === 0;
 }
@@ -89,11 +92,11 @@ function readUsersCache(bundle: string): CodeCache | undefined {
   const folder = cacheFolder(process.env);
   const file = lstatSync(join(folder, fileName(bundle)));
   const cache = file.isFile() && isPrivate(file) && isPrivateFolder(folder) ? readFrom(folder, bundle) : undefined;
-  // A command's first run may have skipped most of its functions, so each one adds to the cache again daily.
+  // One run may not compile all of a command's functions, so after a day every command updates the cache again.
   return cache && Math.abs(Date.now() - file.mtimeMs) > DAY_MS ? { ...cache, commands: [] } : cache;
 }
 
-/** A cache only saves time, so no failure to read or write one may fail the command. */
+/** The cache is optional, so an error in reading or writing it must not fail the command. */
 function unlessItFails<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -102,26 +105,26 @@ function unlessItFails<T>(work: () => T): T | undefined {
   }
 }
 
-/** The package's cache fits the Node that built it. Any other Node has one in the user's cache folder. */
+/** Uses the package's cache if this Node built it, and otherwise the one in the user's cache folder. */
 export function readCodeCache(packageFolder: string, bundle: string): CodeCache {
   const shipped =
     existsSync(join(packageFolder, fileName(bundle))) && unlessItFails(() => readFrom(packageFolder, bundle));
   return shipped ? { code: shipped.code } : (unlessItFails(() => readUsersCache(bundle)) ?? { commands: [] });
 }
 
-/** Saves what has been compiled so far, which includes all that the cache held. */
+/** Saves all the code compiled so far, including what was loaded from the cache. */
 export function updateUsersCache(compiled: Compiled, commands: string[]): void {
   unlessItFails(() => {
     const folder = cacheFolder(process.env);
     let nearest = folder;
     while (!existsSync(nearest)) nearest = dirname(nearest);
-    // Under `sudo`, HOME may still be the user's, where a folder of root's would be in their way.
+    // Under `sudo`, HOME may still be the user's. Do not create a root-owned folder there.
     if (statSync(nearest).uid !== process.getuid?.()) return;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
     if (!isPrivateFolder(folder)) return;
     writeCodeCache(folder, compiled, commands, 0o600);
-    // A draft is left by a run that was killed. If its writer is still running, it only loses the race.
+    // Remove old caches, and .tmp files left by killed runs. A writer that is still running only fails to save.
     for (const path of readdirSync(folder).map((name) => join(folder, name)))
       if (path.endsWith('.tmp') || Date.now() - lstatSync(path).mtimeMs > KEEP_UNUSED_MS) rmSync(path, { force: true });
   });

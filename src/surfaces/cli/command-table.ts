@@ -15,10 +15,10 @@ const servers: Group = () => import('./commands/servers.ts');
 const review: Group = () => import('./commands/review.ts');
 const setup: Group = () => import('./commands/setup.ts');
 
-/** The costliest come last. */
+/** The slowest to load come last. */
 const GROUPS = [inbox, reading, sending, waiting, teamwork, roster, clone, agents, hook, servers, review, setup];
 
-/** Loading takes longer than most commands do, so it stops at the group that has the name. */
+/** Loads groups only until one has the command, since loading takes longer than most commands. */
 export async function findCommand(name: string): Promise<Command | undefined> {
   for (const load of GROUPS) {
     const { COMMANDS } = await load();

@@ -6,9 +6,9 @@ import type { Invocation } from './invocation.ts';
 
 export interface Command<F extends Fields = Fields> extends Pick<Operation<F>, 'describe' | 'input' | 'waits'> {
   examples: string[];
-  /** Flags that it does not know are operands, for another program. */
+  /** Unknown flags are kept as operands, to pass on to another program. */
   passesFlagsOn?: boolean;
-  /** Turns what was typed into what the fields take, such as a path into a file's text. */
+  /** Converts the arguments before they are validated, such as by reading the file that a path names. */
   prepare?(cli: Invocation, typed: Unchecked): Promise<Unchecked>;
   run(cli: Invocation, input: Input<F>): unknown;
 }
@@ -20,7 +20,7 @@ export const OUTPUT = {
 
 export const command = <F extends Fields>(declared: Command<F>): Command<F> => declared;
 
-/** The command that performs an operation, and prints its result. */
+/** Makes a command that runs an operation, and prints its result. */
 export function performing<F extends Fields, Result>(
   operation: Operation<F, Result>,
   examples: string[],
@@ -33,7 +33,7 @@ export function performing<F extends Fields, Result>(
   };
 }
 
-/** The same for an operation that gives mail out, which is printed before it is acked. */
+/** Like `performing`, for an operation that must print before it finishes, as `claim` does before it acks. */
 export function handingOver<F extends Fields, Result>(
   operation: Operation<F, Result>,
   examples: string[],
@@ -50,7 +50,7 @@ export function handingOver<F extends Fields, Result>(
   };
 }
 
-/** Harnesses cut longer commands off. */
+/** Defaults `--max-wait` to 4m, since harnesses kill longer commands. */
 export async function withMaxWait(_: Invocation, typed: Unchecked): Promise<Unchecked> {
   return { ...typed, maxWait: typed.maxWait ?? '4m' };
 }

@@ -1,4 +1,4 @@
-// The entry of the guard's own bundle. It runs before every edit, so it loads no parser of flags and no stream.
+// The entry point of the guard's bundle. It runs before every edit, so it loads no flag parser and no Node streams.
 import { readSync } from 'node:fs';
 import { HARNESSES } from '../../harnesses/all.ts';
 import { parsePayload } from '../../harnesses/hook-json.ts';
@@ -26,7 +26,7 @@ function readStdin(): Buffer {
   return Buffer.concat(chunks);
 }
 
-/** For `hook --harness <name> --event <its event before an edit> [--as <seat>]`, in that order, as start.ts has checked. */
+/** start.ts has checked that the arguments are `hook --harness <name> --event <event> [--as <seat>]`, in that order. */
 export async function main([, , name, , , , as]: string[]): Promise<number> {
   try {
     const harness = Object.values(HARNESSES).find((known) => known.name === name);
@@ -34,7 +34,7 @@ export async function main([, , name, , , , as]: string[]): Promise<number> {
     const answer = await answerGuard({ cwd: '.', env: process.env }, { as }, harness, parsePayload(readStdin()));
     if (answer) write(STDOUT, `${answer}\n`);
   } catch {
-    // Some harnesses take a hook's failure for a refusal.
+    // Exit 0 on any error: some harnesses block the edit when a hook fails.
   }
   return 0;
 }

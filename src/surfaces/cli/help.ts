@@ -1,4 +1,4 @@
-// sade's own help can neither group commands nor keep to a width.
+// Our own `--help`, since sade's can neither group commands nor wrap lines.
 import type { Command } from './command.ts';
 import { JOBS, NEIGHBOURS } from './jobs.ts';
 import { flagsOf, operandsOf, usageOf } from './parse-line.ts';
@@ -8,7 +8,7 @@ const INDENT = '  ';
 /** A longer name has its text on the next line. */
 const WIDEST_NAME = 22;
 
-/** Fills lines of this width, breaking only between the pieces. */
+/** Joins the pieces into lines of at most `width`, without splitting a piece. */
 function fill(pieces: string[], width: number): string[] {
   const lines: string[] = [];
   for (const piece of pieces) {
@@ -33,7 +33,7 @@ function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [[title, ...lines.map((line) => INDENT + line)].join('\n')] : [];
 }
 
-/** A long one goes on after a backslash, so it can still be pasted. */
+/** Wraps a long example with backslashes, so that it can still be pasted. */
 function exampleLines(example: string): string[] {
   const lines = fill(`$ mailbox ${example}`.split(/ (?=--)/), WIDTH - 3 * INDENT.length - ' \\'.length);
   return lines.join(` \\\n${INDENT}${INDENT}`).split('\n');

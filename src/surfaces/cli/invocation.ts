@@ -16,10 +16,13 @@ import type { SyncFailure } from '../../sync/failures.ts';
 import { type Command, OUTPUT } from './command.ts';
 import { isTerminal, STDERR, STDIN, STDOUT, write } from './streams.ts';
 
-/** What an empty pipe takes without waiting, on macOS too. */
+/** How much can be written to an empty pipe without blocking, on macOS as well as Linux. */
 const PIPE_BYTES = 16_384;
 
-/** The folder may have been deleted under its shell, as a worktree is. Whatever needs it then says that it is gone. */
+/**
+ * `process.cwd()` throws if the folder was deleted, as with a removed worktree. A command that needs it reports that
+ * later.
+ */
 function currentFolder(): string {
   try {
     return process.cwd();
@@ -28,7 +31,7 @@ function currentFolder(): string {
   }
 }
 
-/** One run of a command: what was typed, and the ways to answer. */
+/** One run of a command: its common options, and its output methods. */
 export class Invocation {
   readonly format: 'text' | 'toon' | 'json';
   readonly place: Place;
@@ -36,7 +39,7 @@ export class Invocation {
   exitCode = 0;
   missedRemote = false;
 
-  /** `commands` gives every command, for one that describes the others. */
+  /** `commands` loads every command, for `completion`. */
   constructor(
     typed: Unchecked,
     signal: AbortSignal | undefined,
@@ -52,7 +55,7 @@ export class Invocation {
     this.call = { ...parseInput(CALL, typed), atTerminal, signal, warn: (text) => this.remark(text) };
   }
 
-  /** What a suggested command needs in order to act as this one did. */
+  /** The `--as`, `--owner` and `--track` of this call, to append to a suggested command. */
   get callerFlags(): string {
     const { as, owner, track } = this.call;
     return Object.entries({ as, owner, track })
@@ -65,7 +68,7 @@ export class Invocation {
     return (this.writesThroughMcp ? bySandbox : byCommand)(this.callerFlags);
   }
 
-  /** Whether this runs in the shell of a harness that has to write through MCP. */
+  /** Whether we are in a harness's sandboxed shell, where writes have to go through MCP. */
   private get writesThroughMcp(): boolean {
     return Object.values(HARNESSES).some(
       ({ writesThroughMcp, markerVariables }) =>
@@ -73,7 +76,7 @@ export class Invocation {
     );
   }
 
-  /** The call of a command that exits 3 if it misses the remote. A server and a hook never do. */
+  /** `call`, set to make the command exit 3 if the remote is not reached. Servers and hooks use plain `call`. */
   get syncingCall(): Call {
     const onMissedRemote = (): void => {
       this.missedRemote = true;
@@ -86,33 +89,36 @@ export class Invocation {
     return perform({ ...this.syncingCall, store }, operation);
   }
 
-  /** A warning or a suggestion, on stderr, said once. */
+  /** Prints a warning or a suggestion on stderr, skipping sentences that were already printed. */
   remark(text: string): void {
     const news = this.said.add(oneLine(text));
     if (news) write(STDERR, `${news}\n`);
   }
 
-  /** A result's problem, without the message if a warning has given it. */
+  /** Removes a problem's message if it was already printed as a warning. */
   unsaid({ kind, message }: SyncFailure): Partial<SyncFailure> {
     return this.said.has(oneLine(message)) ? { kind } : { kind, message };
   }
 
-  /** A suggested next command. A program that asked for JSON has no use for one. */
+  /** Prints a suggested next command, except with `--json`. */
   suggest(text: string): void {
     if (this.format !== 'json') this.remark(text);
   }
 
-  /** Returns false when nobody is reading any more. */
+  /** Returns false if stdout is closed. */
   line(text: string): boolean {
     return write(STDOUT, `${text}\n`);
   }
 
-  /** For what reads the same on a terminal and in a pipe, such as an envelope. */
+  /** For output that is the same on a terminal and in a pipe, such as an envelope. */
   printText(result: object, text: () => string): boolean {
     return this.line(this.format === 'json' ? toJson(result) : text());
   }
 
-  /** For an operation that acks what it prints. What would wait for a slow reader is written once the lock is free. */
+  /**
+   * Runs an operation that prints and then acks. Only PIPE_BYTES are written under the write lock, and the rest
+   * afterwards, so that a slow reader cannot hold the lock.
+   */
   async handOver<Result>(
     text: (result: NonNullable<Result>, wording: Wording) => string,
     operation: (context: Context, listener: Listener<Result>) => Result | Promise<Result>,

@@ -1,4 +1,4 @@
-/** The commands as `--help` lists them: by job, with the everyday ones first. Each line tells it from its neighbours. */
+/** The commands as `--help` lists them: grouped by job, with the everyday ones first. */
 export const JOBS: Record<string, Record<string, string>> = {
   'Write mail': {
     send: 'Send a message, a request or a task',
@@ -59,7 +59,7 @@ export const JOBS: Record<string, Record<string, string>> = {
   },
 };
 
-/** Commands that are easily taken for each other. The help of each lists them all. */
+/** Commands that are easily confused. The help of each lists the others under Compare. */
 export const NEIGHBOURS = [
   ['inbox', 'list', 'tray', 'history', 'search', 'messages', 'log'],
   ['claim', 'read', 'show', 'take', 'await', 'watch'],

@@ -13,7 +13,7 @@ function notesOf({ salience, owed, task }: Pick<MessageSummary, 'salience' | 'ow
   ];
 }
 
-/** Prints the rows, then what they come to and how many are not shown. */
+/** Prints a table, then its total and how many rows are not shown. */
 export function printRows<Result extends { stale: boolean }>(
   cli: Invocation,
   result: Result,

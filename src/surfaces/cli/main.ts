@@ -15,7 +15,7 @@ import { Invocation } from './invocation.ts';
 import { dispatch, flagsOf } from './parse-line.ts';
 import { STDERR, STDOUT, write } from './streams.ts';
 
-/** 2 is never used for a failure, since harnesses read it as "block". */
+/** No failure exits 2, since harnesses treat a hook's exit code 2 as "block". */
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = { remote: 3, occupant_changed: 4 };
 const EXIT_MISSED_REMOTE = 3;
 const EXIT_INTERRUPTED = 130;

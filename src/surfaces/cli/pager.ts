@@ -5,7 +5,7 @@ import { once } from 'node:events';
 export async function page(pager: string, env: NodeJS.ProcessEnv, text: AsyncIterable<string>): Promise<void> {
   const child = spawn(pager, { shell: true, env: { LESS: 'FRX', ...env }, stdio: ['pipe', 'inherit', 'inherit'] });
   const closed = once(child, 'close');
-  // Ctrl-C is for the pager, which must not be left holding the terminal.
+  // Ignore Ctrl-C, which is meant for the pager. If we exited, the pager would be left holding the terminal.
   process.on('SIGINT', () => {});
   child.stdin.on('error', () => {});
   try {

@@ -1,5 +1,5 @@
-// sade dispatches and parses. Left to itself it turns `007` into 7 and `- item` into five flags, lets a
-// switch swallow the next word, passes unknown flags in silence, and exits on a missing operand. `shield` prevents those.
+// sade parses the command line, but it turns `007` into 7 and `- item` into five flags, lets a boolean flag consume the
+// next word, accepts unknown flags, and exits on a missing operand. `shield` prevents those.
 import sade from 'sade';
 import { MailboxError } from '../../mail/errors.ts';
 import { type Field, flagOf, type Unchecked } from '../../mail/input.ts';
@@ -7,7 +7,7 @@ import { didYouMean, nearMatches } from '../../mail/near-matches.ts';
 import { oneLine } from '../../mail/text.ts';
 import { type Command, OUTPUT } from './command.ts';
 
-/** Goes before each value, so that sade keeps it as text, even an empty one. */
+/** A prefix for each value, so that sade keeps it as a string, even an empty one. */
 const SHIELD = ':';
 
 type Declared = Pick<Command, 'input'>;
@@ -42,7 +42,7 @@ function checkOperands(name: string, command: Command, operands: string[], refus
   );
 }
 
-/** Refuses what sade would misread, and spells the rest as `--flag=:value -- :operand`. Undefined asks for help. */
+/** Validates the arguments, and rewrites them as `--flag=:value -- :operand`. Returns undefined for `--help`. */
 function shield(name: string, command: Command, known: Map<string, Field>, words: string[]): string[] | undefined {
   const refuse = (cause: string): never => {
     throw new MailboxError('usage', `${cause} See \`mailbox ${name} --help\`.`);
@@ -65,7 +65,7 @@ function shield(name: string, command: Command, known: Map<string, Field>, words
       flags.set(flag, [flag]);
     } else {
       const value = attached ?? rest.shift();
-      // Only free text can be the name of a flag.
+      // A value that looks like a flag is a mistake, unless the field takes free text.
       const isFlag =
         attached === undefined && field.placeholder !== 'text' && (known.has(value ?? '') || value === '--help');
       if (value === undefined || isFlag) refuse(`${flag} needs a value: ${flag} <${field.placeholder}>.`);
@@ -81,7 +81,7 @@ function unshield(value: unknown): unknown {
   return Array.isArray(value) ? value.map(unshield) : typeof value === 'string' ? value.slice(SHIELD.length) : value;
 }
 
-/** Calls `run` with what was typed, by the name of each field, unless the line asks for help. Returns whether it did run. */
+/** Parses the arguments, and calls `run` with them by field name. Returns false, without calling it, for `--help`. */
 export function dispatch(name: string, command: Command, words: string[], run: (typed: Unchecked) => void): boolean {
   const flags = flagsOf(command);
   const shielded = shield(name, command, flags, words);

@@ -15,7 +15,7 @@ const SOURCES = { ...BODY_FILE, body: text('text', ''), attachments: list(text('
 async function readBody(cli: Invocation, path: string): Promise<string> {
   if (path === '-' && isTerminal(STDIN)) cli.remark('Type the message, then press Enter and Ctrl-D.');
   const body = decodeUtf8(await readLimited(path, LIMITS.bodyBytes, bodyTooLarge));
-  // UTF-16 without its mark decodes too, as text with a NUL after every letter.
+  // UTF-16 without a BOM is valid UTF-8, so detect it by its alternating NUL bytes.
   if (body !== undefined && !/^(?:[^\0]\0){4}|^(?:\0[^\0]){4}/.test(body)) return body;
   throw new MailboxError(
     'usage',
@@ -23,7 +23,7 @@ async function readBody(cli: Invocation, path: string): Promise<string> {
   );
 }
 
-/** Puts what the files hold in place of their paths. */
+/** Reads the body and the attachments from the files, or stdin, that the flags name. */
 export async function readContent(cli: Invocation, typed: Unchecked): Promise<Unchecked> {
   const { body, bodyFile, attachments: paths = [] } = parseInput(SOURCES, typed);
   if ((body === undefined) === (bodyFile === undefined))
@@ -32,7 +32,7 @@ export async function readContent(cli: Invocation, typed: Unchecked): Promise<Un
   if ([bodyPath, ...paths].filter((path) => path === '-').length > 1)
     throw new MailboxError('usage', 'Stdin can be read only once. Give - for the body or for one attachment.');
   const attachments: AttachedFile[] = [];
-  // One more than the limit is enough for the operation to refuse.
+  // Read one more than the limit, so that the operation reports too many.
   for (const path of paths.slice(0, LIMITS.attachments + 1)) {
     const content = await readLimited(path, LIMITS.attachmentBytes, () => attachmentTooLarge(path));
     attachments.push({ name: basename(path), content });

@@ -1,10 +1,11 @@
-// The file that `bin` names. Loading takes longer than most commands do, so this is all about loading less.
+// The package's `bin`. Loading takes longer than most commands, so this picks the smallest bundle and runs it from a
+// code cache.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { type CodeCache, type Compiled, readCodeCache, updateUsersCache, writeCodeCache } from './code-cache.ts';
 
-/** Each everyday group of commands has a bundle without the other groups, and so less code to read. */
+/** The everyday commands have small bundles of their own. */
 const SMALL_BUNDLES = {
   inbox: ['inbox', 'list', 'tray'],
   sending: ['send', 'reply'],
@@ -12,11 +13,11 @@ const SMALL_BUNDLES = {
   teamwork: ['take', 'release', 'reserve', 'board'],
   hook: ['hook'],
 };
-/** Only these add to the code cache. Caching every command's functions would make each read three times as much. */
+/** Only these commands update the code cache. Caching all commands would triple the size that each run reads. */
 const EVERYDAY = Object.values(SMALL_BUNDLES).flat();
-/** These can outlive the package's folder, which an upgrade moves or replaces. */
+/** These load every vendor file at start, since an upgrade may replace the package's folder while they run. */
 const LONG_LIVED = /^(mcp|courier|watch)$/;
-/** As `init --agent` writes it, with or without a seat. */
+/** The guard's command line, exactly as `init --agent` writes it. */
 const GUARD_CALL =
   /^hook --harness (claude|codex|cursor|gemini|opencode|copilot|pi) --event ([Pp]reToolUse|BeforeTool|edit)( --as \w\S*)?$/;
 
@@ -28,7 +29,7 @@ if (!process.getBuiltinModule) {
 const directory = join(import.meta.dirname, 'lib');
 const compiled: (Compiled & CodeCache)[] = [];
 
-/** Runs a file of lib/ from its code cache. `wrap` makes a function of one that is a plain CommonJS module. */
+/** Runs a file of lib/ with its code cache. `wrap` adds the function wrapper that a plain CommonJS module lacks. */
 function runCached(bundle: string, wrap = (source: string): string => source): unknown {
   const filename = join(directory, `${bundle}.cjs`);
   const cache = readCodeCache(directory, bundle);
@@ -41,7 +42,7 @@ function runCached(bundle: string, wrap = (source: string): string => source): u
 
 function loadOnce(name: string): unknown {
   if (name !== './vendor-simple-git.cjs') return require(name.startsWith('.') ? join(directory, name) : name);
-  // Every push and fetch runs it, so it has a code cache too: a separate one, which other commands need not read.
+  // Every push and fetch loads simple-git, so it has a code cache too. It is separate so that other commands skip it.
   return runCached('vendor-simple-git', (source) => `(function (module, require, __dirname, exports) {${source}\n})`);
 }
 
@@ -59,7 +60,7 @@ function bundleFor(words: string[]): string {
 
 export const { main } = runCached(bundleFor(process.argv.slice(2))) as typeof import('./main.ts');
 
-/** For build.mjs, once it has rehearsed the everyday commands. */
+/** Called by build.mjs, after it has run the everyday commands once. */
 export function writePackageCache(): void {
   for (const each of compiled) writeCodeCache(directory, each, []);
 }
@@ -70,11 +71,11 @@ async function start(words: string[]): Promise<never> {
     for (const file of readdirSync(directory)) if (file.startsWith('vendor-')) load(`./${file}`);
 
   const code = await main(words);
-  // Each of a harness's events runs different functions.
+  // Each hook event runs different functions, so cache them separately.
   const command = name === 'hook' ? words.join(' ') : name;
   for (const { commands, ...each } of code === 0 && EVERYDAY.includes(name) ? compiled : [])
     if (commands && !commands.includes(command)) updateUsersCache(each, [...commands, command]);
-  // A git that has hung may leave pipes open, which must not keep the command from ending.
+  // Exit explicitly: a hung git can leave pipes open, which would keep Node running.
   process.exit(code);
 }
 

@@ -1,4 +1,4 @@
-// Node's own `process.stdout` takes longer to set up than most commands take to run.
+// Writes straight to file descriptors, since `process.stdout` takes longer to set up than most commands take to run.
 import { fstatSync, statSync, writeSync } from 'node:fs';
 import { errnoOf } from '../../system/files.ts';
 import { block } from '../../system/pause.ts';
@@ -9,12 +9,12 @@ export const STDERR = 2;
 
 export function isTerminal(descriptor: number): boolean {
   const stats = fstatSync(descriptor);
-  // Harnesses give /dev/null for stdin, and loading `tty` to be told that it is no terminal takes 3 ms.
+  // Harnesses pass /dev/null as stdin. Rule that out first, since loading `node:tty` takes 3 ms.
   const mayBe = stats.isCharacterDevice() && stats.rdev !== statSync('/dev/null', { throwIfNoEntry: false })?.rdev;
   return mayBe && process.getBuiltinModule('node:tty').isatty(descriptor);
 }
 
-/** Returns false when the reader has gone, as `head` does. */
+/** Returns false if the pipe is closed, as after `| head`. */
 export function write(descriptor: number, text: string | Buffer): boolean {
   const bytes = typeof text === 'string' ? Buffer.from(text) : text;
   for (let written = 0; written < bytes.length; ) {

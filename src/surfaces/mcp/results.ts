@@ -1,4 +1,4 @@
-// What a model is shown of each result. It pays for every character, so whatever is as usual goes unsaid.
+// The text that a model sees for each result. It costs tokens, so default values are omitted.
 
 import { count, oneLine } from '../../mail/text.ts';
 import { relativeTime } from '../../mail/times.ts';
@@ -32,7 +32,7 @@ export function registeredText({ seat, role, track, unread, owed }: Registered):
   return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed. \`board\` shows who is doing what.`;
 }
 
-/** A role and a track are written as their addresses. */
+/** Roles and tracks are printed as addresses, such as `role:worker`. */
 function seatLine(view: SeatView, isCaller: boolean): string {
   const { seat, type, role, tracks, goneBy, lastActive, paneState, state, repository, sameAs = [] } = view;
   const isSilent = type === 'agent' && !paneState && Date.now() - Date.parse(lastActive ?? '') > SILENT_AFTER_MS;
@@ -54,7 +54,7 @@ export function seatsText({ seats, total, you }: { seats: SeatView[]; total: num
   return lines(...seats.map((seat) => seatLine(seat, seat.seat === you)), notShown(total - seats.length));
 }
 
-/** Mail that waits for the courier's push, or for an agent's turn to end, is on its way. A failure comes with a note. */
+/** Mail that only waits for the courier's push, or for a busy agent, counts as sent. A failure adds a warning. */
 export function sentText({ id, to, sync, problem, wake, task, repeated }: Sent): string {
   const verb = sync === 'refused' ? 'Kept' : problem ? 'Queued' : repeated ? 'Already sent' : 'Sent';
   const unrung = wake.filter(({ state }) => state === 'muted' || state === 'unclear').slice(0, MOST_NAMES);
@@ -69,7 +69,7 @@ export function sentText({ id, to, sync, problem, wake, task, repeated }: Sent):
   );
 }
 
-/** The sender's own words come last, so that they cannot pass for any other part. */
+/** The subject comes last, so that a sender cannot use it to fake the other fields. */
 function messageLine(message: Omit<MessageSummary, 'to'>, parties: string, isUnread = false): string {
   const { id, date, thread, repository, salience, verified, task, owed, subject } = message;
   const facts = joined(

@@ -20,13 +20,13 @@ import { openWorkspaceStore } from './workspace.ts';
 const TOOL_FIELDS = Object.fromEntries(Object.entries(TOOLS).map(([name, { fields }]) => [name, fields]));
 
 /**
- * Serves until the client closes stdin. It starts anywhere: a missing mailbox or seat is an error of the call that needs one.
- * Results are `structured` only on request, since Claude Code and Codex would show a model that in place of the text.
+ * Serves until the client closes stdin. It starts even with no mailbox or seat: the call that needs one gets the error.
+ * Results are `structured` only on request, since Claude Code and Codex would show the model that in place of the text.
  */
 export async function serveMcp(place: Place, defaults: Call, { structured = false } = {}): Promise<void> {
   const server = new Server({ name: 'git-mailbox', version: packageVersion() }, { capabilities: { tools: {} } });
   let store: Store | undefined;
-  // The seat that a session took here, which holds even where there is no process to bind it to.
+  // The seat that each session registered, for when there is no process to bind it to.
   const taken = new Map<string | undefined, Pick<Call, 'as' | 'track'>>();
   const toldOfNoRemote = new Set<string | undefined>();
 
@@ -80,7 +80,7 @@ export async function serveMcp(place: Place, defaults: Call, { structured = fals
     tools: Object.entries(TOOLS).map(([name, { listed }]) => ({ name, ...listed })),
   }));
   server.setRequestHandler(CallToolRequestSchema, ({ params: { name, arguments: input = {}, _meta } }, { signal }) =>
-    // Codex names the calling thread here, since one server may serve several.
+    // Codex sends the calling session's id, since several sessions may share one server.
     callTool(name, input, typeof _meta?.threadId === 'string' ? _meta.threadId : undefined, signal),
   );
   const ended = new Promise((resolve) => {

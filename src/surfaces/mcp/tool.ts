@@ -19,14 +19,14 @@ export interface Tool {
 
 interface Offer<F extends Fields, Result> {
   description: string;
-  /** The fields that a model may give, each with a few words if its name does not say enough. */
+  /** The fields that the tool accepts, each with a short description, or '' if the name is enough. */
   fields: { [Name in keyof F]?: string };
-  /** Fields that the operation could do without, but not with only these to choose from. */
+  /** Fields that are optional in the operation, but required in this tool. */
   required?: (keyof F)[];
   defaults?: { [Name in keyof F]?: unknown };
   idempotent?: boolean;
   text(result: Result, layout: Layout, input: Input<F>): string;
-  /** For a program, where that is not the result itself. */
+  /** The structured content, if it differs from the result. */
   data?(result: Result): object;
 }
 

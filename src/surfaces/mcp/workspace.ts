@@ -6,7 +6,7 @@ import type { Call, Place } from '../../operations/call/context.ts';
 import { openMailboxStore } from '../../operations/call/open.ts';
 import type { Store } from '../../store/store.ts';
 
-/** The SDK's own schema takes only `file:` URLs, and Cursor gives bare paths. */
+/** The SDK's own schema accepts only `file:` URLs, and Cursor sends bare paths. */
 const ROOTS = z.object({ roots: z.array(z.object({ uri: z.string() })) });
 const ROOTS_TIMEOUT_MS = 5000;
 
@@ -21,7 +21,10 @@ async function workspaceFolders(server: Server): Promise<string[]> {
 const hasNoMailbox = (error: unknown): error is MailboxError =>
   error instanceof MailboxError && ['not_a_repository', 'not_initialised'].includes(error.code);
 
-/** An editor may start its servers outside the project, and say where that is only when asked. */
+/**
+ * Tries the current folder, then the client's workspace roots, since an editor may start its servers outside the
+ * project.
+ */
 export async function openWorkspaceStore(server: Server, place: Place, call: Call): Promise<Store> {
   const folders = [place.cwd];
   const refusals: MailboxError[] = [];

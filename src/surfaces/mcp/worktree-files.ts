@@ -1,4 +1,5 @@
-// The tools are approved in advance and run outside any sandbox, so the paths that a model gives them are confined.
+// The tools are approved in advance and run outside any sandbox, so the paths that a model gives are confined to the
+// worktree.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
@@ -15,7 +16,7 @@ function isInside(folder: string, path: string): boolean {
   return relative(realpathSync.native(folder), path).split(sep)[0] !== '..';
 }
 
-/** The names in a path as a Mac may read them: it ignores letter case, and some invisible characters. */
+/** Splits a path into names as macOS compares them: ignoring letter case and some invisible characters. */
 function namesIn(path: string): string[] {
   return path
     .replace(/\p{Cf}/gu, '')
@@ -23,7 +24,7 @@ function namesIn(path: string): string[] {
     .split(sep);
 }
 
-/** With every link followed. The end of the path need not exist, but a link that leads nowhere is an error. */
+/** Resolves symlinks. The end of the path need not exist, but a dangling link is an error. */
 function realPath(path: string): string {
   return lstatSync(path, { throwIfNoEntry: false })
     ? realpathSync.native(path)
@@ -51,13 +52,13 @@ function explained<T>(typed: string, work: () => T): T {
 
 function readConfined(store: Store, typed: string): Buffer {
   const path = confine(store, typed);
-  // Opening a named pipe would otherwise wait for its writer.
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const opened = fstatSync(descriptor);
     if (!opened.isFile()) throw refusal(typed, 'is not a file. For a folder, attach an archive of it.');
     if (opened.size > LIMITS.attachmentBytes) throw attachmentTooLarge(oneLine(typed, 200));
-    // A folder on the way may have been swapped for a link since the check.
+    // Check again: a parent folder may have been replaced by a symlink since `confine`.
     const named = lstatSync(confine(store, typed));
     if (named.ino !== opened.ino || named.dev !== opened.dev)
       throw refusal(typed, 'changed as it was read. Try again.');
@@ -68,13 +69,15 @@ function readConfined(store: Store, typed: string): Buffer {
 }
 
 export function readFromWorktree(store: Store, paths: string[]): AttachedFile[] {
-  // One more than the limit is enough for the operation to refuse.
+  // Read one more than the limit, so that the operation reports too many.
   return paths
     .slice(0, LIMITS.attachments + 1)
     .map((typed) => ({ name: basename(typed), content: explained(typed, () => readConfined(store, typed)) }));
 }
 
-/** A sender names the files. At the top of a worktree, or in a hidden folder, one could become an agent's settings. */
+/**
+ * Refuses the worktree's root and hidden folders: the sender names the files, and one could become an agent's settings.
+ */
 export function folderToSaveIn(store: Store, typed: string): string {
   return explained(typed, () => {
     const path = confine(store, typed);

@@ -28,7 +28,7 @@ export const COMMANDS = {
       );
       if (stdout) cli.line(stdout);
       if (!wake) return;
-      // The one deliberate exit 2: it is how Claude Code's background hook wakes the agent.
+      // Our only exit code 2: Claude Code wakes the agent when a background hook exits with it.
       cli.remark(wake);
       cli.exitCode = 2;
     },

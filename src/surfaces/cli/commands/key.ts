@@ -48,7 +48,7 @@ export const key = command({
   ],
   async run(cli, { action, target, machine, replace, except }) {
     if (action === 'import') return runImport(cli, target, replace);
-    // `key revoke --machine old-laptop` must not end this machine's key.
+    // Otherwise `key revoke --machine old-laptop` would revoke this machine's key.
     if (machine !== undefined && action !== 'new')
       throw new MailboxError('usage', '--machine is for `key new`. To mark one as gone, use `key revoke <machine>`.');
     if (action === 'revoke') {
