@@ -8,7 +8,7 @@ import { additionAt, type CopiedFile, skillsIn } from './copied-files.ts';
 import type { Site } from './part.ts';
 import type { SettingsFile } from './settings-file.ts';
 
-/** Where one harness keeps what we give it, in one scope. */
+/** The files that `init --agent` writes for one harness in one scope. */
 export interface AgentFiles {
   files: SettingsFile[];
   additions: CopiedFile[];
@@ -32,8 +32,8 @@ export function agentFiles(harness: HarnessName, scope: Scope, site: Site): Agen
 }
 
 /**
- * The text is the same on every machine and in every release: Codex trusts a hook by its hash, and a dev container may
- * share these files with a host whose home is elsewhere.
+ * The commands must be identical on every machine and in every release: Codex trusts a hook by its hash, and a dev
+ * container may share these files with a host that has a different HOME.
  */
 function launchOf(harness: HarnessName, scope: Scope): Launch {
   const [isThere, program, server] =
@@ -48,7 +48,7 @@ function launchOf(harness: HarnessName, scope: Scope): Launch {
   return {
     scope,
     server,
-    // With `exec` the harness is the hook's parent, and its signals reach us.
+    // `exec` makes the harness our direct parent, so that its signals reach us.
     hook: (event) => `${isThere} || exit 0; exec ${call(event)}`,
     guard: (event) => `${isThere} && ${call(event)} || exit 0`,
   };

@@ -17,9 +17,9 @@ export interface Agent {
 }
 
 export interface AgentChoice {
-  /** The harnesses whose hooks, MCP server and skills are meant. */
+  /** The harnesses to set up or remove. */
   agents?: HarnessName[];
-  /** Those in files to commit, not in the user's own settings. */
+  /** Use the project's committed files instead of the user's own settings. */
   project?: boolean;
 }
 
@@ -42,7 +42,7 @@ export function agentSetup(harness: HarnessName, scope: Scope): Part {
   };
 }
 
-/** Those with any setting of ours, from whichever installation. */
+/** The agents that have any of our settings, from any installation. */
 export function installedAgents(site: Site): Agent[] {
   const scopes: Scope[] = site.env.HOME ? ['user', 'project'] : ['project'];
   return WITH_SETTINGS.flatMap((harness) => scopes.map((scope) => ({ harness, scope }))).filter(({ harness, scope }) =>
@@ -71,7 +71,7 @@ function install({ harness, scope }: Agent, { files, additions, skills }: AgentF
   const nextStep = edits.length > 0 ? settings?.nextStep?.[scope] : undefined;
   return doAll([
     ...edits.map(({ file, text }) => () => {
-      // The user's settings come to hold tokens.
+      // Create user settings as 0600, since the harness may later store tokens in them.
       rewrite(file.path, text, scope === 'user' ? 0o600 : undefined);
       return [`Set up ${title} in ${file.path}`];
     }),

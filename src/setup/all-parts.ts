@@ -15,12 +15,12 @@ export function installAll(site: Site, commonDir: string, agents: Agent[]): stri
       noteClone(site.env, commonDir);
       return launcher.install(site);
     } catch (error) {
-      // Git's hooks and a project's settings can do without it, as where HOME is read-only.
+      // HOME may be read-only. Only user-scope settings need the launcher: git hooks and project settings can use PATH.
       if (agents.some(({ scope }) => scope === 'user')) throw error;
       return [`Git's hooks will run the mailbox on PATH, since HOME cannot be written: ${messageOf(error)}`];
     }
   };
-  // Settings that name a launcher which could not be written would replace some that work.
+  // Install the launcher first, so that its failure cannot leave settings that point at a missing file.
   const first = installLauncher();
   const parts = [keyFolder, gitHooks, ...agents.map(partFor)];
   return doAll([() => first, ...parts.map((part) => () => part.install(site))]);
@@ -34,7 +34,7 @@ function clonesInUse(site: Site): string[] {
   return notedClones(site.env).filter(hasMailbox);
 }
 
-/** Takes these agents' settings away, whoever uses them. */
+/** Removes these agents' settings, even if other clones use them. */
 export function removeAgents(site: Site, agents: Agent[]): string[] {
   const isLauncherUsed = (): boolean =>
     clonesInUse(site).length > 0 || installedAgents(site).some(({ scope }) => scope === 'user');
@@ -44,7 +44,7 @@ export function removeAgents(site: Site, agents: Agent[]): string[] {
   ]);
 }
 
-/** The user's agent settings and the launcher go only when no clone is left to use them. */
+/** Removes the user's agent settings and the launcher, unless a clone still uses them. */
 export function removeUnused(site: Site): string[] {
   const agents = installedAgents(site).filter(({ scope }) => scope === 'user');
   if (agents.length === 0) return removeAgents(site, []);

@@ -7,7 +7,7 @@ import { readTemplate } from '../system/package.ts';
 
 const SKILL_NAMES = ['mailbox', 'mailbox-triage'];
 
-/** At the top of each template. A user who deletes it makes the file their own. */
+/** At the top of each template. If the user deletes it, we stop updating or removing the file. */
 const OUR_MARK = 'installed-by: git-mailbox';
 /** In templates/plugins/mailbox-hook.mjs. */
 const PROGRAM_PLACEHOLDER = "['mailbox']";
@@ -27,7 +27,7 @@ export function skillsIn({ path, base }: Location): CopiedFile[] {
   }));
 }
 
-/** `program` is the words that start `mailbox`. */
+/** `program` is the argv that starts `mailbox`. */
 export function additionAt(location: Location, { name, template }: Addition, program: string[]): CopiedFile {
   const text = readTemplate(template).replace(PROGRAM_PLACEHOLDER, () => JSON.stringify(program));
   return { name, ...location, text };

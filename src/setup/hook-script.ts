@@ -23,12 +23,12 @@ export function blockFor(hook: HookName): string {
   return fill(hook, { launcher: LAUNCHER }).slice(EMPTY_SCRIPT.length);
 }
 
-/** The end of a script of ours that stands in for a hook that could not take the block. */
+/** The script lines that run the user's original hook after we have moved it aside. */
 export function runPrevious(hook: HookName): string {
   return fill('run-previous', { hook });
 }
 
-/** One line for a hook that the team keeps. It does nothing for someone without a mailbox. */
+/** A line to paste into a tracked hook. It does nothing in a clone with no mailbox. */
 export function snippetFor(hook: HookName): string {
   const unlessAmend = hook === 'post-rewrite' ? '[ "$1" != amend ] && ' : '';
   const hasMailbox = '[ -f "$(git rev-parse --git-common-dir)/mailbox/clone.json" ]';
@@ -47,12 +47,12 @@ export function withoutBlock(text: string): string {
   return text.replace(BLOCK, '');
 }
 
-/** Puts the block first, where no `exit` or `exec` of theirs can skip it. One that is there is replaced in place. */
+/** Replaces our block, or inserts it after the shebang, where the script's own `exit` or `exec` cannot skip it. */
 export function withBlock(text: string, block: string): string {
   return hasBlock(text) ? text.replace(BLOCK, () => block) : text.replace('\n', () => `\n${block}`);
 }
 
-/** The clones that rely on a hook in a folder that many repositories share. */
+/** The clones listed in our block. Only a hook in a shared folder has this list. */
 export function clonesIn(text: string): string[] {
   return [...(BLOCK.exec(text)?.[0] ?? '').matchAll(CLONE_LINE)].map(([, quoted = '']) => JSON.parse(quoted));
 }

@@ -9,7 +9,7 @@ import { isWithin, realLocation } from './user-files.ts';
 export interface HooksFolder {
   path: string;
   commonDir: string;
-  /** It is outside the repository, so others may use it too, as with a global `core.hooksPath`. */
+  /** It is outside the repository, as with a global `core.hooksPath`, so other repositories may use it. */
   shared: boolean;
 }
 
@@ -19,7 +19,7 @@ export function hooksFolder({ top, env }: Site): HooksFolder {
   return { path, commonDir, shared: !isWithin(commonDir, path) && !isWithin(realLocation(top), path) };
 }
 
-/** Why a hook in this folder is not ours to write, if it is not. */
+/** Why we must not write this hook, or undefined if we may. */
 export function obstacleTo(folder: HooksFolder, name: string, env: NodeJS.ProcessEnv): string | undefined {
   let nearest = folder.path;
   while (!existsSync(nearest)) nearest = dirname(nearest);
@@ -27,7 +27,7 @@ export function obstacleTo(folder: HooksFolder, name: string, env: NodeJS.Proces
   if (!permits(nearest, constants.W_OK)) return `${nearest} is read-only`;
   if (isWithin(folder.commonDir, folder.path)) return undefined;
 
-  // Asked from the folder itself, since a shared one may be in another repository, such as the user's dotfiles.
+  // Run git in the hooks folder, which may belong to another repository, such as the user's dotfiles.
   const path = join(folder.path, name);
   return wouldShowInStatus(nearest, path, env) ? `writing ${path} would show in git status` : undefined;
 }

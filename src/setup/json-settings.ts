@@ -1,4 +1,7 @@
-/** jsonc-parser's own `modify` reformats the neighbours of an edit, so it could not be undone byte for byte. */
+/**
+ * Edits JSON as text. jsonc-parser's `modify` reformats nearby lines, so `uninstall` could not restore the file
+ * exactly.
+ */
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -62,7 +65,7 @@ function add(text: string, path: string[], value: unknown, asItem: boolean): str
   return append(text, container, '', value);
 }
 
-/** Adds a last member, laid out like those before it. */
+/** Appends a member to an object or array, matching the existing layout. */
 function append(text: string, container: Node, label: string, value: unknown): string {
   const close = endOf(container) - 1;
   const at = text.slice(0, close).trimEnd().length;
@@ -94,7 +97,7 @@ function remove(text: string, path: Path): string {
   }
 
   const before = text.slice(0, member.offset);
-  // A line comment before the member needs its line break, unless another follows.
+  // Remove the preceding line break only if another follows, or a `//` comment above would swallow the next token.
   const lead = /^,?[ \t]*\r?\n/.test(text.slice(endOf(member))) ? /(?:\r?\n)?[ \t]*$/ : / ?$/;
   const start = member.offset - (lead.exec(before.slice(before.trimEnd().length))?.[0].length ?? 0);
   const ownComma = commaAfter(text, member);

@@ -1,4 +1,6 @@
-/** The key's folder may be in the user's dotfiles repository. It stays ignored after `uninstall`, which keeps the key. */
+/**
+ * Makes git ignore the key's folder, which may be in a dotfiles repository. `uninstall` keeps both the key and this.
+ */
 
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';

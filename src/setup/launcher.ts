@@ -1,6 +1,6 @@
 /**
- * Hooks and MCP settings start us through templates/launcher, since Node and the package both move in upgrades. It
- * runs two links that lie beside it.
+ * Hooks and MCP settings run templates/launcher from a fixed path, because upgrades move both Node and this package.
+ * The launcher finds them through two symlinks in its folder.
  */
 import { spawnSync } from 'node:child_process';
 import { constants, existsSync, mkdirSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
@@ -14,7 +14,7 @@ import { realLocation, removeEmptyFolders } from './user-files.ts';
 const NODE_LINK = 'node';
 const SCRIPT_LINK = 'mailbox.cjs';
 
-/** Homebrew may keep an old Node whose libraries it has removed. Its `opt` link follows upgrades. */
+/** Prefers Homebrew's `opt` symlink, which follows upgrades. A versioned Cellar path may lose its libraries. */
 function lastingNodePath(): string {
   const linked = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
   return realLocation(linked) === process.execPath ? linked : process.execPath;
@@ -26,7 +26,7 @@ function pointAt(target: string, link: string): void {
   renameSync(draft, link);
 }
 
-/** Any Node will do, since a user may have one for each project. */
+/** Ignores which Node is linked, since a user may have a different one in each project. */
 function isCurrent(path: string): boolean {
   const script = join(dirname(path), SCRIPT_LINK);
   return (
@@ -53,7 +53,7 @@ export const launcher: Part = {
 
   check({ env }) {
     const path = launcherPath(env);
-    // Running it mends a link whose target has gone, if that can be done.
+    // The launcher repairs a broken symlink when it runs, if it can.
     const runs = spawnSync(path, ['--version'], { env, stdio: 'ignore' }).status === 0;
     if (runs && isCurrent(path)) return [{ name: 'launcher', ok: true, detail: path }];
     const detail = `${path} ${existsSync(path) ? 'does not run this installation' : 'is missing'}`;

@@ -1,10 +1,13 @@
-/** Tells our settings from the user's. Of ours, only how we are started, and with what, is kept up to date: the rest is theirs to tune. */
+/**
+ * Finds, adds and removes our entries in a settings file. Only their command, arguments and variables are updated. The
+ * user may change the rest.
+ */
 import type { Setting } from '../harnesses/settings.ts';
 import { type Path, type SettingsFormat, valueAt } from './settings-format.ts';
 
 export interface Found {
   path: Path;
-  /** `stale` is ours, from another release. `foreign` is something else under our name. */
+  /** `stale` is our entry from another release. `foreign` is someone else's entry with our name. */
   state: 'current' | 'stale' | 'foreign';
 }
 
@@ -53,7 +56,7 @@ function findItem(items: unknown[], path: Path, value: unknown): Found | undefin
     const commands = (Array.isArray(group) ? group : [item]).map(commandOf);
     const position = commands.findIndex((command) => command.endsWith(call));
     if (position < 0) continue;
-    // The user may have put a handler of their own in our group.
+    // The user may have added their own handler to our group.
     const within = commands.length > 1 ? ['hooks', position] : [];
     return { path: [...path, index, ...within], state: commands[position] === wanted ? 'current' : 'stale' };
   }
@@ -83,7 +86,7 @@ export function withoutSetting(format: SettingsFormat, text: string, setting: Se
   const data = format.parse(text);
   const found = find(data, setting);
   if (!found || found.state === 'foreign') return text;
-  // A switch that the user has turned the other way is theirs.
+  // Keep a boolean that the user has flipped.
   if (typeof setting.value === 'boolean' && valueAt(data, setting.path) !== setting.value) return text;
   const earlier = (): unknown[] => (valueAt(data, setting.path) as unknown[]).slice(0, Number(found.path.at(-1)));
   if (setting.oursAfter && !earlier().includes(setting.oursAfter)) return text;

@@ -25,7 +25,7 @@ export interface Part {
   remove(site: Site): string[];
 }
 
-/** Says what was done as well as what was not. */
+/** An error that lists both the failed steps and the completed ones. */
 class PartlyDone extends MailboxError {
   readonly failures: string[];
   readonly changes: string[];
@@ -40,7 +40,7 @@ class PartlyDone extends MailboxError {
   }
 }
 
-/** Runs every step, though a file is in the way of some, and then throws one error that names each such file. */
+/** Runs every step even if some fail, then throws one error that lists all the failures. */
 export function doAll(steps: (() => string[])[]): string[] {
   const failures: string[] = [];
   const changes: string[] = [];

@@ -1,6 +1,6 @@
 /**
- * A hook that cannot take our block (a link, another language, not executable) moves to a folder beside the hooks
- * folder, where templates/hooks/run-previous runs it.
+ * A hook that we cannot edit (a symlink, another language, not executable) is moved to a sibling of the hooks folder.
+ * templates/hooks/run-previous runs it from there.
  */
 import {
   existsSync,
@@ -46,13 +46,13 @@ export function keep(folder: string, hook: HookName): void {
   renameSync(join(folder, hook), join(keptFolder(folder), hook));
 }
 
-/** Puts the hook back in place of the script at `standIn`. */
+/** Moves the user's hook back over our script at `standIn`. */
 export function restore(folder: string, hook: HookName, standIn: string): void {
   if (isKept(folder, hook)) renameSync(join(keptFolder(folder), hook), standIn);
   else rmSync(standIn);
 }
 
-/** Takes the folder away once nothing runs from it. Files that a hook wrote there go where it meant them to be. */
+/** Removes the folder once no hook runs from it. Files that a hook created there are moved to the real hooks folder. */
 export function tidyKeptFolder(folder: string): void {
   const kept = keptFolder(folder);
   if (!existsSync(kept) || HOOK_NAMES.some((hook) => standsIn(readIfPresent(join(folder, hook)) ?? ''))) return;

@@ -10,22 +10,22 @@ import { type SettingsFormat, SettingsProblem } from './settings-format.ts';
 import { tomlSettings } from './toml-settings.ts';
 import { cannotChange } from './user-files.ts';
 
-/** One of a harness's files, and what we keep in it. */
+/** A harness's settings file, and our entries for it. */
 export interface SettingsFile extends Location {
   settings: Setting[];
 }
 
-/** A change that is worked out, but not yet written. */
+/** A planned change, not yet written. */
 export interface Edit {
   file: SettingsFile;
   text: string;
-  /** Nothing is left that the file is needed for. */
+  /** The new text is empty, so the file can be deleted. */
   blank: boolean;
 }
 
 const BOM = '\uFEFF';
 
-/** Undefined when the file has all of ours already. */
+/** Undefined if the file is already up to date. */
 export function planInstall(file: SettingsFile): Edit | undefined {
   return plan(file, (format, before) => {
     const text = file.settings.reduce((edited, setting) => withSetting(format, edited, setting), before);
@@ -37,7 +37,7 @@ export function planInstall(file: SettingsFile): Edit | undefined {
   });
 }
 
-/** Undefined when the file has nothing of ours. */
+/** Undefined if the file has none of our entries. */
 export function planRemoval(file: SettingsFile): Edit | undefined {
   return plan(file, (format, before) => {
     const strip = (text: string, settings: Setting[]): string =>

@@ -1,17 +1,17 @@
 export type Path = (string | number)[];
 
-/** Edits a settings file as text, so that all that is not ours stays as it was. */
+/** Edits a settings file as text, to keep the user's formatting and comments. */
 export interface SettingsFormat {
-  /** Whether the text holds nothing at all, comments included. */
+  /** Whether the text has no settings and no comments. */
   isBlank(text: string): boolean;
   parse(text: string): unknown;
-  /** Sets a path that is absent. `asItem` makes it a list, or adds to the end of one. */
+  /** Sets `path`, which must be absent. With `asItem`, appends to the list at `path`, creating it if needed. */
   add(text: string, path: string[], value: unknown, asItem: boolean): string;
   /** Undoes `add`, and takes out each container that this leaves empty. */
   remove(text: string, path: Path): string;
 }
 
-/** What is wrong with a settings file's text. Whoever read the file adds its name. */
+/** An error in a settings file's text. The caller adds the file name. */
 export class SettingsProblem extends Error {
   readonly line: number;
 

@@ -1,4 +1,4 @@
-/** Adds and removes whole tables. Each edit is made on the text, then parsed to prove that it did only that. */
+/** Adds and removes whole TOML tables as text, and parses the result to check that nothing else changed. */
 import { parse as parseToml, stringify, TomlError } from 'smol-toml';
 import { lineAt } from '../mail/text.ts';
 import { lineEnding, type Path, type SettingsFormat, SettingsProblem, valueAt } from './settings-format.ts';
@@ -33,7 +33,7 @@ function add(text: string, path: string[], value: unknown): string {
 
 function remove(text: string, path: Path): string {
   const name = path.map((key) => `["']?${key}["']?`).join(' *\\. *');
-  // A table runs to its last key. Comments after that belong to whatever follows.
+  // A table ends at its last key. Later comments belong to the next table.
   const keys = String.raw`(?:(?:\r?\n[ \t]*(?:#.*)?)*\r?\n[ \t]*[^\s#[].*)*`;
   const tables = new RegExp(String.raw`(?:^|(?:\r?\n){1,2})[ \t]*\[ *${name} *(?:\..*)?\].*${keys}`, 'g');
   const without = text.replace(tables, '');
@@ -42,7 +42,7 @@ function remove(text: string, path: Path): string {
   return edited;
 }
 
-/** All that the text says outside `path`, in a form that can be compared. */
+/** The parsed settings outside `path`, serialised for comparison. */
 function othersIn(text: string, [parent = '', key = '']: Path): string {
   const { [parent]: table, ...rest } = parse(text) as Record<string, Record<string, unknown> | undefined>;
   const { [key]: _ours, ...siblings } = table ?? {};

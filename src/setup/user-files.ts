@@ -1,4 +1,4 @@
-/** Changes to files that are the user's, not ours. */
+/** Writes and removes the user's own files, preserving symlinks and modes. */
 import {
   chmodSync,
   existsSync,
@@ -22,7 +22,7 @@ export function isLink(path: string): boolean {
   return inFolder && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
-/** Where a path leads through any links, whether or not something is there yet. */
+/** Like `realpath`, but the path need not exist. */
 export function realLocation(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   const folder = realLocation(dirname(path));
@@ -33,18 +33,18 @@ export function isWithin(folder: string, path: string): boolean {
   return path.startsWith(folder + sep);
 }
 
-/** The system's own message would name our draft, or no file at all. */
+/** Node's own message would name our temporary file, or no file at all. */
 export function cannotChange(path: string, error: unknown): MailboxError {
   const cause = messageOf(error).replace(/, \w+( '.*)?$/, '');
   return new MailboxError('bad_settings', `${path} cannot be changed (${cause}). Correct that, then run this again.`);
 }
 
-/** A file that is mounted by itself, as in a dev container, can be written but neither replaced nor deleted. */
+/** A bind-mounted file, as in a dev container, can be written but not replaced or deleted. */
 function isHeldInPlace(error: unknown): boolean {
   return ['EBUSY', 'EXDEV', 'EACCES', 'EPERM', 'EROFS'].includes(errnoOf(error) ?? '');
 }
 
-/** The file is cut to length last, so that a reader never finds it empty. */
+/** Truncates after writing, so that a reader never sees an empty file. */
 function overwrite(path: string, content: string): void {
   writeFileSync(path, content, { flag: 'r+', flush: true });
   truncateSync(path, Buffer.byteLength(content));
@@ -55,7 +55,7 @@ function replaceOrOverwrite(path: string, content: string, modeIfNew?: number): 
   mkdirSync(dirname(path), { recursive: true });
   try {
     replaceFile(path, content, mode ?? modeIfNew);
-    // The umask has had its say in the new file's mode.
+    // The umask may have removed bits from the new file's mode.
     if (mode !== undefined) chmodSync(path, mode);
   } catch (error) {
     if (mode === undefined || !isHeldInPlace(error)) throw error;
@@ -63,7 +63,7 @@ function replaceOrOverwrite(path: string, content: string, modeIfNew?: number): 
   }
 }
 
-/** Writes through a link, and keeps the file's mode. */
+/** Follows symlinks, and keeps the file's mode. */
 export function rewrite(path: string, content: string, modeIfNew?: number): void {
   try {
     replaceOrOverwrite(realLocation(path), content, modeIfNew);
@@ -72,7 +72,9 @@ export function rewrite(path: string, content: string, modeIfNew?: number): void
   }
 }
 
-/** Deletes a file, then each folder below `base` that this leaves empty. One that has to stay is left `blank`. */
+/**
+ * Deletes a file and any folders below `base` that this empties. If it cannot be deleted, writes `blank` to it instead.
+ */
 export function removeWithFolders(path: string, base: string, blank = ''): void {
   try {
     unlinkSync(path);
@@ -88,7 +90,7 @@ export function removeEmptyFolders(deepest: string, base: string): void {
     try {
       rmdirSync(folder);
     } catch {
-      // It holds something, or is a link or a mount.
+      // It is not empty, or is a symlink or a mount point.
       return;
     }
   }

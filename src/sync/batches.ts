@@ -1,6 +1,7 @@
-// While clones race for the branch, most pushes lose. So a clone that keeps losing lets its courier push in batches.
-// Its waits are counted in beats, since a push to a host takes ten times as long as one to a disk, and a loaded machine
-// sends as much more slowly. A beat is the time that the lost push took, or half that between two sends if it is more.
+// When many clones push at once, most pushes lose the race. A clone that keeps losing is "crowded": its sends stay
+// queued, and the courier pushes them as one batch.
+// Waits are counted in beats, so that they scale with a slow host or a loaded machine. A beat is the duration of the
+// lost push, or half the gap between two sends if that is longer.
 import { hasQueued } from '../store/index/read-files.ts';
 import { hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
@@ -8,13 +9,13 @@ import { MINUTE, SECOND, unlessAhead } from './intervals.ts';
 import { fetchFailure, pushDue, pushFailure } from './sync-notes.ts';
 
 const WAITS = {
-  /** How long a lost race counts. After that a send tries for itself again. */
+  /** How long the clone stays crowded after a lost race. After that, a send pushes for itself again. */
   crowded: { beats: 60, least: 10 * SECOND, most: MINUTE },
-  /** A batch is due when no send has joined it for this long. */
+  /** Push the batch when no send has joined it for this long. */
   pause: { beats: 3, least: SECOND / 2, most: 3 * SECOND },
-  /** Or when it is this old. */
+  /** Push the batch when it is this old, even if sends keep joining. */
   oldest: { beats: 32, least: 5 * SECOND, most: 20 * SECOND },
-  /** It then waits a random part of this, so that clones which stop sending together do not push together. */
+  /** The most random jitter to add, so that clones which stop sending together do not push together. */
   spread: { beats: 8, least: SECOND, most: 10 * SECOND },
 };
 
@@ -32,14 +33,14 @@ export function noteCrowding(store: Store, pushMs: number): void {
   lastLoss.set(store, { at: Date.now(), pushMs });
 }
 
-/** A failure of any other kind is for the sender to meet and report. */
+/** False after any failure other than a lost race, so that the sender tries the push and reports that failure. */
 export function isCrowded(store: Store): boolean {
   const loss = lastLoss.get(store);
   if (!loss || Date.now() - unlessAhead(loss.at, 0) > waitOf(store, 'crowded')) return false;
   return [fetchFailure, pushFailure].every((failure) => (failure.get(store)?.kind ?? 'race') === 'race');
 }
 
-/** Puts off the courier's push, so that more mail can go with what is queued. */
+/** Delays the courier's push, so that later sends can share it. */
 export function joinBatch(store: Store): void {
   const now = Date.now();
   const last = lastJoin.get(store);
@@ -56,7 +57,7 @@ export function isBatchOpen(store: Store): boolean {
   return lastJoin.get(store)?.openedAt !== undefined && hasQueued(store) && isCrowded(store);
 }
 
-/** What is sent from now on waits for the next batch. */
+/** Later sends go into a new batch. */
 export function closeBatch(store: Store): void {
   const last = lastJoin.get(store);
   lastJoin.set(store, last && { ...last, openedAt: undefined });

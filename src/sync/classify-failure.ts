@@ -96,14 +96,14 @@ const NO_CONNECTION = anyOf(
   /connection (to \S+ )?(closed|reset|refused|timed out)|closed by remote|not responding|broken pipe/,
   /unreachable|no route to host|could not resolve|unable to access|early EOF|unexpected disconnect|RPC failed/,
 );
-/** What git and ssh say themselves when a connection ends. Any other line came from the server. */
+/** Lines that git and ssh print themselves when a connection ends. Any other line came from the server. */
 const OWN_WORDS = /^(warning:|\*\* |error: failed to push|fatal: (Could not read from|the remote end hung up))/i;
 
 const NOISE =
   /^(hint:|Please make sure|and the repository exists|To \S+$|To \/|Done$|Pushing to|POST |(remote:)?[\s=*_—-]*$|(remote: )?(Enumerating|Counting|Compressing|Delta|Writing|Total|Resolving|Receiving))/;
 
 function whyDeclined(signs: string, { userCommits }: Partial<Remote>): Explanation {
-  // A secret scanner's advice speaks of commits and authors too.
+  // Test for secrets first: a secret scanner's message also mentions commits and authors.
   if (SECRET.test(signs)) return CONTENT;
   if (PASSING_TROUBLE.test(signs)) return UNWELL;
   if (ABOUT_COMMITS.test(signs)) return userCommits ? COMMIT_RULE_UNMET : COMMIT_RULE;
@@ -122,7 +122,7 @@ function whyFailed(signs: string, remote: Partial<Remote>): Explanation {
   if (/GH006|GH013|protected branch/i.test(signs)) return PROTECTED;
   if (PASSING_TROUBLE.test(signs) && !/could not resolve/i.test(signs)) return UNWELL;
   if (NO_ACCESS.test(signs)) return CREDENTIALS;
-  // A remote on disk has no server: a folder that is missing may be on a drive that is not mounted.
+  // A missing local path counts as offline, since it may be on an unmounted drive.
   if (NO_CONNECTION.test(signs) || remote.directory) return OFFLINE;
   const turnedAway = /Could not read from remote|remote end hung up|fatal: remote error/.test(signs);
   return turnedAway && signs.split('\n').some((line) => !OWN_WORDS.test(line)) ? CREDENTIALS : OFFLINE;
@@ -135,14 +135,14 @@ function outcomeOf(words: string): RemoteError['outcome'] {
   return neverConnected.test(words) && !/RPC failed|hung up|unexpected disconnect/.test(words) ? 'not sent' : 'unknown';
 }
 
-/** Sorts what a failed git printed, under LC_ALL=C, by what the user has to do about it. */
+/** Classifies the output of a failed git command (run with LC_ALL=C) by what the user must do about it. */
 export function classifyFailure(output: string, remote: Partial<Remote> = {}): RemoteError {
   const words = withoutCredentials(output)
     .split(/[\r\n]+/)
     .map((line) => line.replace(/^!\t\S+\t/, '').trim())
     .filter((line) => !NOISE.test(line))
     .join('\n');
-  // A repository, a branch or an organisation may be called anything.
+  // Drop URLs and ref names before matching: a repository could be called "rate-limit" or "secrets".
   const signs = words.replace(/\w+:\/\/[^\s']*|refs\/heads\/[^\s']*|(?<=push some refs to ).*|(?<=\s)'[^\s']*'/g, '');
   return explained(whyFailed(signs, remote), { outcome: outcomeOf(words), words });
 }

@@ -7,10 +7,10 @@ import { askGit, userPlace } from '../system/git.ts';
 import { configValues, readGitConfig } from '../system/git-config.ts';
 import { mainCheckout } from '../system/repository.ts';
 
-/** Finding it walks the whole history of the code, so it is found once. */
+/** Cached, because finding the root commit walks the code's whole history. */
 const rootCommit = fact<string>('rootCommit');
 
-/** The last part of a URL, which forks, mirrors and ssh aliases leave alone. */
+/** The last segment of a URL, which stays the same across forks, mirrors and ssh aliases. */
 function nameIn(url = ''): string {
   return /([^/:@]*?)(?:\/?\.git)?\/*$/.exec(url.toLowerCase())?.[1] ?? '';
 }
@@ -22,7 +22,7 @@ function findRoot(store: Store): string {
   return (rootOf('origin/HEAD') ?? rootOf('HEAD'))?.slice(0, 12) ?? '';
 }
 
-/** Which repository's code this clone has, among those that share the mailbox. `isSameRepository` compares two. */
+/** Identifies this clone's code repository when several share one mailbox. Compare with `isSameRepository`. */
 export function codeRepositoryOf(store: Store): string {
   const { remote = 'origin' } = store.config;
   if (remote === 'origin') return '';
@@ -36,7 +36,7 @@ export function codeRepositoryOf(store: Store): string {
 
 const knownName = hint<string>('repository');
 
-/** What messages and seats call this clone's repository: the end of `origin`'s URL, or else the name of its folder. */
+/** The repository name put on messages and seats: the last segment of `origin`'s URL, or else the folder name. */
 export function repositoryName(store: Store, { afresh = false } = {}): string {
   const find = (): string => {
     const [origin] = configValues(readGitConfig(store.repository.top, store.env), 'remote.origin.url');
@@ -49,7 +49,7 @@ export function repositoryName(store: Store, { afresh = false } = {}): string {
 
 const knownRepositories = new WeakMap<Roster, Set<string | undefined>>();
 
-/** A message's or a seat's repository is worth showing only where more than one shares the mailbox. */
+/** Returns `repository` only if more than one repository shares the mailbox. */
 export function shownRepository(store: Store, repository: string | undefined): string | undefined {
   if (!repository) return undefined;
   const roster = readRoster(store.index);

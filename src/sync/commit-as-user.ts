@@ -1,5 +1,5 @@
-// For hosts with rules about commits. Mail is committed under its seat, with no knowledge of the user, so just before
-// a push the queue is copied into commits of the user's own. Trees and dates stay as they are.
+// For hosts with commit rules. Mail is committed with its seat as author, so just before a push the queued commits are
+// rewritten with the user's identity and signature. Trees and dates do not change.
 import { productAuthor } from '../store/branch/create-repository.ts';
 import type { Store } from '../store/store.ts';
 import { git } from '../system/git.ts';
@@ -20,7 +20,7 @@ const FIELDS = {
 
 type QueuedCommit = Record<keyof typeof FIELDS, string>;
 
-/** Parents come first. After a move the queue is the whole history, with any merges that were made by hand. */
+/** Parents first. After a move to a new remote this is the whole history, which may include merges. */
 function queuedCommits(store: Store, tip: string, base: string | undefined): QueuedCommit[] {
   const names = Object.keys(FIELDS);
   const options = ['-z', '--reverse', '--topo-order', '--date=raw', `--format=${Object.values(FIELDS).join('%x00')}`];
@@ -33,13 +33,13 @@ function queuedCommits(store: Store, tip: string, base: string | undefined): Que
   );
 }
 
-/** Any other author is a person, and has to stay: typed mail takes its sender from its commit. */
+/** True for our synthetic authors. A real author must be kept, because typed mail takes its sender from the commit. */
 function hasMadeUpAuthor({ name, email }: QueuedCommit): boolean {
   const [machine, identity] = name.split('/');
   return email === `${identity}@${machine}.invalid` || email === productAuthor().email;
 }
 
-/** A commit that is healed or moved may have its prefix and trailers already. */
+/** After a heal or a move, the commit may already have the prefix and trailers. */
 function messageFor({ message }: QueuedCommit, { prefix }: UserCommits, trailers: string[]): string {
   const text = (message.startsWith(prefix) ? message : `${prefix} ${message}`).trimEnd();
   const missing = trailers.filter((trailer) => !text.split('\n').includes(trailer));
@@ -47,7 +47,7 @@ function messageFor({ message }: QueuedCommit, { prefix }: UserCommits, trailers
   return `${[endsInTrailers ? text : `${text}\n`, ...missing].join('\n')}\n`;
 }
 
-/** Returns the copy of `tip`. No ref moves, so a push that fails leaves nothing to undo. Needs the sync lock alone. */
+/** Returns the rewritten `tip`. No ref moves, so a failed push needs no undo. Needs only the sync lock. */
 export async function commitAsUser(
   store: Store,
   connection: Connection,

@@ -1,5 +1,5 @@
-// Spares each command that talks to the remote a `git config --list`. The answer is kept with the state of everything
-// that git read, or would have read had it been there, and is used only while all of that is unchanged.
+// Caches `git config --list`, to save a process in every command that talks to the remote. The cache stores a stat of
+// every file that git read or looked for, and is valid only while those are unchanged.
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Store } from '../store/store.ts';
@@ -13,10 +13,10 @@ interface Cached {
   entries: ConfigEntry[];
 }
 
-/** All that `findRemote` reads. */
+/** The keys that `findRemote` reads. */
 const WANTED =
   /^(http|credential|url|protocol|ssh|safe|remote|user|committer|gpg)\.|^mailbox\.(commit|seatasauthor)|^commit\.gpgsign$|^core\.(sshcommand|askpass|gitproxy)$/;
-/** A copy of a credential would outlive its removal from the config, as at the end of a CI job. */
+/** Never cache credentials: the copy would remain after they are removed from the config, as at the end of a CI job. */
 const MAY_BE_SECRET = /extraheader|https?:\/\/\S*[@?]|:[^\s/]*@|password|sshpass|token|secret/i;
 const INCLUDE = /^include(if\..*)?\.path$/;
 const VARIABLES = [
@@ -27,9 +27,9 @@ const VARIABLES = [
   'GIT_CONFIG_NOSYSTEM',
   'DEVELOPER_DIR',
 ];
-/** On a Mac, /usr/bin/git runs the git that this link leads to. */
+/** On macOS, /usr/bin/git runs the git that this symlink points to. */
 const XCODE_CHOICE = '/var/db/xcode_select_link';
-/** Some file systems keep times this coarsely, so a file that is newer could change again unnoticed. */
+/** Some file systems have 2 s timestamps, so a file newer than this could change again with the same stat. */
 const SETTLED_MS = 2000;
 
 function stateOf(file: string): string {
@@ -38,18 +38,21 @@ function stateOf(file: string): string {
 }
 
 function stampOf({ env, repository }: Store, files: string[]): string {
-  // Each git has a system config of its own.
+  // Include which git is on PATH, since each installation has its own system config.
   const program = env.PATH?.split(':').find((folder) => existsSync(`${folder}/git`));
   const states = [`${program}/git`, XCODE_CHOICE, ...files].map(stateOf);
   return JSON.stringify([repository, process.getuid?.(), VARIABLES.map((name) => env[name]), states]);
 }
 
-/** Not normalised, since `..` after a symbolic link is for the kernel to follow. */
+/** Does not normalise, because `..` after a symlink must be resolved by the kernel. */
 function from(folder: string, path: string): string {
   return isAbsolute(path) ? path : `${folder}/${path}`;
 }
 
-/** The files that decide the config, but for the system's when it is empty or absent. Undefined if they cannot be told. */
+/**
+ * Every file that can affect the config, except an empty or absent system config. Undefined if a path cannot be
+ * resolved.
+ */
 function filesBehind({ env, repository }: Store, config: ConfigEntry[]): string[] | undefined {
   const { top, gitDir, commonDir } = repository;
   const includes = config.filter(({ key }) => INCLUDE.test(key));
@@ -72,7 +75,7 @@ function filesBehind({ env, repository }: Store, config: ConfigEntry[]): string[
   ];
 }
 
-/** Before git 2.42, the only way to learn this path is to be the editor that git hands it to. */
+/** The path of the system config. Before git 2.42, the only way to get it is to have git pass it to an editor. */
 function systemFile({ env, repository }: Store): string | undefined {
   return askGit(userPlace(repository.top, { ...env, GIT_EDITOR: 'echo' }), ['config', '--system', '--edit']);
 }
@@ -86,31 +89,31 @@ function keep(store: Store, path: string, config: ConfigEntry[], readAt: number)
   if (!system) return;
   const files = [...new Set([...known, system])];
   const cached: Cached = { files, stamp: stampOf(store, files), entries };
-  // Asked after the stamp is taken, so that it cannot hold a change that git did not see.
+  // Check again after taking the stamp, in case a file changed since git read it.
   if (!files.every(isSettled)) return;
-  // Not recursive, which would bring back a clone that is being deleted.
+  // A recursive mkdir would recreate a clone that is being deleted.
   if (!existsSync(dirname(path))) mkdirSync(dirname(path));
   replaceFile(path, JSON.stringify(cached), 0o600);
 }
 
-/** The user's git config, as far as it bears on the remote. */
+/** The user's git config, including at least the `WANTED` keys. */
 export function remoteConfig(store: Store): ConfigEntry[] {
   const { env, repository, directory, writable } = store;
   if (env.GIT_CONFIG_COUNT || env.GIT_CONFIG_PARAMETERS || !writable) return readGitConfig(repository.top, env);
-  // Each worktree may have settings of its own.
+  // One cache file per worktree, since each can have its own config.
   const path = join(directory, 'git-config', `${basename(repository.gitDir).replace(/^\./, '_')}.json`);
   try {
     const { files, stamp, entries }: Cached = JSON.parse(readIfPresent(path) ?? '{}');
     if (stamp && stamp === stampOf(store, files)) return entries;
   } catch {
-    // It is damaged, or another user's.
+    // The cache is corrupt or unreadable, so ask git.
   }
   const readAt = Date.now();
   const config = readGitConfig(repository.top, env);
   try {
     keep(store, path, config, readAt);
   } catch {
-    // On a full disk, git is asked each time.
+    // The cache could not be written, as on a full disk. The next call asks git again.
   }
   return config;
 }

@@ -26,20 +26,20 @@ import type { Connection } from './transport.ts';
 import { pushBranch } from './transport.ts';
 
 export interface Plan {
-  /** Without it, a fetch happens only when a push needs one. */
+  /** If false, fetch only when the push needs it. */
   fetch?: boolean;
   push?: boolean;
-  /** Asked again before each try of the push. */
+  /** Called before each push attempt. */
   propose?: Proposal;
-  /** It stops once it keeps losing races, with the mail still queued. */
+  /** After repeated lost races, stop and leave the mail queued for the courier. */
   givesWay?: boolean;
   timeoutMs?: number;
-  /** A transfer that is under way when the time is up goes on to its end. */
+  /** Let a transfer that is in progress run past the timeout. */
   finishTransfer?: boolean;
   signal?: AbortSignal;
   interactive?: boolean;
   byPoll?: boolean;
-  /** Another process of this clone may do the work while this one waits its turn. */
+  /** Checked while waiting for the sync lock, since its holder may do our work too. */
   isDone?: () => boolean;
 }
 
@@ -48,16 +48,19 @@ interface Turn extends Plan {
 }
 
 const MOST_RACES = 40;
-/** A race that nobody wins is a lock that the server has left behind. */
+/** If we keep losing but the remote does not move, the server has a stale ref lock. */
 const MOST_RACES_WITHOUT_A_WINNER = 3;
-/** A lost push costs as much as one that lands, so losers spread out widely. A growing wait would starve the unlucky. */
+/**
+ * The most back-off, in push durations. It is constant, because an exponential one would starve a clone that lost
+ * often.
+ */
 const BACK_OFF_IN_PUSHES = 16;
-/** Batches are spread out already, so a loser has only a few rivals. */
+/** Batches already have jitter, so they need less back-off. */
 const BACK_OFF_OF_A_BATCH = 4;
 const LONGEST_BACK_OFF_MS = 3000;
 const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
 
-/** Remembers how a step went, for `status` and for the poll's back-off. */
+/** Runs `step`, and records or clears its failure for `status` and the poll's back-off. */
 export async function recording(
   store: Store,
   failure: Note<StandingFailure>,
@@ -120,20 +123,20 @@ async function pushQueue(store: Store, connection: Connection, { propose, onPush
   });
 }
 
-/** A remote on disk can be watched for nothing, which spares a fetch and a push that would lose as well. */
+/** Whether a local remote moves again soon. Watching it is free, and saves a fetch and a push that would also lose. */
 async function keepsMovingOnDisk({ remote }: Connection, pushMs: number): Promise<boolean> {
   const tip = peekAtTip(remote);
   const patienceMs = Math.min(2 * pushMs, LONGEST_BACK_OFF_MS);
   return tip !== undefined && pollUntil(() => peekAtTip(remote) !== tip, patienceMs);
 }
 
-/** The first loss usually means only that the remote had moved. After that, clones spread out by the time a push takes. */
+/** No wait after the first loss, which usually means only that our base was stale. Later waits scale with `pushMs`. */
 function backOffMs(pushMs: number, races: number, isBatch: boolean): number {
   const pushes = isBatch ? BACK_OFF_OF_A_BATCH : races > 0 ? BACK_OFF_IN_PUSHES : 0;
   return Math.random() * Math.min(pushes * pushMs, LONGEST_BACK_OFF_MS);
 }
 
-/** Hosts have many words for a lost race, so any push that is turned down is followed by a look at the remote. */
+/** Hosts word a lost race in many ways, so after any rejected push we fetch, and retry if the remote has moved. */
 async function pushThroughRaces(store: Store, connect: () => Connection, turn: Turn): Promise<void> {
   const hasWork = (): boolean => turn.propose !== undefined || hasQueued(store);
   for (let races = 0, unwon = 0; hasWork(); races++) {
@@ -157,7 +160,7 @@ async function pushThroughRaces(store: Store, connect: () => Connection, turn: T
     );
     unwon = readRef(store, 'base') === base ? unwon + 1 : 0;
     if (unwon > 0 && !saysRace) {
-      // A remote that is still at our base and said no holds none of the queue, even from a push that broke off.
+      // The remote rejected this push and is still at our base, so no earlier interrupted push landed either.
       if (error.outcome === 'rejected') withdrawOffers(store);
       throw error;
     }
@@ -172,11 +175,11 @@ async function pushThroughRaces(store: Store, connect: () => Connection, turn: T
 async function talk(store: Store, plan: Turn, deadline: number | undefined): Promise<void> {
   const { env, git, progress } = store;
   const failures = [pushFailure.get(store), fetchFailure.get(store)];
-  // Git cannot resume a transfer, so one that every command cut short would never end.
+  // Git cannot resume a transfer. After one has timed out, let the next finish, or it would never complete.
   const finishTransfer = plan.finishTransfer || failures.some((failure) => failure?.kind === 'slow');
   const line = { ...plan, env, gitDir: git.cwd, deadline, finishTransfer, progress };
   const connect = (): Connection => ({ ...line, remote: remoteOf(store) });
-  // A push alone is one round trip, and is safe since it lands only on the base that this clone knows.
+  // Skip the fetch when we can, to save a round trip. That is safe because the push has a lease on `base`.
   let mustFetch = plan.fetch || !readRef(store, 'base') || failures.some(Boolean);
   await recording(store, mustFetch ? fetchFailure : pushFailure, async () => {
     const connection = connect();
@@ -187,8 +190,8 @@ async function talk(store: Store, plan: Turn, deadline: number | undefined): Pro
 }
 
 /**
- * Fetches, rebases and pushes as the plan says, and returns why it could not. One process of a clone talks to the
- * remote at a time, and its push carries the mail of all that wait behind it.
+ * Fetches, rebases and pushes as `plan` says, and returns the failure, if any. The sync lock lets one process per clone
+ * talk to the remote, and its push includes the mail of those that are waiting for the lock.
  */
 export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | undefined> {
   const deadline = plan.timeoutMs === undefined ? undefined : Date.now() + plan.timeoutMs;
@@ -205,7 +208,7 @@ export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | 
     await refresh(store);
     if (plan.isDone?.()) return undefined;
     if (!unlock) throw hungRemote();
-    // `init` may have pointed the clone elsewhere since this process began.
+    // Reread the config: `init` may have changed the remote since this process started.
     await talk(asItIsNow(store), { ...plan, onPushed }, deadline);
     return undefined;
   } catch (error) {

@@ -16,15 +16,15 @@ export type FailureKind =
 
 export interface SyncFailure {
   kind: FailureKind;
-  /** The cause, in the server's words where it gave any, and the way out. */
+  /** The cause, quoting the server if it said anything, and how to fix it. */
   message: string;
 }
 
 export class RemoteError extends Error {
   readonly kind: FailureKind;
-  /** What is sure about a push: the remote said no to it, or was never reached. Otherwise it may have landed. */
+  /** What happened to a push. With `unknown`, it may have landed. */
   readonly outcome: 'rejected' | 'not sent' | 'unknown';
-  /** All that git and the server said, without credentials or progress lines. */
+  /** The output of git and the server, without credentials or progress lines. */
   readonly words: string;
 
   constructor(kind: FailureKind, message: string, outcome: RemoteError['outcome'] = 'not sent', words = '') {
@@ -34,13 +34,13 @@ export class RemoteError extends Error {
     this.words = words;
   }
 
-  /** The push was turned down in a way that another clone's push could have caused. */
+  /** Whether the rejection could have been caused by another clone's push. */
   get mayBeRace(): boolean {
     return this.kind === 'race' || (this.kind !== 'overloaded' && /\[(remote )?rejected\]|HTTP 409/.test(this.words));
   }
 }
 
-/** Waiting will not cure these. */
+/** Whether the user has to act, because a retry will fail the same way. */
 export function isRefusal(failure: SyncFailure | undefined): boolean {
   return ['credentials', 'protected', 'content', 'commit_rule', 'public', 'not_a_mailbox'].includes(
     failure?.kind ?? '',
@@ -53,7 +53,7 @@ export interface Explanation {
   wayOut: string;
 }
 
-/** Git ends with one of these, whatever the line before it has said went wrong. */
+/** Git's generic last lines, which add nothing to the cause. */
 const CLOSING_LINE = /\n(fatal: Could not read from remote repository|error: failed to push some refs).*/g;
 
 export function explained(

@@ -27,10 +27,10 @@ import { type Connection, fetchBranch, fetchCommits } from './transport.ts';
 
 type Line = Pick<Plan, 'signal' | 'interactive'>;
 
-/** Steps double up to this. Git's memory, and what a kill wastes, follow the size of one. */
+/** Steps double in size up to this limit, which bounds git's memory and the work lost to a kill. */
 const MOST_COMMITS_IN_A_STEP = 32_000;
 
-/** For processes that wait for the one that is at work. */
+/** The latest progress line, shown by processes that are waiting for the history lock. */
 const lastProgress = hint<string>('history-progress');
 
 function report(store: Store, text: string): void {
@@ -78,27 +78,28 @@ async function gather(store: Store, head: string, line: Line): Promise<void> {
     await indexOlderHistory(store, history, (share) => tell(`Indexing older mail: ${Math.floor(100 * share)}%`));
     await adoptOlderHistory(store, history);
   } catch (error) {
-    // A fetch that finds the branch rewritten deletes the files that this is working on.
+    // If a concurrent fetch found the branch rewritten, it deleted our files. Ignore the error: the caller starts
+    // again.
     if (isStillWanted() || line.signal?.aborted) throw error;
   }
   discardOlderHistory(store);
 }
 
-/** One try, after which the clone is whole unless the remote's branch has been rewritten meanwhile. */
+/** One attempt. Afterwards the history is complete, unless the remote's branch was rewritten meanwhile. */
 async function fetchOnce(store: Store, line: Line): Promise<void> {
-  // Mail that was purged since the last fetch must not be asked for.
+  // Fetch the tip first, so that we never ask for commits that have since been purged.
   const failure = await exchange(store, { ...line, fetch: true });
-  // A server that turns shallow clones away still gives the whole branch.
+  // Carry on if the server refuses shallow clones: `fetchStep` falls back to the whole branch.
   if (failure && !/shallow/.test(failure.message)) throw new RemoteError(failure.kind, failure.message);
   const base = readRef(store, 'base');
   if (base && (hasBoundary(store) || unfinishedHistory(store))) return gather(store, base, line);
-  // The branch is whole, and a kill has left the index as it was.
+  // The branch is complete, but a process was killed before it updated the index.
   if (isPartial(store)) await withBranch(store, () => rebuildIndex(store));
 }
 
 /**
- * Makes a partial history whole, or returns why it could not. One process of a clone does so at a time. Any other
- * waits, and takes over if that one ends first.
+ * Completes a partial history, and returns the failure, if any. The history lock allows one process per clone. Others
+ * wait, and take over if it dies.
  */
 export async function fetchHistory(store: Store, line: Line): Promise<SyncFailure | undefined> {
   const unlock = await waitForLock(store.directory, 'history', () => {

@@ -5,7 +5,10 @@ import type { Store } from '../store/store.ts';
 import { exchange, type Plan } from './exchange.ts';
 import { isRefusal, type SyncFailure } from './failures.ts';
 
-/** Puts back everything that the remote has lost. What it refuses stays lost, or it would hold up all later mail. */
+/**
+ * Pushes the lost records back. If the remote refuses them, they are marked lost again so that they do not block new
+ * mail.
+ */
 export async function healRemote(store: Store, plan: Plan): Promise<{ healed: number; problem?: SyncFailure }> {
   const { records, keys } = await withBranchAlone(store, async () => ({
     ...outboxCounts(store.index, true),
@@ -19,7 +22,7 @@ export async function healRemote(store: Store, plan: Plan): Promise<{ healed: nu
   return { healed: 0, problem: { ...problem, message } };
 }
 
-/** Erases what the remote has lost from every file of the mailbox, and returns how many records that was. */
+/** Erases the lost records from this clone, and returns how many there were. */
 export function eraseLost(store: Store): Promise<number> {
   return withBranchAlone(store, async () => {
     await restoreOwnRoster(store);

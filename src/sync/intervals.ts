@@ -1,14 +1,14 @@
-// GitHub recommends at most 6 pushes a minute and 15 reads a second for a repository, so a hosted remote is asked less
-// often the more machines share it.
+// GitHub recommends at most 6 pushes a minute and 15 reads a second per repository, so the intervals for a hosted
+// remote grow with the number of machines that use it.
 
 import type { StandingFailure } from './sync-notes.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
-/** With the fetch itself, mail reaches a quiet clone within 15 s. */
+/** Leaves a second for the fetch, so that mail reaches a quiet clone within 15 s. */
 const QUIET_INTERVAL = 14 * SECOND;
 
-/** A time too far ahead was noted by a clock that has since been put back, and counts as long ago. */
+/** Returns 0 for a time more than `mostMs` in the future, which means that the clock has been set back since. */
 export function unlessAhead(time: number | undefined, mostMs: number): number {
   return time === undefined || time > Date.now() + mostMs ? 0 : time;
 }
@@ -17,20 +17,22 @@ export function waitBetweenFetches(quietForMs: number, machinesOnHost = 0): numb
   return Math.max(Math.min(SECOND + Math.max(quietForMs, 0) / 4, QUIET_INTERVAL), machinesOnHost * 100);
 }
 
-/** For what can wait to ride with other mail. */
+/** How long records that are not urgent, such as acks, wait in the hope of sharing a push. */
 export function waitBeforePush(machinesOnHost?: number): number {
   return machinesOnHost ? Math.min(machinesOnHost * 30 * SECOND, 4 * MINUTE) : 2 * SECOND;
 }
 
-/** States that no other push carries go out once in five minutes, so that five machines push at most once a minute. */
+/** Seat states get a push of their own at most every five minutes, so five machines add one push a minute. */
 export function timeToPublishStates(changedAt: number, lastPublishedAt: number, isPressing: boolean): number {
-  // The short wait lets an agent be restarted without a word.
+  // Wait a moment, so that a quick restart of an agent publishes nothing.
   return isPressing
     ? changedAt + SECOND
     : Math.max(changedAt + MINUTE, Math.min(lastPublishedAt, changedAt) + 5 * MINUTE);
 }
 
-/** When to try again unasked. Repeated bad passwords can lock an account, and a host under load should be left alone. */
+/**
+ * When to retry automatically. Back off further after a refusal (bad passwords can lock an account) or a rate limit.
+ */
 export function retryTime(failure: StandingFailure | undefined): number {
   if (!failure || failure.at > Date.now()) return 0;
   const doubling = (first: number, most: number): number =>
@@ -39,7 +41,7 @@ export function retryTime(failure: StandingFailure | undefined): number {
   return doubling(30 * SECOND, 10 * MINUTE);
 }
 
-/** Whether a failure says not to make a user wait on the remote just now. */
+/** Whether a command should skip the remote for now, rather than make the user wait for the same failure. */
 export function sparesRemote(failure: StandingFailure, courierIsRetrying: boolean): boolean {
   if (failure.kind === 'overloaded') return Date.now() < retryTime(failure);
   return (

@@ -1,4 +1,4 @@
-// Joining a large mailbox: its latest commits at once, and the rest in steps. docs/store.md draws it.
+// A new clone fetches only the latest commits. fetch-history.ts gets the rest later. See docs/store.md.
 
 import { hasBoundary } from '../store/branch/boundary.ts';
 import { namesFormat } from '../store/branch/format.ts';
@@ -9,21 +9,21 @@ import type { Store } from '../store/store.ts';
 import { RemoteError } from './failures.ts';
 import { type Connection, fetchBranch } from './transport.ts';
 
-/** A mailbox with no more than this is whole at once. */
+/** The depth of the first fetch. */
 export const LATEST_COMMITS = 1000;
-/** A clone with more has moved here, and needs the whole branch to see which of its mail is there already. */
+/** A clone with more queued records is moving from another remote. It needs the whole branch to find duplicates. */
 const MOST_RECORDS_OF_A_NEWCOMER = 100;
 
 const SAYS_NO_STEPS =
   /shallow|deepen|not our ref|unadvertised|RPC failed; HTTP (40[035]|422|50[01])|remote end hung up/i;
 const BROKE_OFF = /early EOF|unexpected disconnect|index-pack/;
 
-/** Whether the server was reached, and would not give part of a history. */
+/** Whether the server answered, and refused a shallow fetch or a fetch by commit id. */
 export function refusesSteps(error: unknown): boolean {
   return error instanceof RemoteError && SAYS_NO_STEPS.test(error.words) && !BROKE_OFF.test(error.words);
 }
 
-/** As `fetchBranch`, but a clone's first fetch takes only the latest commits. */
+/** Like `fetchBranch`, but a clone's first fetch is shallow. */
 export async function fetchOrJoin(store: Store, connection: Connection): Promise<boolean> {
   if (
     readRef(store, 'base') ||
@@ -35,7 +35,7 @@ export async function fetchOrJoin(store: Store, connection: Connection): Promise
   const found = await fetchBranch(connection, [`--depth=${LATEST_COMMITS}`]).catch((error) =>
     refusesSteps(error) ? fetchBranch(connection) : Promise.reject(error),
   );
-  // If `mailbox.json` has been removed, only the root commit can say whether this is a mailbox.
+  // Without `mailbox.json` at the tip, only the root commit shows whether the branch is a mailbox.
   const needsRoot = found && hasBoundary(store) && !namesFormat(store, readRef(store, 'incoming') ?? '');
   return needsRoot ? fetchBranch(connection, ['--unshallow']) : found;
 }

@@ -1,4 +1,4 @@
-// The pace of this clone's syncs: the rules of intervals.ts, applied to what the clone has noted.
+// Decides when this clone fetches and pushes, by applying intervals.ts to its local state.
 
 import { countMachinesActiveSince } from '../store/index/read-roster.ts';
 import { hint } from '../store/local/notes.ts';
@@ -10,7 +10,7 @@ import { checkedAt, checkedRemote, fetchFailure, pushDue, pushFailure } from './
 
 const DAY = 24 * 60 * MINUTE;
 
-/** Polling is quick until then: someone is waiting, or mail has just moved. */
+/** Poll at the fastest rate until this time. */
 const quickUntil = hint<number>('quick-until');
 
 function liveUntil(store: Store): number {
@@ -22,12 +22,13 @@ export function noteActivity(store: Store): void {
   if (liveUntil(store) < Date.now() + MINUTE) quickUntil.set(store, Date.now() + MINUTE + 10 * SECOND);
 }
 
-/** Whether strangers can read a remote is asked before the first push to its address, and then daily. */
+/** Check that the remote is private before the first push to its address, and then daily. */
 export function isPublicCheckDue(store: Store, remote: Remote): boolean {
   if (store.config.public || remote.directory) return false;
   if (checkedRemote.get(store) !== remote.address) return true;
   const askedAt = checkedAt.get(store);
-  // A CI job joins a mailbox unasked, since it has no `init --public` with which to accept the answer.
+  // Skip the check for a CI job that joined an existing mailbox: it has no `init --public` with which to accept the
+  // result.
   if (askedAt === undefined) return !store.env.MAILBOX_KEY;
   return Date.now() - unlessAhead(askedAt, MINUTE) >= DAY;
 }
@@ -44,7 +45,7 @@ export function isHosted(store: Store): boolean {
   return store.config.public === true || checkedRemote.get(store) !== undefined;
 }
 
-/** How many machines have used a hosted remote within the hour. A remote on disk has no limits to share. */
+/** How many machines were active in the last hour. Undefined for a local remote, which has no rate limits. */
 function machinesOnHost(store: Store): number | undefined {
   if (!isHosted(store)) return undefined;
   return Math.max(countMachinesActiveSince(store.index, Date.now() - 60 * MINUTE), 1);
@@ -54,14 +55,14 @@ export function fetchInterval(store: Store, someoneWaits: boolean): number {
   return waitBetweenFetches(someoneWaits ? 0 : Date.now() - liveUntil(store), machinesOnHost(store));
 }
 
-/** Asks for the queue to leave now, or when it is cheap: acks and local mail can wait for other mail to ride with. */
+/** Tells the courier when to push: now if `urgent`, or else after a delay in which other mail can share the push. */
 export function schedulePush(store: Store, urgent: boolean): void {
   const scheduled = pushDue.get(store);
   if (scheduled !== undefined && (!urgent || scheduled <= Date.now())) return;
   pushDue.set(store, Date.now() + (urgent ? 0 : waitBeforePush(machinesOnHost(store))));
 }
 
-/** The failure that says not to make a user wait on the remote just now. */
+/** The recent failure, if any, because of which a command should skip the remote. */
 export function reasonToSpareRemote(store: Store, courierIsRetrying: boolean): StandingFailure | undefined {
   return [fetchFailure.get(store), pushFailure.get(store)].find(
     (failure) => failure && sparesRemote(failure, courierIsRetrying),

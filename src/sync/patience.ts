@@ -2,23 +2,23 @@ import { hungRemote, type RemoteError, slowRemote } from './failures.ts';
 import type { Connection } from './transport.ts';
 
 const LONGEST_SILENCE_MS = 30_000;
-/** For a person who is typing a password, or for git's check of a long history, which takes minutes and says nothing. */
+/** Allows for a person typing a password, or for git's silent connectivity check of a long history. */
 export const PATIENT_SILENCE_MS = 15 * 60_000;
 const TIME_TO_START_MS = 5000;
-/** 16 kbit/s. A line that is slower cannot be told from a dead one. */
+/** 16 kbit/s. A slower connection is treated as dead. */
 const SLOWEST_BYTES_PER_MS = 2;
-/** On a line that slow, the buffers of ssh and the kernel hold less than this. */
+/** An upper bound on what ssh and the kernel buffer on a connection that slow. */
 const MOST_UNSEEN_BYTES = 4_000_000;
 
-/** It does not jump when the clock is set. */
+/** A monotonic clock. */
 const steadyMs = (): number => process.uptime() * 1000;
 
 const TRANSFER = /(Enumerating|Counting|Receiving|Writing) objects|remote: (Total|Found) \d/;
 const LONG_HISTORY = /(Receiving|Writing) objects: +100% \(\d{5}/;
 
 /**
- * Decides when to give up on a git that talks to the remote, from what it prints. Silence counts only from when the
- * slowest line would have carried `unseenBytes`, which is not asked for until git has been slow.
+ * Times out a git fetch or push by watching its output. During a transfer, the allowed silence is extended by the time
+ * that `unseenBytes` take on the slowest connection. `unseenBytes` is called only once git has been slow.
  */
 export function watchTransfer(
   { interactive, finishTransfer, deadline = Number.POSITIVE_INFINITY }: Connection,
@@ -29,7 +29,7 @@ export function watchTransfer(
   let isTransferring = false;
   let isPatient = interactive;
   let carryingMs: number | undefined;
-  // A fetch that was let finish may have used up the time of the push that follows it.
+  // A fetch that ran past the deadline must still leave the following push time to start.
   const end = finishTransfer ? Math.max(deadline, Date.now() + TIME_TO_START_MS) : deadline;
   const untilDeadline = (): number => (isTransferring && finishTransfer ? Number.POSITIVE_INFINITY : end - Date.now());
   const look = (): void => {

@@ -13,16 +13,16 @@ import { fetchFailure, lastFetch, pushDue, pushFailure } from './sync-notes.ts';
 
 export interface Polling {
   signal: AbortSignal;
-  /** Someone is blocked on new mail, so it is fetched each second unless a signal tells of it. */
+  /** A caller is blocked on new mail, so fetch every second unless the signal is working. */
   waiting?: boolean;
-  /** Only the courier pushes. It calls this first, to let more records ride along. */
+  /** Set only by the courier, the one poller that pushes. Called before each push, to add records to it. */
   beforePush?: () => Promise<void>;
 }
 
-/** With a signal, this finds a push whose ping was lost or never sent. */
+/** The interval when the signal is working. It finds a push whose ping was lost or never sent. */
 const SLOW_INTERVAL_MS = 30_000;
 
-/** Keeps the clone in step with the remote until the signal aborts. Several loops in a clone share their fetches. */
+/** Syncs with the remote until `signal` aborts. Pollers in one clone share their fetches. */
 export async function pollRemote(opened: Store, { signal, waiting = false, beforePush }: Polling): Promise<void> {
   if (!opened.writable) return;
   const changes = watchChanges(opened, signal);
@@ -39,7 +39,7 @@ export async function pollRemote(opened: Store, { signal, waiting = false, befor
       }
       const fetchRetry = retryTime(fetchFailure.get(store));
       const fetchedAt = Math.max(unlessAhead(lastTry, 0), unlessAhead(lastFetch.get(store)?.at, 0));
-      // Each fetch would replay an open batch, whose push starts with a fetch in any case.
+      // Poll slowly while a batch is open: each fetch would rebase it, and its push fetches first anyway.
       const canWait = !fetchRetry && (isSignalTrusted(store) || (beforePush && isBatchOpen(store)));
       const slowest = canWait ? SLOW_INTERVAL_MS : 0;
       const fetchDue = Math.max(fetchedAt + Math.max(fetchInterval(store, waiting), slowest), fetchRetry);
@@ -53,7 +53,7 @@ export async function pollRemote(opened: Store, { signal, waiting = false, befor
         continue;
       }
       const push = now >= pushAt;
-      // Among many writers, a push from the last known tip would only lose.
+      // When crowded, fetch before pushing, since our base is almost certainly stale.
       const fetch = now >= fetchDue || isCrowded(store);
       if (push) closeBatch(store);
       if (push) await beforePush?.();

@@ -9,13 +9,16 @@ import { hostAndPath, onTheWeb } from './urls.ts';
 export type Visibility = 'public' | 'private' | 'unknown';
 
 const PATIENCE_MS = 5000;
-/** What gets git onto the network and says whom it trusts, but not who it is. */
+/** Proxy and CA settings, which the anonymous request needs. They do not identify the user. */
 const NETWORK_SETTING = /^(http|remote)\.(.*\.)?(proxy\w*|sslca(info|path)|sslverify|sslbackend)$/;
 const NETWORK_VARIABLE = /^(PATH|GIT_EXEC_PATH|\w+_proxy|GIT_SSL_(CA\w+|NO_VERIFY)|SSL_CERT_\w+|CURL_CA_BUNDLE)$/i;
-/** What git says when the server itself wants to know who asks. A proxy that refuses says nothing of the server. */
+/**
+ * Git's output when the server requires authentication. A proxy's 407 is left out, since it says nothing about the
+ * server.
+ */
 const DENIED = /could not read Username|Authentication failed|returned error: 40[0-5]|repository '.*' not found/;
 
-/** People with two accounts reach a forge by an alias in their ssh config. `-G` resolves it, and connects to nothing. */
+/** Resolves a host alias from the user's ssh config. `ssh -G` prints the config and does not connect. */
 function realHost({ remote, env }: Connection, alias: string): string {
   const configured = remote.settings.findLast(([key]) => key === 'core.sshcommand')?.[1];
   const script = `${env.GIT_SSH_COMMAND ?? configured ?? 'ssh'} -G -- "$0"`;
@@ -23,21 +26,21 @@ function realHost({ remote, env }: Connection, alias: string): string {
   return /^hostname (\S+)$/m.exec(String(stdout))?.[1] ?? alias;
 }
 
-/** A forge that is reached over ssh shows the same repository, at the same path, over https. */
+/** The URL for the anonymous request. For an ssh remote, that is the same host and path over https. */
 export function webAddress(connection: Connection): string | undefined {
   const { address } = connection.remote;
   if (/^https?:/i.test(address)) return address;
   const [alias, ...path] = hostAndPath(address)?.split('/') ?? [];
   const host = alias && realHost(connection, alias);
-  // A server on this machine that is reached over ssh says nothing about what listens on its https port.
+  // For ssh to localhost, whatever listens on the https port is unrelated.
   if (!host || /^(localhost$|127\.|\[?::1\]?$)/.test(host)) return undefined;
-  // Bitbucket Data Center is known by its ssh port.
+  // Bitbucket Data Center uses ssh port 7999, and serves https under /scm.
   const place = onTheWeb([host, ...(/^ssh:\/\/[^/]*:7999\//.test(address) ? ['scm'] : []), ...path].join('/'));
-  // Azure DevOps takes `.git` for part of the repository's name.
+  // Azure DevOps would treat `.git` as part of the repository's name.
   return `https://${place}${place.includes('/_git/') ? '' : '.git'}`;
 }
 
-/** isomorphic-git has none of the user's credentials, so what it can read, anyone can. */
+/** isomorphic-git has none of the user's credentials, so success means that the remote is public. */
 function askDirectly(url: string): Promise<Visibility> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const client: typeof http = { request: (request) => http.request({ ...request, signal }) };
@@ -46,14 +49,14 @@ function askDirectly(url: string): Promise<Visibility> {
     (): Visibility => 'public',
     (error): Visibility => {
       const isDenied = error instanceof Errors.HttpError && /^(203|3..|40[0-5])$/.test(String(error.data.statusCode));
-      // Azure's 203 and a SmartHttpError are both a sign-in page, where git's protocol was expected.
+      // Azure's 203 and a SmartHttpError both mean that we got a sign-in page.
       return isDenied || error instanceof Errors.SmartHttpError ? 'private' : 'unknown';
     },
   );
   return Promise.race([answer, timeUp]);
 }
 
-/** Node knows neither git's proxy nor the authorities that it trusts. So git asks too, with those and nothing else. */
+/** The fallback when Node cannot connect: git, with the user's proxy and CA settings but no credentials. */
 function askThroughGit({ remote, env, gitDir }: Connection, url: string): Promise<Visibility> {
   const settings = remote.settings
     .filter(([key]) => NETWORK_SETTING.test(key))
@@ -71,7 +74,7 @@ function askThroughGit({ remote, env, gitDir }: Connection, url: string): Promis
 }
 
 async function visibilityOf(connection: Connection): Promise<Visibility> {
-  // Git's own protocol has no authentication at all.
+  // git:// has no authentication.
   if (connection.remote.address.startsWith('git://')) return 'public';
   const url = webAddress(connection);
   if (!url) return 'private';
@@ -79,7 +82,7 @@ async function visibilityOf(connection: Connection): Promise<Visibility> {
   return direct === 'unknown' ? askThroughGit(connection, url) : direct;
 }
 
-/** Throws if strangers can read the remote. Returns whether it is known that they cannot. */
+/** Throws if the remote is public. Returns true if it is private, and false if it did not answer. */
 export async function refusePublic(connection: Connection): Promise<boolean> {
   const visibility = await visibilityOf(connection);
   if (visibility !== 'public') return visibility === 'private';
@@ -89,7 +92,10 @@ export async function refusePublic(connection: Connection): Promise<boolean> {
   );
 }
 
-/** A server that speaks only ssh, or wants a client's certificate, never answers a stranger. Any other has to. */
+/**
+ * Whether an anonymous request must get an answer. An ssh-only server, or one that wants a client certificate, gives
+ * none.
+ */
 export function mustAnswerStrangers({ remote, env }: Connection): boolean {
   const hasCertificate = env.GIT_SSL_CERT || remote.settings.some(([key]) => key.endsWith('.sslcert'));
   return /^https?:/i.test(remote.address) && !hasCertificate;

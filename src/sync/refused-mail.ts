@@ -1,4 +1,5 @@
-// Works out which queued message a host's `content` refusal is about. It names ids only: a subject may hold the secret.
+// Finds which queued message caused a `content` refusal. The error gives ids only, since a subject may contain the
+// secret.
 import { queuedFiles } from '../store/index/read-files.ts';
 import type { Store } from '../store/store.ts';
 import { askGit, git } from '../system/git.ts';
@@ -24,7 +25,7 @@ function queuedMessages(store: Store): QueuedMessage[] {
   });
 }
 
-/** Hosts name a path, a blob or a commit. A path or blob is believed first: the commit may be only the push's tip. */
+/** Hosts name a path, a blob or a commit. Prefer a path or blob, since the commit may just be the tip of the push. */
 function namedByHost(store: Store, queue: QueuedMessage[], words: string): QueuedMessage[] {
   const oids = [...new Set(words.match(/\b[0-9a-f]{7,64}\b/g))];
   const having = (isNamed: (file: QueuedMessage['files'][0]) => boolean): QueuedMessage[] =>
@@ -46,7 +47,9 @@ function largestFirst(store: Store, queue: QueuedMessage[]): QueuedMessage[] {
     .map(({ message }) => message);
 }
 
-/** All before the oldest was let through. Attachments are where a name is free, and a secret is easily missed. */
+/**
+ * When the host names nothing: the largest first for a size limit, otherwise messages with attachments, oldest first.
+ */
 function likeliestFirst(store: Store, queue: QueuedMessage[], words: string): QueuedMessage[] {
   if (/size|large|big|exceed|413/i.test(words)) return largestFirst(store, queue);
   return queue.toSorted((a, b) => Number(b.files.length > 1) - Number(a.files.length > 1));

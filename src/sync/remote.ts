@@ -9,20 +9,20 @@ import { RemoteError } from './failures.ts';
 import { sameRepository, withoutCredentials } from './urls.ts';
 import { type UserCommits, userCommitsIn } from './user-commit-settings.ts';
 
-/** What the mail's remote is called while git talks to it. */
+/** The name of the temporary remote that we define for each git command. */
 export const REMOTE_NAME = 'git-mailbox-remote';
 
 export interface Remote {
-  /** After `insteadOf`, and safe to show. */
+  /** The URL after `insteadOf`, without credentials. */
   address: string;
   branchRef: string;
-  /** Where git runs, so that relative paths in the user's settings mean what they do for the user. */
+  /** Where git runs, so that relative paths in the user's config resolve as they do for the user. */
   cwd: string;
-  /** Set when the remote is a repository on this machine's disks. */
+  /** Set when the remote is a local path. */
   directory?: string;
-  /** The settings with which the user's own git would reach it. */
+  /** The user's git settings for reaching it, such as credential helpers and proxies. */
   settings: [string, string][];
-  /** Set when the host has rules about commits, which the user's own have to meet. */
+  /** Set when `mailbox.commitAsUser` is on. */
   userCommits?: UserCommits;
 }
 
@@ -32,8 +32,8 @@ const TRANSPORT_SETTING = /^(http|credential|url|protocol|ssh|safe)\.|^core\.(ss
 const REMOTE_SETTINGS = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack', 'vcs'];
 
 /**
- * The mailbox's repository does not see the clone's config, where a CI checkout keeps its token, nor what the user
- * includes for that clone alone. So all of it is passed on, after emptying the lists that git has already read.
+ * Git in mail.git does not read the clone's config (where CI keeps its token) or its conditional includes, so we pass
+ * every transport setting. Multi-valued keys are reset first, or their global values would apply twice.
  */
 function transportSettings(config: ConfigEntry[]): [string, string][] {
   const entries = config.filter(({ key }) => TRANSPORT_SETTING.test(key));
@@ -44,7 +44,7 @@ function transportSettings(config: ConfigEntry[]): [string, string][] {
   ];
 }
 
-/** A CI checkout's token is for its own repository, and git would let it override the one in a separate remote's URL. */
+/** Drops a CI checkout's Authorization header, which would override the token in a separate remote's URL. */
 function withoutCheckoutToken(config: ConfigEntry[]): ConfigEntry[] {
   return config.filter(
     ({ scope, key, value }) => !(scope === 'local' && key.endsWith('.extraheader') && /^authorization:/i.test(value)),
@@ -75,7 +75,7 @@ export function findRemote(
     );
   }
   const target = rewritten(config, 'insteadof', url) ?? url;
-  // A push URL counts only as another way to the same repository. One that leads elsewhere is a fork or a mirror.
+  // Use a push URL only if it names the same repository. Any other is a fork or a mirror.
   const pushUrls = [...own('pushurl'), rewritten(config, 'pushinsteadof', url)];
   const pushUrl = pushUrls.find((other) => sameRepository(url, other)) ?? url;
   const cwd = mainCheckout(repository);
@@ -102,7 +102,7 @@ export function findRemote(
 
 const found = new WeakMap<Store['state'], { stamp: string; remote: Remote }>();
 
-/** As `findRemote`, but a long-lived process looks again only when the clone's config changes, or every 10 s. */
+/** `findRemote`, cached for up to 10 s or until the clone's config changes. */
 export function remoteOf(store: Store): Remote {
   const changed = statSync(join(store.repository.commonDir, 'config'), { throwIfNoEntry: false })?.mtimeMs;
   const stamp = `${changed} ${Math.floor(Date.now() / 10_000)} ${JSON.stringify(store.config)}`;
@@ -112,7 +112,7 @@ export function remoteOf(store: Store): Remote {
   return remote;
 }
 
-/** The tip of a remote on disk, read without starting git. Undefined when that cannot tell. */
+/** Reads a local remote's tip without starting git. Undefined for a network remote, or if the ref cannot be read. */
 export function peekAtTip({ directory, branchRef }: Remote): string | undefined {
   const gitDir = directory && [join(directory, '.git'), directory].find((path) => existsSync(join(path, 'HEAD')));
   try {

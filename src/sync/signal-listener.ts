@@ -1,4 +1,4 @@
-// Holds a clone's one connection to its signal, and fetches when a ping comes.
+// Keeps the clone's one connection to the signal topic, and fetches on each ping.
 
 import { readRef } from '../store/branch/refs.ts';
 import { tryLock } from '../store/lock.ts';
@@ -11,17 +11,19 @@ import { fetchInterval } from './pace.ts';
 import { floodedAt, heardAt, isWithin, LONGEST_SILENCE_MS, pingFor, signalTopic, unannouncedAt } from './signal.ts';
 import { fetchFailure, lastFetch } from './sync-notes.ts';
 
-/** This many pings are fetched for at once. More go at the pace of the quickest polling. */
+/** This many pings cause immediate fetches. Further ones are limited to the fastest polling rate. */
 const BURST = 10;
 const TIME_FOR_A_PING_TO_COME_MS = 10 * SECOND;
 const MOST_PINGS_REMEMBERED = 100;
 const NOTE_HEARING_EVERY_MS = 20 * SECOND;
 const REST_AFTER_A_FLOOD_MS = MINUTE;
 
-/** Turns the pings of one connection into fetches, and notices when they do not match what the remote does. */
+/** Fetches for the pings of one connection. It also detects floods, and pushes that came with no ping. */
 class PingFollower {
   private readonly store: Store;
-  /** The latest ping that has not been fetched for. One with no text stands for whatever came before the connection. */
+  /**
+   * The latest unhandled ping. The initial one has no text, and forces a fetch of whatever we missed before connecting.
+   */
   private pending: { at: number; text?: string } | undefined = { at: Date.now() };
   private announced: string[] = [];
   private fetches: { at: number; wasBarren: boolean }[] = [];
@@ -34,7 +36,7 @@ class PingFollower {
 
   hear(text: string): void {
     this.announced = [...this.announced.slice(-MOST_PINGS_REMEMBERED), text];
-    // Until the first fetch is done, it must not be skipped.
+    // Keep the text undefined until the initial fetch is done, so that a ping cannot cancel that fetch.
     this.pending = { at: Date.now(), text: this.pending && this.pending.text === undefined ? undefined : text };
     this.wake.abort();
   }
@@ -88,7 +90,7 @@ class PingFollower {
   }
 }
 
-/** Returns how long to stay away, if there is a reason to. */
+/** Listens until the connection ends. Returns the least time to wait before reconnecting. */
 async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Promise<number> {
   const ending = new AbortController();
   const end = (): void => ending.abort();
@@ -101,7 +103,7 @@ async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Prom
     for await (const { event, message = '' } of events) {
       if (event === 'open' && !follower) {
         follower = new PingFollower(store);
-        // Whatever breaks a fetch here breaks the poll's too, which reports it.
+        // Ignore errors: the poll's own fetch hits the same error and reports it.
         following = follower.follow(ending.signal).then(end, end);
       }
       if (event === 'message') follower?.hear(String(message));
@@ -122,7 +124,7 @@ async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Prom
   return REST_AFTER_A_FLOOD_MS;
 }
 
-/** Each process that polls waits its turn to be the one that listens. */
+/** Only the poller that holds the signal lock listens. The others wait for the lock. */
 async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<void> {
   let unlock = tryLock(store.directory, 'signal');
   for (; !unlock; unlock = tryLock(store.directory, 'signal')) {
@@ -130,13 +132,13 @@ async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<
     if (signal.aborted) return;
   }
   try {
-    // A listener that was killed has left it.
+    // Clear the stale value that a killed listener leaves.
     heardAt.set(store, undefined);
     for (let failures = 0; !signal.aborted; failures++) {
       const started = Date.now();
       const stayAwayMs = await listenOnce(store, topic, signal);
       if (!isWithin(started, MINUTE)) failures = 0;
-      // A team that lost the server together does not come back together.
+      // Back off with jitter, so that the team's clones do not all reconnect at once.
       await pause(
         Math.max(stayAwayMs, Math.min(SECOND * 2 ** failures, 30 * SECOND) * (0.5 + Math.random() / 2)),
         signal,
@@ -150,7 +152,7 @@ async function listen(store: Store, topic: Topic, signal: AbortSignal): Promise<
 export class SignalListener {
   private current: { place: string; stop: AbortController; ended: Promise<void> } | undefined;
 
-  /** Starts, stops or moves, as the clone's config now says. */
+  /** Starts, stops or restarts the listener to match `mailbox.signal`. */
   async followConfig(store: Store): Promise<void> {
     const topic = signalTopic(store);
     const place = topic && JSON.stringify(topic);
@@ -158,7 +160,7 @@ export class SignalListener {
     await this.close();
     if (!topic || !place) return;
     const stop = new AbortController();
-    // It fails only if the clone's files do, which the poll reports.
+    // `listen` fails only on a local file error, which the poll reports.
     this.current = { place, stop, ended: listen(store, topic, stop.signal).catch(() => {}) };
   }
 

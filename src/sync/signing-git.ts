@@ -1,4 +1,4 @@
-// Runs the user's git as their own commits would, with their identity and their signer, but never lets it ask or hang.
+// Runs git with the user's identity and signing program, with a timeout, and with no prompts unless interactive.
 import { spawn } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { readIfPresent, replaceFile } from '../system/files.ts';
@@ -7,7 +7,7 @@ import { PATIENT_SILENCE_MS } from './patience.ts';
 import { type Connection, environment, SILENT_SSH } from './transport.ts';
 
 const LONGEST_SIGNING_MS = 20_000;
-/** Only this option stops gpg's agent from opening a dialog, and git's config has no way to pass one. */
+/** Only `--pinentry-mode error` stops gpg-agent from opening a dialog. Git cannot pass it, hence this wrapper. */
 const SILENT_GPG = '#!/bin/sh\nexec "$MAILBOX_GPG" --batch --no-tty --pinentry-mode error "$@"\n';
 
 export type SigningGit = (args: string[], variables?: NodeJS.ProcessEnv, input?: string) => Promise<string>;
@@ -41,7 +41,7 @@ export function signingGit(connection: Connection): SigningGit {
   return (args, variables, input) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      // In a session of its own a signer has no terminal to ask on, and can be ended together with its git.
+      // Detached, the signer has no terminal to prompt on, and we can kill its whole process group.
       const child = spawn('git', args, { cwd: remote.cwd, env: { ...env, ...variables }, detached: !interactive });
       const [output, complaint]: [Buffer[], Buffer[]] = [[], []];
       const giveUp = (reason: unknown): void => {
@@ -50,7 +50,7 @@ export function signingGit(connection: Connection): SigningGit {
         try {
           if (child.pid) process.kill(interactive ? child.pid : -child.pid, 'SIGKILL');
         } catch {
-          // It has just ended.
+          // It has already exited.
         }
       };
       const abort = (): void => giveUp(signal?.reason);

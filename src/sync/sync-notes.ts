@@ -1,37 +1,37 @@
-// How this clone's syncs have gone. Times are in milliseconds.
+// Local state about this clone's syncs. Times are in milliseconds.
 import { hasQueued } from '../store/index/read-files.ts';
 import { fact, hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import type { SyncFailure } from './failures.ts';
 
 export interface StandingFailure extends SyncFailure {
-  /** When this run of failures began, and when the last of them was. */
+  /** The times of the first and the latest failure in this series. */
   since: number;
   at: number;
   attempts: number;
 }
 
 export const lastFetch = hint<{ at: number; byPoll: boolean }>('fetched');
-/** Fetches can work while pushes are refused, so each has its own. */
+/** Kept separately, because fetches can succeed while pushes are refused. */
 export const fetchFailure = fact<StandingFailure>('fetchFailure');
 export const pushFailure = fact<StandingFailure>('pushFailure');
-/** Why the older history of a clone that joined from the tip has not come. */
+/** Why fetching the older history failed. */
 export const historyFailure = fact<StandingFailure>('historyFailure');
-/** The address, without credentials, that was found not to be public, and when that was last asked. */
+/** The address that passed the public check, without credentials, and when it was checked. */
 export const checkedRemote = fact<string>('checkedRemote');
 export const checkedAt = fact<number>('checkedAt');
-/** When the queued records should leave. */
+/** When the courier should push. */
 export const pushDue = hint<number>('push-due');
-/** The remote's branch has been deleted outright, as the last step of moving a mailbox is. */
+/** The remote's branch was deleted rather than rewritten. That is the normal last step of moving a mailbox. */
 export const branchWasDeleted = fact<true>('branchWasDeleted');
 
-/** For a move to another remote. */
+/** Call when the clone moves to another remote. */
 export function forgetRemote(store: Store): void {
   for (const note of [lastFetch, fetchFailure, pushFailure, historyFailure, checkedRemote, branchWasDeleted])
     note.set(store, undefined);
 }
 
-/** Why mail is not moving, if it is not. */
+/** The failure that currently blocks syncing, if any. */
 export function standingProblem(store: Store): SyncFailure | undefined {
   const failure = fetchFailure.get(store) ?? (hasQueued(store) ? pushFailure.get(store) : undefined);
   return store.config.remote && failure ? { kind: failure.kind, message: failure.message } : undefined;

@@ -15,25 +15,25 @@ export interface Connection {
   /** A person is at the terminal, so git may ask for a password. */
   interactive?: boolean;
   deadline?: number;
-  /** The deadline does not end a transfer that is under way. */
+  /** Let a transfer that is in progress run past the deadline. */
   finishTransfer?: boolean;
   signal?: AbortSignal;
   progress?: (text?: string) => void;
 }
 
-/** Git reports on a fetch only when a whole packet has come. */
+/** Git prints fetch progress only after each whole packet. */
 const LARGEST_PACKET_BYTES = 65_520;
 
-/** Forcing an askpass program that fails is the one way to stop ssh asking on the terminal, whatever command runs it. */
+/** Stops ssh from prompting on the terminal, however it is started, by forcing an askpass program that fails. */
 export const SILENT_SSH = { SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
 
-/** The user's environment for a git that works in the mailbox's repository, with these settings of theirs. */
+/** The environment for running git in mail.git, with the user's `settings` passed as config variables. */
 export function environment(
   { remote, env, gitDir, interactive }: Connection,
   settings = remote.settings,
 ): NodeJS.ProcessEnv {
   const inherited = Object.entries(withoutRepositoryVariables(env)).filter(
-    // Traces hold credentials, and what git prints ends up in errors and logs.
+    // Git's traces contain credentials, and its output ends up in errors and logs.
     ([name]) =>
       !/^(GIT_(TRACE.*|CURL_VERBOSE|CONFIG_(PARAMETERS|KEY_.*|VALUE_.*)|EDITOR|PAGER)|EDITOR|VISUAL|PAGER|MAILBOX_KEY)$/.test(
         name,
@@ -50,21 +50,21 @@ export function environment(
   };
 }
 
-/** Ends the git that was started with this mark, with its ssh or http helper, which would otherwise hang on alone. */
+/** Kills the git whose arguments contain `mark`, and its ssh or http helper, which would otherwise keep hanging. */
 function endGit(mark: string): void {
   const started = processTree(process.pid).find(({ args }) => args.includes(mark));
   for (const { pid } of started ? processTree(started.pid) : []) {
     try {
       process.kill(pid, 'SIGTERM');
     } catch {
-      // It ended with its parent.
+      // It has already exited.
     }
   }
 }
 
 let calls = 0;
 
-/** `unseenBytes` is how much of a transfer can be on the line with no word from git. */
+/** `unseenBytes` is how much data can be in flight while git prints nothing. */
 async function runGit(
   connection: Connection,
   args: string[],
@@ -78,7 +78,7 @@ async function runGit(
   const ending = new AbortController();
   const end = (): void => {
     endGit(mark);
-    // This reaches a git that has not started yet, or that a sandbox hides from `ps`.
+    // Also stops a git that has not started yet, or that a sandbox hides from `ps`.
     ending.abort();
   };
   signal?.throwIfAborted();
@@ -95,10 +95,10 @@ async function runGit(
     baseDir: remote.cwd,
     config: [mark],
     abort: ending.signal,
-    // simple-git guards against settings from strangers. These are the user's own, and their git would use them too.
+    // simple-git blocks unsafe variables and config by default. These come from the user's own setup, so allow them.
     allowEnvironment: Object.keys(env),
     allowConfig: ['*'],
-    // By itself it takes a failure that printed nothing for a success.
+    // By default, simple-git treats a failure with empty stderr as a success.
     errors(error, { exitCode, stdOut, stdErr }) {
       result = { ok: exitCode === 0, output: Buffer.concat([...stdErr, ...stdOut]).toString() || String(error ?? '') };
       return undefined;
@@ -124,7 +124,7 @@ async function runGit(
 
 // `--verbose` makes git print even when nothing is new: simple-git sleeps 50 ms after a command that prints nothing.
 const FETCH = [
-  // A third of a large fetch is resolving deltas, for which the store's config allows only one thread.
+  // Resolving deltas is a third of a large fetch, and mail.git's config allows only one thread.
   ...['-c', 'pack.threads=2'],
   'fetch',
   '--verbose',
@@ -145,7 +145,7 @@ export async function fetchBranch(connection: Connection, options: string[] = []
   throw classifyFailure(output, connection.remote);
 }
 
-/** Fetches commits by their ids, each with this much of its history, and moves no ref. */
+/** Fetches commits by id, to the given depth. No ref moves. */
 export async function fetchCommits(connection: Connection, commits: string[], depth: number): Promise<void> {
   const args = [...FETCH, `--depth=${depth}`, REMOTE_NAME, ...commits];
   const { ok, output } = await runGit(connection, args);
@@ -153,8 +153,8 @@ export async function fetchCommits(connection: Connection, commits: string[], de
 }
 
 /**
- * Pushes `tip`, which descends from `base`, only if the remote is still exactly at `base`. That forces nothing: it is
- * stricter than a plain push, which would put back whatever had been rewound or deleted there.
+ * Pushes `tip`, a descendant of `base`, only if the remote is still exactly at `base`. Despite its name, the lease is
+ * stricter than a plain push, which would restore commits that were rewound or deleted on the remote.
  */
 export async function pushBranch(connection: Connection, tip: string, base: string | undefined): Promise<void> {
   const { branchRef } = connection.remote;
@@ -168,7 +168,7 @@ export async function pushBranch(connection: Connection, tip: string, base: stri
   ];
   const lease = `--force-with-lease=${branchRef}:${base ?? ''}`;
   const args = ['push', ...options, lease, REMOTE_NAME, `${tip}:${branchRef}`];
-  // Git calls a push written once the buffers of ssh, curl and the kernel have it, and they hold megabytes.
+  // Git reports 100% once ssh, curl and the kernel have buffered the data, so the whole push may still be in flight.
   const sizeOfPush = (): number => {
     const place = { cwd: connection.gitDir, env: environment(connection) };
     return Number(askGit(place, ['rev-list', '--objects', '--disk-usage', tip, ...(base ? [`^${base}`] : [])]) ?? 0);
@@ -177,14 +177,14 @@ export async function pushBranch(connection: Connection, tip: string, base: stri
   if (!ok) throw classifyFailure(output, connection.remote);
 }
 
-/** What the remote lists of its default branch and the mail's. */
+/** The output of `git ls-remote` for HEAD and the mail branch. */
 export async function listRemote(connection: Connection): Promise<string> {
   const { ok, output } = await runGit(connection, ['ls-remote', REMOTE_NAME, 'HEAD', connection.remote.branchRef]);
   if (!ok) throw classifyFailure(output, connection.remote);
   return output;
 }
 
-/** The remote's object format, as far as its refs show it. */
+/** Inferred from the length of an object id. Undefined for an empty remote. */
 export async function remoteObjectFormat(connection: Connection): Promise<'sha1' | 'sha256' | undefined> {
   const oid = /^([0-9a-f]+)\t/m.exec(await listRemote(connection))?.[1];
   if (!oid) return undefined;

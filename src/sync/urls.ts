@@ -1,6 +1,6 @@
 /** Takes user names, passwords and query strings out of every URL in the text. */
 export function withoutCredentials(text: string): string {
-  // A pasted password may hold a slash. Git then refuses the URL, and quotes all of it.
+  // A pasted password may contain a slash. Git then rejects the URL and prints all of it.
   return text
     .replace(/\b(https?:\/\/)[^\s/:[]+:(?!\d*\/)\S*@/gi, '$1')
     .replace(/\b(https?|ftps?):\/\/(?:[^\s/]*@)?([^\s'"?]*)(?:\?[^\s'"]*)?/gi, '$1://$2')
@@ -15,7 +15,7 @@ export function hostAndPath(url: string): string | undefined {
   return host && `${host.toLowerCase()}/${path.replace(/(\.git)?\/*$/, '')}`;
 }
 
-/** The `host/path` at which a forge serves over https what it serves at this one over ssh. */
+/** Maps a forge's ssh `host/path` to its https `host/path`. */
 export function onTheWeb(place: string): string {
   return (
     place

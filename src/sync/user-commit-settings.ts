@@ -5,14 +5,14 @@ import { type ConfigEntry, configValues } from '../system/git-config.ts';
 const COMMIT_AS_USER = 'mailbox.commitAsUser';
 const COMMIT_PREFIX = 'mailbox.commitPrefix';
 
-/** How the user's git config says to make commits for a host that has rules about them. */
+/** The user's settings for `mailbox.commitAsUser`. */
 export interface UserCommits {
   signs: boolean;
-  /** Starts each commit's title. */
+  /** Prepended to each commit's subject. */
   prefix: string;
-  /** Otherwise the author's name is the user's too, and a trailer names the seat. */
+  /** If false, the user is the author too, and a `Seat:` trailer names the seat. */
   seatAsAuthor: boolean;
-  /** Those that say who the user is, and how they sign. */
+  /** The user's identity and signing config. */
   settings: [string, string][];
 }
 

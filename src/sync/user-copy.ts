@@ -1,4 +1,4 @@
-// A copy of the pushed branch in the user's repository, which makes `git log mail` work. Nothing reads it back.
+// Copies the pushed branch into the user's repository, so that `git log mail` works. We never read the copy.
 import { join } from 'node:path';
 import { doubtQueue } from '../store/branch/offers.ts';
 import { clearStaleLock, REFS, readRef } from '../store/branch/refs.ts';
@@ -24,7 +24,7 @@ const FETCH_OPTIONS = [
   '--no-auto-gc',
   '--no-recurse-submodules',
 ];
-/** A partial clone would go to its remote for an object that it lacks, and might ask for a password there. */
+/** Stops a partial clone from fetching missing objects from its remote, which could prompt for a password. */
 const OFFLINE = { GIT_ALLOW_PROTOCOL: 'file' };
 
 const copiedCommit = fact<string>('view');
@@ -34,7 +34,7 @@ function inUserRepository(store: Store, args: string[]): string | undefined {
   return askGit(place, [...QUIET_SETTINGS.flatMap((setting) => ['-c', setting]), ...args]);
 }
 
-/** A remote of the user's that is called `mail` owns that ref. */
+/** False if the user has a remote called `mail`, which owns `COPY_REF`. */
 function refIsOurs(store: Store): boolean {
   return inUserRepository(store, ['config', 'remote.mail.url']) === undefined;
 }
@@ -50,8 +50,8 @@ export function removeUserCopy(store: Store): void {
 }
 
 /**
- * Only what is on `origin` already is copied, since `git push --mirror` would publish the copy. A partial history would
- * make the user's repository shallow.
+ * Copy only what is already on `origin`, since `git push --mirror` would publish the copy. Skip a partial history,
+ * which would make the user's repository shallow.
  */
 function commitToCopy(store: Store): string | undefined {
   return store.config.remote === 'origin' && !isPartial(store) ? readRef(store, 'base') : undefined;
@@ -61,7 +61,9 @@ export function userCopyIsBehind(store: Store): boolean {
   return copiedCommit.get(store) !== commitToCopy(store);
 }
 
-/** Release 0.1.0 copied the mail of a clone with no remote too. What it copied cannot be called erased. */
+/**
+ * 0.1.0 also made the copy in a clone with no remote. Remove it, and stop `retract` from reporting that mail as erased.
+ */
 export function removeCopyOfLocalMail(store: Store): void {
   if (store.config.remote !== undefined || !copiedCommit.get(store)) return;
   doubtQueue(store);
@@ -72,16 +74,16 @@ function copyObjects(store: Store): boolean {
   const fetch = (how: string[]): boolean =>
     inUserRepository(store, ['fetch', ...FETCH_OPTIONS, ...how, store.git.cwd, REFS.base]) !== undefined;
   const copies = ['refs/remotes/mail/*', `refs/remotes/*/${store.config.branch}`];
-  // A clone that has left a large mail branch out should not grow by all of it.
+  // If the user left a large mail branch out of their clone, as with `--single-branch`, do not add it.
   if (isLarge(store) && !inUserRepository(store, ['for-each-ref', ...copies])) return false;
-  // Otherwise git would offer the whole history of the code as what it already has.
+  // Without `--negotiation-tip`, git would walk the code's whole history to find common commits.
   if (fetch(copies.map((refs) => `--negotiation-tip=${refs}`))) return true;
-  // A partial clone can have commits of the mail without their trees. It is given everything, once.
+  // A partial clone can have mail commits without their trees, which fails the fetch. `--refetch` copies everything.
   const hasPromisor = inUserRepository(store, ['config', '--get-regexp', '\\.promisor$|^extensions\\.partialclone$']);
   return Boolean(hasPromisor) && fetch(['--refetch']);
 }
 
-/** A failure harms nothing, and neither does leaving it to another process that is at it. */
+/** Best effort: it ignores git's failures, and does nothing if another process holds the copy lock. */
 export function updateUserCopy(store: Store): void {
   const unlock = tryLock(store.directory, 'copy');
   if (!unlock) return;

@@ -1,4 +1,4 @@
-// What this clone can see of its own agents: which run, which wait at a dialog, and which have ended.
+// The state of this clone's own agents: running, blocked at a dialog, or ended.
 import type { Reader } from '../mail/names.ts';
 import { SEAT_STATES, type SeatState } from '../mail/records.ts';
 import { allOccupants, type Occupant, updateOccupant } from '../store/local/occupants.ts';
@@ -12,7 +12,7 @@ export interface AgentState {
   /** In milliseconds, as is `boundAt`. */
   since: number;
   codeBranch?: string;
-  /** When the agent took its seat. Only its own clone knows. */
+  /** When the agent took its seat. Set only for agents of this clone. */
   boundAt?: number;
 }
 
@@ -20,19 +20,19 @@ export function isAlive({ state }: Pick<AgentState, 'state'>): boolean {
   return state === 'running' || state === 'blocked';
 }
 
-/** What stands for several agents: one that is blocked, else one that runs, else the last to end. */
+/** The state to show for several agents: a blocked one, else a running one, else the last to end. */
 export function foremost(states: AgentState[]): AgentState | undefined {
   const rank = ({ state }: AgentState): number => SEAT_STATES.indexOf(state);
   return states.toSorted((a, b) => rank(a) - rank(b) || b.since - a.since)[0];
 }
 
-/** Hooks report a dialog at once, but only the screen shows that it has been answered. The later word counts. */
+/** Hooks report that a dialog opened, but only the screen shows that it closed. Use whichever report is newer. */
 export function blockedSince({ phase, dialog }: Occupant): number | undefined {
   if (dialog && dialog.at > (phase?.at ?? 0)) return dialog.isOpen ? dialog.at : undefined;
   return phase?.activity === 'blocked' ? phase.at : undefined;
 }
 
-/** Each occupant of a seat, with whether its process runs. That is undefined where the process cannot be seen. */
+/** Pairs each occupant with whether its process is running, or with undefined if the process is hidden. */
 function lookForAgents(occupants: Occupant[]): [Occupant, runs: boolean | undefined][] {
   const read = rowReader(occupants.flatMap(({ process }) => process?.pid ?? []));
   return occupants.map((occupant) => {
@@ -49,14 +49,16 @@ function stateOf({ env }: Store, occupant: Occupant, runs: boolean): AgentState 
   return { state: blockedAt ? 'blocked' : 'running', since: blockedAt ?? (boundAt || Date.now()), boundAt, codeBranch };
 }
 
-/** For each reader that is bound here and starts with `of`. It is undefined if that reader's agent is hidden from this process. */
+/**
+ * The state of each reader bound in this clone whose id starts with `of`. Undefined if its agent's process is hidden.
+ */
 export function localStates(store: Store, of = ''): Map<Reader, AgentState | undefined> {
   const found = lookForAgents(allOccupants(store).filter(({ reader }) => reader?.startsWith(of)));
   const readers = new Set(found.map(([{ reader = '' }]) => reader));
   return new Map(
     [...readers].map((reader) => {
       const bound = found.filter(([occupant]) => occupant.reader === reader);
-      // The shell from which an agent was started outlives it, and does none of its work.
+      // Ignore a bound shell if an agent is bound too: the shell keeps running after the agent exits.
       const agents = bound.filter(([{ harness }]) => harness !== 'generic');
       const counted = agents.length > 0 ? agents : bound;
       const seen = foremost(
@@ -67,7 +69,7 @@ export function localStates(store: Store, of = ''): Map<Reader, AgentState | und
   );
 }
 
-/** Notes the time for each agent that has ended since the last look. */
+/** Records `endedAt` for each agent that has exited since the last call. */
 export function noteEndings(store: Store): void {
   const unnoted = allOccupants(store).filter(({ reader, endedAt }) => reader && !endedAt);
   for (const [{ id }, runs] of lookForAgents(unnoted))

@@ -6,7 +6,7 @@ import { advance, messagesOf, ringsIn } from '../store/local/rings.ts';
 import type { Store } from '../store/store.ts';
 import { collectNewMail } from './collect.ts';
 
-/** Takes the reader's rings in these states for a route that types nothing. Whoever takes a ring is alone in telling it. */
+/** Marks the reader's rings in `states` as announced by a route that types nothing. Only one caller gets each ring. */
 export async function announce(
   store: Store,
   reader: Reader,

@@ -7,7 +7,7 @@ import { advance, messagesOf, ringsIn } from '../store/local/rings.ts';
 import type { Store } from '../store/store.ts';
 import { lookFor } from '../system/processes.ts';
 
-/** A ring that needs a person. It stops being one when its mail is claimed. */
+/** A ring that needs a person's attention. It goes away when its mail is read. */
 export interface AttentionItem {
   kind: 'unclear' | 'held' | 'muted';
   token: string;
@@ -18,10 +18,10 @@ export interface AttentionItem {
 }
 
 const LONG_HOLD_MS = 10 * 60_000;
-/** No ringer takes this long, so one that is hidden from this process has died by then. */
+/** No ring takes this long, so after it we assume that a hidden ringer process has died. */
 const LONGEST_ATTEMPT_MS = 60_000;
 
-/** A ring whose ringer died after recording its attempt may have typed anything up to all of it. */
+/** Marks a ring unclear if its ringer died while typing, since we cannot know how much of the line was typed. */
 export function doubtAbandonedRings(store: Store): void {
   for (const ring of store.writable ? ringsIn(store, ['typing']) : []) {
     const ringer = lookFor(ring.attempt?.ringer);

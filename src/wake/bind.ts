@@ -20,7 +20,7 @@ import { isWrapper, takesCommands } from './programs.ts';
 import { anotherAgentHolds, displace, isSameSession } from './seat-conflicts.ts';
 import { ownVariables, type Whereabouts } from './whereabouts.ts';
 
-/** What a harness's queue command needs to find the caller's session. */
+/** The variables that a harness's queue command needs to find the session. */
 const QUEUE_VARIABLES = /^(PATH|HOME|CODEX_HOME|XDG_RUNTIME_DIR|TMPDIR)$/;
 
 export function occupantFor({ pid, started, args }: Process, pane: Pane | undefined, harness?: HarnessName): Occupant {
@@ -32,7 +32,7 @@ export function occupantFor({ pid, started, args }: Process, pane: Pane | undefi
   };
 }
 
-/** The pane that the caller is really in, and how far up its chain that pane's first process is. */
+/** The pane named by the variables, if its root process is our ancestor, and that process's index in `where.chain`. */
 function verifiedPane(env: NodeJS.ProcessEnv, where: Whereabouts): { pane: Pane; depth: number } | undefined {
   for (const pane of claimedPanes(ownVariables(env, where))) {
     try {
@@ -40,13 +40,13 @@ function verifiedPane(env: NodeJS.ProcessEnv, where: Whereabouts): { pane: Pane;
       const depth = where.chain.findIndex(({ pid }) => pid === rootPid);
       if (depth >= 0) return { pane, depth };
     } catch {
-      // The variables outlived their server.
+      // The variables are stale: that server is gone.
     }
   }
   return undefined;
 }
 
-/** The agent, pane or terminal that is running this command, if there is one that can be known again. */
+/** The agent, pane or terminal that is running this command. Undefined if a later command could not recognise it. */
 export function callerAsOccupant(
   env: NodeJS.ProcessEnv,
   where: Whereabouts,
@@ -67,7 +67,7 @@ export function callerAsOccupant(
   const above = chain.slice(0, depth + 1);
   const nearest = above.find((process) => !isWrapper(process));
   if (pane) {
-    // The variables of a session may be those of whoever started the multiplexer, so only a hook's word counts here.
+    // A shell may have inherited session variables from whoever started the multiplexer, so ignore them for a shell.
     const own = nearest && !takesCommands(nearest) ? details : {};
     return { ...occupantFor(nearest ?? (above.at(-1) as Process), pane, harness), ...own };
   }
@@ -76,7 +76,7 @@ export function callerAsOccupant(
     : undefined;
 }
 
-/** Whatever has the keyboard in a pane that someone has named. */
+/** The foreground program of the pane `id`. */
 export function occupantOfPane(env: NodeJS.ProcessEnv, id: string, harness?: HarnessName): Occupant {
   const server = nearestServer(env) ?? multiplexerNamed('tmux').connect(env, undefined);
   const pane = server.identify(id);
@@ -92,7 +92,7 @@ export function occupantOfPane(env: NodeJS.ProcessEnv, id: string, harness?: Har
   const occupant =
     foreground.find(({ args }) => harnessRunning(args)) ??
     foreground.find((process) => !isWrapper(process)) ??
-    // Naming one's own pane puts this very command in its foreground.
+    // If the user names their own pane, this command is in the foreground. Skip it.
     foreground.find(({ pid }) => pid !== process.pid) ??
     findProcess(process.ppid);
   if (!occupant || foreground.length === 0)
@@ -100,7 +100,7 @@ export function occupantOfPane(env: NodeJS.ProcessEnv, id: string, harness?: Har
   return occupantFor(occupant, pane, harness);
 }
 
-/** Lets rings that found nobody try again: a reader's, or with none named, everyone's. */
+/** Requeues the unbound rings of `reader`, or of every reader if none is given. */
 export function retryUnboundRings(store: Store, reader?: Reader): void {
   for (const ring of ringsIn(store, ['unbound'], reader)) advance(store, ring, 'requeue', { spawned: undefined });
 }
@@ -108,11 +108,11 @@ export function retryUnboundRings(store: Store, reader?: Reader): void {
 export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant {
   listClone(store, reader);
   return store.state.transaction(() => {
-    // A caller in a sandbox knows only its session, and must not replace a binding that knows its process too.
+    // A sandboxed caller knows only its session id. Keep an existing binding that also has the process.
     const fuller = occupant.process
       ? undefined
       : allOccupants(store).findLast((other) => isSameSession(other, occupant) && isLive(other));
-    // Hooks run side by side, and what one has noted must outlast another's binding.
+    // Hooks run concurrently, so merge with the saved occupant to keep the fields that another hook wrote.
     const known = Object.entries(fuller ?? occupant).filter(([, value]) => value !== undefined);
     const saved = getOccupant(store, occupant.id);
     const isNewHere = (fuller ?? saved)?.reader !== reader || saved?.endedAt;
@@ -129,7 +129,7 @@ export function bind(store: Store, occupant: Occupant, reader: Reader): Occupant
   });
 }
 
-/** Binds a caller that has its seat without having registered, unless another agent holds it. */
+/** Binds a caller that has a seat but never ran `register`, unless another agent holds the seat. */
 export function adoptCaller(
   store: Store,
   where: Whereabouts,

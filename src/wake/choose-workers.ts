@@ -1,4 +1,4 @@
-// Each open task wakes one idle worker of this clone, and the next if that one does not take it.
+// Each open task wakes one idle worker of this clone. If that worker does not take it, the next is woken.
 import { mayUseMail } from '../mail/addresses.ts';
 import { type Reader, splitReader } from '../mail/names.ts';
 import { hasUnclosedTasks, type OpenTask } from '../store/index/read-holds.ts';
@@ -27,7 +27,7 @@ interface Candidate extends Worker {
   tasks: OpenTask[];
 }
 
-/** Undefined for an occupant that is hidden from this process, which leaves it to one that can see it. */
+/** Undefined if the occupant's process is hidden. A process that can see it will decide. */
 function canBeRungNow(store: Store, occupant: Occupant): boolean | undefined {
   const seen = observe(occupant, store.env);
   if (seen.isHidden) return undefined;
@@ -37,7 +37,7 @@ function canBeRungNow(store: Store, occupant: Occupant): boolean | undefined {
 
 const isOverdue = (since: number): boolean => Math.abs(Date.now() - since) > TIME_TO_TAKE_MS;
 
-/** Unlike mail, a task does not wait for one worker. */
+/** Drops offers whose worker is busy or gone, so that the task can be offered to another. */
 function dropOffersThatWait(store: Store): void {
   for (const ring of heldOffers(store)) {
     const occupant = occupantOf(store, ring.reader);
@@ -46,7 +46,7 @@ function dropOffersThatWait(store: Store): void {
   }
 }
 
-/** Those who were offered a task longest ago come first. */
+/** Sorted with the least recently offered first. */
 async function findCandidates(store: Store): Promise<Candidate[]> {
   const { heads } = (await readSettings(store).catch(() => undefined)) ?? {};
   const candidates: Candidate[] = [];
@@ -61,7 +61,7 @@ async function findCandidates(store: Store): Promise<Candidate[]> {
   return candidates.sort((a, b) => lastOfferedAt(store, a.reader) - lastOfferedAt(store, b.reader));
 }
 
-/** The tasks of which a worker may be about to take one, since it was told of them a moment ago. */
+/** The tasks that this worker was offered recently, and may be about to take. */
 function mayBeTaking(store: Store, candidate: Candidate): OpenTask[] {
   const offer = standingOffer(store, candidate);
   if (!offer || !['held', 'typing', 'rung', 'unclear'].includes(offer.ring.state)) return [];
@@ -70,11 +70,14 @@ function mayBeTaking(store: Store, candidate: Candidate): OpenTask[] {
   if (hasPassed || isOverdue(offer.at)) return [];
   const told = new Set(offer.openings);
   const known = candidate.tasks.filter((task) => told.has(openingOf(task)));
-  // `take` gives the next task when the one that was named has gone.
+  // If the offered task is gone, the worker's `take` gets the next one, so it may take any of them.
   return known.length > 0 || canBeRungNow(store, candidate.occupant) ? known : candidate.tasks;
 }
 
-/** Holds a ring for as many idle workers as there are tasks that nobody is about to take. Returns who has such a ring. */
+/**
+ * Creates an offer to one idle worker for each task that nobody is about to take. Returns the readers with a held
+ * offer.
+ */
 export async function chooseWorkers(store: Store): Promise<Reader[]> {
   if (!store.writable) return [];
   dropOffersThatWait(store);
@@ -98,7 +101,7 @@ export async function chooseWorkers(store: Store): Promise<Reader[]> {
     spokenFor.add(task.id);
     chosen.push([candidate, task]);
   }
-  // Looking at panes takes a while, in which another ringer may have chosen.
+  // Reading panes is slow, so check that no other process has made offers meanwhile.
   if (chosen.length > 0)
     store.state.transaction(() => {
       if (latestOffers() !== before) return;

@@ -1,6 +1,6 @@
-// Codex's daemon runs every session, and its hooks do not say which terminal shows one. But each terminal offers its
-// sessions an MCP server, `codex_tui`, on a loopback port of its own, and the daemon gives out that address.
-// Measured on Codex 0.177.4. It is not a public interface, so any failure here means only that we cannot tell.
+// Codex's daemon runs every session, and its hooks do not say which terminal shows a session. But each terminal runs an
+// MCP server, `codex_tui`, on its own loopback port, and the daemon reports that port for each session.
+// Measured on Codex 0.177.4. This is not a public interface, so every failure returns undefined.
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -23,7 +23,7 @@ async function askDaemon<T>(env: NodeJS.ProcessEnv, work: (ask: Ask) => Promise<
   const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   let socket: WebSocket | undefined;
   try {
-    // The link's own path may be too long for a socket.
+    // Resolve the symlink, whose own path may exceed the length limit for sockets.
     const path = realpathSync(join(home, 'app-server-control', 'app-server-control.sock'));
     const daemon = new WebSocket('ws://localhost/', {
       createConnection: () => connect(path),
@@ -68,18 +68,18 @@ async function portOf(ask: Ask, threadId: string): Promise<number | undefined> {
   return Number(/:(\d+)$/.exec(servers?.data[0]?.httpOrigin ?? '')?.[1]) || undefined;
 }
 
-/** The port of the terminal that last opened this session. That terminal may have ended since. */
+/** The port of the terminal that last opened this session. That terminal may have exited since. */
 export function terminalPortOf(env: NodeJS.ProcessEnv, session: string): Promise<number | undefined> {
   return askDaemon(env, (ask) => portOf(ask, session));
 }
 
-/** A subagent or a side chat has its terminal's port too, but never takes the place of the conversation. */
+/** False for a subagent or a side chat, which share the terminal's port with the main conversation. */
 async function isConversation(ask: Ask, threadId: string): Promise<boolean> {
   const { thread } = (await ask<{ thread: Thread }>('thread/read', { threadId })) ?? {};
   return !thread?.ephemeral && !thread?.parentThreadId && (thread?.threadSource ?? 'user') === 'user';
 }
 
-/** The conversations that a terminal has open, or has lately left. */
+/** The conversations that the terminal on `port` has open, or recently left. */
 export function sessionsOnPort(env: NodeJS.ProcessEnv, port: number): Promise<string[] | undefined> {
   return askDaemon(env, async (ask) => {
     const loaded = await ask<{ data: string[] }>('thread/loaded/list', {});

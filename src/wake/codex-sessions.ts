@@ -1,5 +1,5 @@
-// After `/clear`, `/new` or `/resume`, Codex keeps the last session for about a minute, and fires no hook until the next
-// prompt. A line that is queued to that session is answered where nobody sees.
+// After `/clear`, `/new` or `/resume`, Codex keeps the old session for about a minute, and fires no hook until the next
+// prompt. A line queued to the old session would be answered off screen.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { codex } from '../harnesses/codex.ts';
@@ -9,7 +9,10 @@ import { processTree, seenRunning } from '../system/processes.ts';
 
 const SESSION_LOCK = /^(.*)\/thread-writer-locks\/([^/]+)\.lock$/;
 
-/** Without the daemon, Codex 0.177.4 holds a lock for each session, and leaves a mark for each that its terminal opened. */
+/**
+ * Without the daemon, Codex 0.177.4 keeps a lock file open for each session, and writes a marker for those opened in
+ * its terminal.
+ */
 function sessionsInProcess({ process }: Occupant): string[] {
   const agent = seenRunning(process);
   const members = agent
@@ -30,9 +33,9 @@ async function openSessions(occupant: Occupant): Promise<string[]> {
   return held.length > 0 || !session ? held : [session];
 }
 
-/** Undefined while the terminal has several sessions, unless the last prompt went to the newest. */
+/** Undefined if the terminal has several sessions, unless the last prompt went to the newest. */
 export async function sessionOnScreen(occupant: Occupant): Promise<string | undefined> {
-  // An id starts with the time at which its session began.
+  // Session ids start with a timestamp, so they sort by age.
   const [newest, ...older] = [...new Set(await openSessions(occupant))].sort().reverse();
   return older.length === 0 || newest === occupant.session ? newest : undefined;
 }

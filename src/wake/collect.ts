@@ -11,10 +11,10 @@ import type { Store } from '../store/store.ts';
 
 const DEFAULT_LOOP_LIMIT = 30;
 const LOOP_WINDOW_MS = 60 * 60_000;
-/** Whoever rings or claims reads all of a ring's messages, so of a larger backlog only the latest are bound. */
+/** Ringing and claiming load all of a ring's messages, so only the latest of a larger backlog are added to it. */
 const MOST_BOUND_AT_ONCE = 1000;
 
-/** When a person last let a muted exchange go on. Turns are counted from then. */
+/** When a person last unmuted an exchange. Turns are counted from then. */
 export const lastUnmuted = fact<number>('unmuted');
 
 function countTurns(rows: { sent: number }[]): number {
@@ -30,7 +30,7 @@ function isEndlessExchange(store: Store, seat: SeatId, { sender, thread }: Store
   return countTurns(between.filter((row) => row.thread === thread)) >= limit || countTurns(between) >= 3 * limit;
 }
 
-/** Binds the reader's new mail to rings. A cursor keeps the cost to what has arrived since the last time. */
+/** Adds the reader's new mail to rings. A cursor limits the work to what has arrived since the last call. */
 export async function collectNewMail(store: Store, reader: Reader): Promise<void> {
   const epoch = getMeta(store.index, 'epoch');
   const lookedThrough = fact<{ epoch?: string; n: number }>(`cursor ${reader}`);
@@ -41,10 +41,10 @@ export async function collectNewMail(store: Store, reader: Reader): Promise<void
   const follows = isValid && since.length <= MOST_BOUND_AT_ONCE;
   const backlog = follows ? undefined : listInbox(store.index, reader, 'unread', {}, MOST_BOUND_AT_ONCE);
   const arrived = backlog?.messages ?? since;
-  // Looking through a few hundred arrivals again is cheaper than a write.
+  // Skip saving the cursor: rescanning a few hundred rows is cheaper than a write.
   if (follows && arrived.length === 0 && n - cursor.n < 500) return;
 
-  // Broken settings are reported by the commands that need them, and must not silence the doorbell.
+  // An invalid `.mailbox` must not stop rings. Other commands report it.
   const settings = arrived.length > 0 ? await readSettings(store).catch(() => undefined) : undefined;
   const loops = new Map<string, boolean>();
   const stateFor = (message: StoredMessage): RingState => {
@@ -60,7 +60,7 @@ export async function collectNewMail(store: Store, reader: Reader): Promise<void
     return loops.get(exchange) ? 'muted' : 'held';
   };
   const isWorker = readRoster(store.index).seats.get(splitReader(reader).seat)?.type === 'agent';
-  // A task must not ring its whole pool, so choose-workers.ts offers it to one worker.
+  // Skip tasks for agents, or a task would ring its whole pool. choose-workers.ts offers it to one worker.
   const states = arrived
     .map(stateFor)
     .map((state, at) => (state === 'held' && isWorker && arrived[at]?.task ? undefined : state));

@@ -3,7 +3,7 @@ import type { Store } from '../store/store.ts';
 import { blockedSince } from './agent-states.ts';
 import { observe } from './gate.ts';
 
-/** Looks at every bound pane, and notes each dialog that has opened or closed with no hook saying so. */
+/** Reads every bound pane, and records dialogs that opened or closed without a hook reporting it. */
 export function noteDialogs(store: Store): void {
   for (const occupant of store.writable ? allOccupants(store) : []) {
     if (!occupant.reader || !occupant.pane || occupant.endedAt) continue;

@@ -22,16 +22,16 @@ import { presenceOf, spawnPresence } from './owners.ts';
 import { attemptOn, typeLine } from './typing.ts';
 
 export interface Ringing {
-  /** A sender is waiting, and the courier will do whatever takes long. */
+  /** A sender is waiting, so leave slow work to the courier. */
   hurried?: boolean;
-  /** Nobody chose where this process runs, so it may spawn in any multiplexer that it knows. */
+  /** This is the courier or a git hook, which may be outside any pane. It may spawn in any known multiplexer. */
   inBackground?: boolean;
-  /** Idle workers are rung for open tasks too. */
+  /** Also ring idle workers for open tasks. */
   offersTasks?: boolean;
   warn(text: string): void;
 }
 
-/** However urgent a task is, it is offered only to a worker that is idle. */
+/** Whether the ring may interrupt a working agent. A task offer never does. */
 export function isUrgent({ task }: Ring, messages: StoredMessage[]): boolean {
   return !task && messages.some(({ salience }) => salience === 'high');
 }
@@ -40,7 +40,7 @@ function showOnStatusLine(store: Store, occupant: Occupant, line: string): void 
   try {
     if (occupant.pane) serverOf(occupant.pane, store.env).showStatus(occupant.pane.id, line);
   } catch {
-    // With nobody attached, there is no status line.
+    // No client is attached, so there is no status line.
   }
 }
 
@@ -57,7 +57,7 @@ async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurr
     return;
   }
 
-  // A process that can see the occupant will ring it, and may already have given a better reason.
+  // Leave the ring to a process that can see the occupant, and keep any reason that it recorded.
   if (seen.isHidden) return annotate(store, held, { reason: held.reason ?? seen.obstacle });
 
   const urgent = isUrgent(held, unread);
@@ -65,8 +65,8 @@ async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurr
   const needsFocus = occupant.id === MAIN_PANE || isOwnersShell;
   const hasWaiter = !hasEnded(occupant.waiter);
   const whyBusy = reasonNotToWakeNatively(seen, occupant, urgent);
-  // What is typed reaches whichever session is on the screen, so that is the way when the queue's session is in doubt.
-  // Finding out takes a while, and is left until the line could go.
+  // If we cannot tell which session is on screen, `session` is undefined and the line is typed instead of queued. The
+  // lookup is slow, so skip it unless the line can be sent now.
   const session = occupant.queueEnv && (whyBusy || hurried ? occupant.session : await sessionOnScreen(occupant));
   const native = hasWaiter || session !== undefined;
   const unfocused = needsFocus && seen.view && !seen.view.focused ? 'the pane is not focused' : undefined;
@@ -116,14 +116,17 @@ async function ringReader(store: Store, reader: Reader, ringing: Ringing): Promi
   return false;
 }
 
-/** The courier may get to a ring before its sender, who then waits a moment to report how it ended. */
+/** If the courier is already typing the ring, wait briefly so that the sender can report the outcome. */
 function outlastOtherRingers(store: Store, readers: Reader[]): Promise<boolean> {
   const isBeingTyped = ({ reader, route, attempt }: Ring): boolean =>
     readers.includes(reader) && route === 'typed' && !hasEnded(attempt?.ringer);
   return pollUntil(() => !ringsIn(store, ['typing']).some(isBeingTyped), 2000);
 }
 
-/** Rings these readers for what is new, and tries again what is held. Never throws. Returns those it spawned for. */
+/**
+ * Rings these readers for new mail and retries held rings. Never throws. Returns the readers that got a spawned
+ * presence.
+ */
 export async function ringReaders(store: Store, named: Reader[], ringing: Ringing): Promise<Reader[]> {
   const failed = (error: unknown): undefined => {
     ringing.warn(`The mail is safe, but its ring failed: ${messageOf(error)}`);

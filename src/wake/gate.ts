@@ -11,22 +11,25 @@ import { takesCommands } from './programs.ts';
 export interface Observation extends ScreenReading {
   harness: Harness;
   view?: PaneView;
-  /** Why no key may be sent, whatever the screen shows. */
+  /** Why no key may be sent, regardless of what the screen shows. */
   obstacle?: string;
   isShell?: boolean;
-  /** A sandbox or a container keeps this process from seeing the occupant's. */
+  /** A sandbox or a container hides the occupant's process from us. */
   isHidden?: boolean;
 }
 
-/** A hook speaks a moment before the screen changes. Later the screen is believed, since no hook marks an interrupt. */
+/**
+ * A hook fires just before the screen changes, so trust it this long. Then trust the screen: no hook reports an
+ * interrupt.
+ */
 const HOOK_LEADS_SCREEN_MS = 700;
 
-/** Looks at an occupant: its process, its pane, and what its hooks last said. */
+/** Inspects an occupant's process, its pane, and the last report from its hooks. */
 export function observe(occupant: Occupant, env: NodeJS.ProcessEnv): Observation {
   const { pane, phase } = occupant;
   const found = lookFor(occupant.process);
   const process = typeof found === 'string' ? undefined : found;
-  // A shell that was bound may since have become the agent, by `exec`.
+  // A bound shell may have become the agent through `exec`.
   const harness =
     (occupant.harness === 'generic' && process && harnessRunning(process.args)) || HARNESSES[occupant.harness];
   const unseen = (obstacle: string, more?: Partial<Observation>): Observation => ({
@@ -47,7 +50,7 @@ export function observe(occupant: Occupant, env: NodeJS.ProcessEnv): Observation
     return unseen(messageOf(error));
   }
   if (noPlugin) return unseen(noPlugin, { view });
-  // Processes on one terminal agree on which group has its keyboard.
+  // Every process on a terminal reports the same foreground process group.
   const keyboard = findProcess(view.rootPid)?.foregroundGroup;
   if (keyboard === process.foregroundGroup && takesCommands(process))
     return unseen('the pane holds a shell', { view, isShell: true });
@@ -72,7 +75,9 @@ export function reasonNotToWake(activity: Activity, urgent: boolean): string | u
   return activity === 'working' && urgent ? undefined : WHY_NOT_IDLE[activity];
 }
 
-/** Why a harness's own way of waking should wait. It needs no screen, so an unknown one holds nothing. */
+/**
+ * Why a native wake should wait. It types nothing, so for an unrecognised screen it relies on the hooks' last report.
+ */
 export function reasonNotToWakeNatively(seen: Observation, occupant: Occupant, urgent: boolean): string | undefined {
   return reasonNotToWake(seen.activity === 'unknown' ? (occupant.phase?.activity ?? 'idle') : seen.activity, urgent);
 }

@@ -8,8 +8,8 @@ import { permits, readIfPresent } from '../system/files.ts';
 const OUR_SERVER = new RegExp(`"mcp__${MCP_SERVER}|"${MCP_SERVER}"\\s*:`);
 
 /**
- * Whether an agent is to be pointed to our MCP tools. `init --agent` approves those, and no shell command, since one
- * could attach or overwrite any file. An agent that it has not set up has only the command.
+ * Whether a ring should tell the agent to use our MCP tools rather than the command. `init --agent` pre-approves only
+ * the tools, because the command can attach or overwrite any file.
  */
 export function hasTools({ repository, env }: Store, { settings }: Harness): boolean {
   const file = settings?.toolsNamedIn;

@@ -7,7 +7,9 @@ import type { Store } from '../store/store.ts';
 
 const QUEUE_TIMEOUT_MS = 20_000;
 
-/** Hands the line to the harness's own queue, which leaves a draft alone and needs no pane. The ring is `typing`. */
+/**
+ * Sends the line through the harness's own queue, which needs no pane and keeps any draft. The ring must be `typing`.
+ */
 export async function queueLine(
   store: Store,
   ring: Ring,
@@ -25,7 +27,7 @@ export async function queueLine(
   } else if (failure.killed) {
     advance(store, ring, 'doubt', { reason: `\`${command} queue\` did not finish` });
   } else {
-    // Nothing was queued, so the ring goes by the pane. The next hook offers the queue again.
+    // Nothing was queued, so fall back to typing. The next hook sets `queueEnv` again.
     updateOccupant(store, occupant.id, { queueEnv: null });
     advance(store, ring, 'abort', { reason: `\`${command} queue\` failed` });
   }

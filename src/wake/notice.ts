@@ -11,7 +11,7 @@ export function senderOf(roster: Roster, { sender, from }: MessageHeader): strin
   return sender ? showSeat(roster, sender, from) : from;
 }
 
-/** A harness attaches the file that `@name` names, unless a backslash comes first. A bare `|` is ours alone. */
+/** Escapes `@`, which makes a harness attach a file, and `|`, which marks the start of our instruction. */
 export function describeMessage(roster: Roster, message: MessageHeader, mostCharacters = MOST_DESCRIPTION): string {
   const urgency = message.salience === 'high' ? 'urgent, ' : '';
   const text = `${urgency}from ${oneLine(senderOf(roster, message), 150)}: ${oneLine(message.summary ?? message.subject)}`;
@@ -30,7 +30,9 @@ function ownerOf(roster: Roster, { reader }: RingName): string | undefined {
 
 export const areTasks = (messages: MessageHeader[]): boolean => messages.every(({ task }) => task);
 
-/** What to do about a ring. An offer names no task, since another worker may have taken that one by then. */
+/**
+ * The command that the ring tells the agent to run. An offer has no task id, since another worker may take it first.
+ */
 export function instructionFor(roster: Roster, ring: RingName, messages: MessageHeader[], byTool: boolean): string {
   const [action, id, owner] = areTasks(messages)
     ? ['take', ring.task ? undefined : leadOf(messages).id, ownerOf(roster, ring)]
@@ -41,14 +43,14 @@ export function instructionFor(roster: Roster, ring: RingName, messages: Message
   return words.filter(Boolean).join(' ');
 }
 
-/** The end of a ring's line, which is our own words. */
+/** The instruction at the end of a ring's line. */
 export function instructionIn(line: string): string {
   return line.slice(line.lastIndexOf('|'));
 }
 
 /**
- * The one line of a ring. It starts and ends with our own words, so no summary can make it a slash command, a shell
- * escape, or something that a completion menu would spend the Enter on.
+ * The line that a ring types. It starts and ends with fixed text, so that a sender's summary cannot turn it into a
+ * slash command or a shell escape, or open a completion menu that swallows the Enter.
  */
 export function noticeLine(roster: Roster, ring: RingName, messages: MessageHeader[], byTool: boolean): string {
   const owner = ownerOf(roster, ring);

@@ -26,7 +26,7 @@ function makeList(store: Store, reader: Reader): string | undefined {
   }
 }
 
-/** Keeps the machine's other clones from registering meanwhile. */
+/** Runs `work` under a machine-wide lock, so that two clones cannot register one seat at once. */
 export function aloneOnMachine<T>(store: Store, reader: Reader, work: () => Promise<T>): Promise<T> {
   const list = makeList(store, reader);
   return list ? withLock(dirname(list), 'write', work) : work();
@@ -39,7 +39,7 @@ export function listClone(store: Store, reader: Reader): void {
   if (!existsSync(entry) && makeList(store, reader)) replaceFile(entry, commonDir);
 }
 
-/** Every mailbox has its own record of this machine, so one handle in two projects is two seats. */
+/** Compares when this machine joined, which differs between mailboxes. */
 function isSameMailbox(ours: Store, other: Store): boolean {
   const [first, second] = [ours, other].map(({ index }) => readRoster(index).machines.get(ours.machine ?? '')?.joined);
   return first === second;
@@ -56,7 +56,7 @@ function inClone<T>(store: Store, entry: string, work: (clone: Store) => T[]): T
     clone = config && openStore(repository, store, config);
     return clone && isSameMailbox(store, clone) ? work(clone) : [];
   } catch {
-    // A damaged clone must not stop this one, and it cannot ring anyone either.
+    // A damaged clone must not block this one, and it cannot ring anyone anyway.
     return [];
   } finally {
     if (clone) closeStore(clone);

@@ -23,7 +23,7 @@ function homeSetting(identity: string, field: 'home' | 'command'): string {
   return `mailbox.${identity}.${field}`;
 }
 
-/** From git's config, which nobody else can push to. */
+/** Read from git config rather than `.mailbox`, so that a teammate's push cannot choose a command to run. */
 export function readHome(store: Store, identity: string): Home {
   const config = readGitConfig(store.repository.top, store.env);
   const last = (key: string): string | undefined => configValues(config, key).at(-1);
@@ -39,7 +39,7 @@ export function saveHome(store: Store, identity: string, { directory, command }:
   if (command) setGitConfig(repository.top, env, homeSetting(identity, 'command'), command);
 }
 
-/** The agent that stands in for an owner: one that attached itself, or one that was spawned. */
+/** The agent that handles an owner's mail: one that ran `attach`, or one that was spawned. */
 export function presenceOf(store: Store, owner: SeatId): Occupant | undefined {
   const attached = attachedPresence(owner).get(store);
   return (attached ? occupantOf(store, attached) : undefined) ?? occupantOf(store, owner);
@@ -70,11 +70,11 @@ function spawn(
   const pane = server.open({ directory, command, variables });
   const started = lookFor(processId(server.look(pane.id).rootPid));
   if (started === 'ended') throw new Error(`\`${command}\` ended at once`);
-  // One that is hidden from here has MAILBOX_SEAT, and is bound by its first hook.
+  // If its process is hidden, its first hook binds it through MAILBOX_SEAT.
   if (started !== 'hidden') bind(store, occupantFor(started, pane, harnessRunning(words)?.name), owner);
 }
 
-/** Starts a presence in the owner's home, once for a ring. Returns whether it did, and warns of why it could not. */
+/** Starts a presence in the owner's home, at most once per ring. Returns whether it did, and warns on failure. */
 export function spawnPresence(store: Store, ring: Ring, anyServer: boolean, warn: (text: string) => void): boolean {
   const identity = identityOf(ring.reader);
   const { directory, command } = ring.spawned ? ({} as Home) : readHome(store, identity);

@@ -3,7 +3,7 @@ import { programArguments } from '../harnesses/program.ts';
 import type { Process } from '../system/processes.ts';
 
 const SHELL = /^(?:(?:r?ba|da|z|k|mk|a|c|tc|ya)?sh|fish|nu|xonsh|elvish|pwsh|busybox)(?:-?[\d.]+|-static)?$/;
-/** What is typed at these reaches a shell somewhere else, whose prompt could look like anything. */
+/** These forward input to another shell, whose prompt could look like anything. */
 const WAY_TO_A_SHELL =
   /^(?:ssh|mosh(?:-client)?|telnet|et|su|sudo|doas|login|docker|podman|kubectl|nsenter|script|tmux|screen|zellij)$/;
 const WRAPPER =
@@ -11,7 +11,7 @@ const WRAPPER =
 const SHELL_OPTION_WITH_VALUE = /^(?:[-+][oO]|-C|--rcfile|--init-file|--init-command|--execute)$/;
 const MULTIPLEXER = /^(?:tmux:?|screen|zellij|herdr)$/i;
 
-/** A login shell has a dash in front, and npm puts its whole command line in its title. */
+/** Strips a login shell's leading dash, and the arguments that npm puts in its process title. */
 function nameOf(args: string[]): string {
   return basename(args[0] ?? '').replace(/^-| .*/g, '');
 }
@@ -32,7 +32,7 @@ export function takesCommands(process: Process): boolean {
   return !runsScript || args.some((arg) => /^-[a-z]*s[a-z]*$/.test(arg));
 }
 
-/** Whether it only passes a command on, and so is nobody's agent or terminal. */
+/** Whether the process only launches another command, and so is neither an agent nor a terminal. */
 export function isWrapper(process: Process): boolean {
   return isShell(process) ? !takesCommands(process) : WRAPPER.test(nameOf(programArguments(process.args)));
 }

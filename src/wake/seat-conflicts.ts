@@ -8,14 +8,16 @@ import { inOtherClones } from './other-clones.ts';
 import { takesCommands } from './programs.ts';
 import type { Whereabouts } from './whereabouts.ts';
 
-/** A headless resume or a fork reports the session of an agent that still runs, so two processes outweigh one id. */
+/**
+ * A headless resume or a fork reuses a running agent's session id, so two live processes are never the same session.
+ */
 export function isSameSession(bound: Occupant, caller: Occupant): boolean {
   const areTwoProcesses = [bound, caller].every(({ process, shared }) => process && !shared);
   return Boolean(bound.session) && bound.session === caller.session && !(areTwoProcesses && isLive(bound));
 }
 
 export interface Rival extends Occupant {
-  /** The folder of the clone in which it is bound, if that is another. */
+  /** Set if it is bound in another clone: that clone's folder. */
   clone?: string;
 }
 
@@ -26,7 +28,7 @@ function liveOccupants(store: Store, reader: Reader): Occupant[] {
   );
 }
 
-/** Other live occupants on this machine that would share read state with this reader. The caller's own shell is not one. */
+/** Other live occupants on this machine that would share read state with `reader`, excluding the caller's own shell. */
 export function rivalsFor(store: Store, reader: Reader, occupant?: Occupant, where?: Whereabouts): Rival[] {
   const isCaller = (other: Occupant): boolean =>
     other.id === occupant?.id ||
@@ -39,7 +41,10 @@ export function rivalsFor(store: Store, reader: Reader, occupant?: Occupant, whe
   return [...liveOccupants(store, reader), ...elsewhere].filter((other) => !isCaller(other));
 }
 
-/** Unbinds these rivals, wherever they are. A clone that is left with nobody in the seat must push its mail at once. */
+/**
+ * Unbinds `rivals` in every clone. A clone with no occupant left forgets the seat, so it pushes that seat's mail at
+ * once.
+ */
 export function displace(store: Store, reader: Reader, rivals: Rival[]): void {
   const { seat } = splitReader(reader);
   const isDisplaced = (other: Occupant): boolean => other.reader === reader && rivals.some(({ id }) => id === other.id);
@@ -51,7 +56,7 @@ export function displace(store: Store, reader: Reader, rivals: Rival[]): void {
   });
 }
 
-/** A seat can be named by anything that inherits MAILBOX_SEAT, but its rings stay with the agent that holds it. */
+/** Any process can inherit MAILBOX_SEAT, but it must not take the seat's rings from a running agent. */
 export function anotherAgentHolds(
   store: Store,
   reader: Reader,
@@ -60,7 +65,7 @@ export function anotherAgentHolds(
 ): boolean {
   return rivalsFor(store, reader, occupant, where).some((rival) => {
     const found = rival.reader === reader ? lookFor(rival.process) : 'ended';
-    // An agent in a container that was restarted stays hidden for ever, so one that can be seen is bound beside it.
+    // A hidden rival may be from a restarted container and never seen to exit, so it does not block a visible caller.
     return found === 'hidden' ? !occupant?.process : found !== 'ended' && !takesCommands(found);
   });
 }

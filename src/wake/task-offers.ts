@@ -1,5 +1,5 @@
-// An offer is a ring that tells a worker to take a task. It stands for every task that is open for that worker, who is
-// offered them again only after taking one that it had never held. So no worker is woken for ever, whatever it does.
+// An offer is a ring that tells a worker to take a task. It covers every task that is open to that worker. Those tasks
+// are offered to it again only after it takes one that it never held before, so it cannot be woken in a loop.
 
 import { type Reader, splitReader } from '../mail/names.ts';
 import { isActive } from '../mail/roster.ts';
@@ -19,7 +19,7 @@ export interface Worker {
 interface Offer {
   token: string;
   at: number;
-  /** The agent that was told. Another in the same seat has heard nothing. */
+  /** The agent that got the offer. A new agent in the same seat gets its own. */
   occupant?: string;
   openings: string[];
   /** How many different tasks the seat had held by then. */
@@ -29,7 +29,7 @@ interface Offer {
 const latestOfferTo = (reader: Reader): Note<Offer> => fact(`offer ${reader}`);
 const everHeldBy = (store: Store, reader: Reader): number => countTasksEverHeld(store.index, splitReader(reader).seat);
 
-/** A task that is given back is news again. */
+/** Changes when a task is given back, so that the task is offered again. */
 export const openingOf = ({ id, timesTaken }: OpenTask): string => `${id}.${timesTaken}`;
 
 /** The open tasks that may wake a worker: none while it holds one, and none that it has given back. */
@@ -47,7 +47,7 @@ export function lastOfferedAt(store: Store, reader: Reader): number {
   return latestOfferTo(reader).get(store)?.at ?? 0;
 }
 
-/** The worker's latest offer, unless its ring was dropped untold or it has taken a task since. */
+/** The worker's latest offer, unless its ring was dropped or the worker has since taken a new task. */
 export function standingOffer(store: Store, { reader, occupant }: Worker): (Offer & { ring: Ring }) | undefined {
   const offer = latestOfferTo(reader).get(store);
   const ring = offer && offer.occupant === occupant?.id ? getRing(store, offer.token) : undefined;
@@ -59,7 +59,7 @@ export function notYetOffered(store: Store, worker: Worker, tasks: OpenTask[]): 
   return tasks.filter((task) => !told.has(openingOf(task)));
 }
 
-/** Holds a ring that names `task`, and stands for all of `tasks`. */
+/** Creates a held ring that shows `task`, and records all of `tasks` as offered. */
 export function makeOffer(store: Store, { reader, occupant }: Worker, task: OpenTask, tasks: OpenTask[]): void {
   store.state.transaction(() => {
     latestOfferTo(reader).set(store, {

@@ -1,4 +1,5 @@
-// Paste, verify, then Enter. Whatever goes wrong after the first key, the ring is left unclear and never typed again.
+// Paste the line, verify it on screen, then press Enter. Any failure after the paste marks the ring unclear, with no
+// retry.
 
 import { composerHolds } from '../harnesses/read-screen.ts';
 import { messageOf } from '../mail/errors.ts';
@@ -13,7 +14,7 @@ import { multiplexerNamed, serverOf } from './multiplexers/all.ts';
 import { instructionIn } from './notice.ts';
 
 const ECHO_TIMEOUT_MS = 3000;
-/** A draft can vanish for a frame, so the composer must be seen empty twice. */
+/** A draft can vanish for one frame during a redraw, so the composer must be seen empty twice. */
 const BETWEEN_LOOKS_MS = 35;
 
 export function attemptOn(occupant: Occupant, line: string): Ring['attempt'] {
@@ -25,23 +26,23 @@ export function attemptOn(occupant: Occupant, line: string): Ring['attempt'] {
   };
 }
 
-/** Whether our line, and nothing else, is in a composer that a key would reach. */
+/** Whether the composer contains exactly our line, and it is safe to send a key. */
 export function holdsOnly(seen: Observation, line: string): boolean {
   return !seen.obstacle && ['idle', 'working'].includes(seen.activity) && composerHolds(seen, line);
 }
 
-/** Whether the line has left the composer, as far as the pane can be seen. */
+/** Waits for the line to leave the composer. False on a timeout, or if the pane cannot be read. */
 export function waitUntilGone(store: Store, occupant: Occupant, line: string): Promise<boolean> {
   const instruction = instructionIn(line).replace(/\s/g, '');
   return pollUntil(() => {
     const { view, isShell, harness, activity, composer = '' } = observe(occupant, store.env);
-    // A plain prompt is gone while its program works. An agent's screen that cannot be read shows nothing either way.
+    // A plain prompt disappears while its program works, so that counts as gone. An unrecognised agent screen does not.
     const canBeRead = view !== undefined && !isShell && !(harness.layout && activity === 'unknown');
     return canBeRead && !composer.replace(/\s/g, '').includes(instruction);
   }, ECHO_TIMEOUT_MS);
 }
 
-/** Runs the keys of a ring that is `typing`, and ends it as rung or unclear. The keys return why it is unclear. */
+/** Runs `keys` for a `typing` ring. Marks the ring unclear if `keys` returns a reason or throws, and otherwise rung. */
 async function finish(store: Store, ring: Ring, keys: () => Promise<string | undefined>): Promise<void> {
   const reason = await keys().catch(messageOf);
   advance(store, ring, reason ? 'doubt' : 'submit', { reason });
@@ -51,7 +52,8 @@ async function enter(store: Store, occupant: Occupant, line: string, pauseMs = 0
   const pane = occupant.pane as Pane;
   const isShown = (): Promise<boolean> =>
     pollUntil(() => holdsOnly(observe(occupant, store.env), line), ECHO_TIMEOUT_MS);
-  // The pause counts from the echo: a busy agent reads the paste late, and would take a prompt Enter for part of it.
+  // Start the pause once the paste is on screen: a busy agent reads it late, and would treat an early Enter as part of
+  // it.
   if (!(await isShown()) || !(await pause(pauseMs).then(isShown))) {
     return 'the line was pasted, but the composer did not hold exactly that, so Enter was not sent';
   }
@@ -61,12 +63,12 @@ async function enter(store: Store, occupant: Occupant, line: string, pauseMs = 0
     : 'Enter was sent, but the line did not leave the composer';
 }
 
-/** For a ring whose line is standing in the composer. */
+/** Presses Enter for a ring whose line is already in the composer. */
 export function submitLine(store: Store, ring: Ring, occupant: Occupant, line: string): Promise<void> {
   return finish(store, ring, () => enter(store, occupant, line));
 }
 
-/** For a ring that is `typing`, of which no key has been sent. */
+/** Checks the gate again, then types and submits the line. The ring must be `typing`, with no key sent yet. */
 export async function typeLine(
   store: Store,
   ring: Ring,

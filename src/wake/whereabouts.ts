@@ -1,4 +1,4 @@
-// Which agent or terminal is running this command. Variables are inherited and can lie, so processes decide.
+// Finds the agent or terminal that is running this command. Variables can be inherited, so the process tree decides.
 import { HARNESSES, harnessRunning } from '../harnesses/all.ts';
 import type { Harness, HarnessName } from '../harnesses/harness.ts';
 import { allOccupants, type Occupant } from '../store/local/occupants.ts';
@@ -10,41 +10,44 @@ import { isMultiplexer, isWrapper, takesCommands } from './programs.ts';
 
 /** What a surface knows about its caller that the process tree does not say. */
 export interface AgentHints {
-  /** This is a hook or an MCP server, which a harness starts without its usual variables. */
+  /** We are a hook or an MCP server, which a harness starts without its usual variables. */
   startedByHarness?: boolean;
   harness?: HarnessName;
   session?: string;
 }
 
 export interface Whereabouts {
-  /** The processes above this one, nearest first, short of any that belong to another agent. */
+  /** Our ancestor processes, nearest first, stopping before any other agent. */
   chain: Process[];
   harness?: Harness;
-  /** The harness's process, where it can be seen. A sandbox hides it. */
+  /** The harness's process, unless a sandbox hides it. */
   agent?: Process;
-  /** That process serves many sessions, and its variables are those of whichever started it. */
+  /** `agent` is a daemon that serves many sessions, so its variables may come from another session. */
   shared: boolean;
   session?: string;
   /** Under a daemon, the terminal that shows the session. `agent` and `chain` are then that terminal's. */
   terminal?: { port: number; variables: NodeJS.ProcessEnv };
-  /** The session lives on in a daemon, though its terminal has closed. */
+  /** The daemon still runs the session, but its terminal has closed. */
   abandoned?: boolean;
 }
 
 const isMarked = (harness: Harness, env: NodeJS.ProcessEnv): boolean =>
   harness.markerVariables.some((name) => env[name]);
 
-/** Whoever started a multiplexer is not in its panes, though they have that one's variables. */
+/**
+ * Cuts the chain at a multiplexer: the process that started it is not in the pane, though the pane inherits its
+ * variables.
+ */
 function belowMultiplexer(chain: Process[]): Process[] {
   const multiplexer = chain.findIndex(isMultiplexer);
   return multiplexer < 0 ? chain : chain.slice(0, multiplexer);
 }
 
-/** The agent whose process is at `nearest` in this chain. */
+/** The whereabouts of the agent whose process is `all[nearest]`. */
 function agentAt(all: Process[], nearest: number, session: string | undefined): Whereabouts {
   const harnesses = all.map(({ args }) => harnessRunning(args));
   const harness = harnesses[nearest];
-  // A harness may start itself again under its own launcher, and then the launcher is the agent.
+  // A harness's launcher may start a second process of the same harness. Use the outermost.
   let outermost = nearest;
   while (harnesses[outermost + 1] === harness && all[outermost + 1]?.group === all[outermost]?.group) outermost++;
   const shared = all.slice(nearest, outermost + 1).some(({ args }) => harness?.sharesProcess?.(args));
@@ -65,19 +68,19 @@ function fromAncestors(env: NodeJS.ProcessEnv, hints: AgentHints): Whereabouts {
         all.slice(0, nearest).every(isWrapper)));
   if (isOurAgent) return agentAt(all, nearest, hints.session ?? env[running.sessionVariable ?? '']);
 
-  // Codex's variable is asked first: it is the one that hides its process, and may have inherited another's.
+  // Check Codex first: its sandbox hides its process, and it may have inherited another harness's variable.
   const marked = [HARNESSES.codex, ...Object.values(HARNESSES)].find((harness) => isMarked(harness, env));
   const harness = hints.harness ? HARNESSES[hints.harness] : marked;
   const session = hints.session ?? (all === above ? env[harness?.sessionVariable ?? ''] : undefined);
   return { chain: running ? all.slice(0, nearest) : all, harness, shared: false, session };
 }
 
-/** A session of a daemon stands for the terminal that shows it, which outlasts `/clear` and ends at `/exit`. */
+/** Identifies a daemon's session by its terminal, which survives `/clear` and ends at `/exit`. */
 async function fromTerminal(store: Store, inDaemon: Whereabouts, session: string): Promise<Whereabouts> {
   const port = await (await import('./codex-daemon.ts')).terminalPortOf(store.env, session);
   if (!port) return inDaemon;
   const { harness } = inDaemon;
-  // Finding a port's listener is slow on macOS, so a binding remembers it.
+  // Finding a port's listener is slow on macOS, so try the saved bindings first.
   const bound = allOccupants(store).map(({ terminalPort, process }) => terminalPort === port && seenRunning(process));
   const terminal =
     bound.find(Boolean) ||
@@ -92,7 +95,7 @@ async function fromTerminal(store: Store, inDaemon: Whereabouts, session: string
 
 const found = new WeakMap<AgentHints, Promise<Whereabouts>>();
 
-/** Looked up once for each call. */
+/** Cached per call. */
 export function findWhereabouts(call: AgentHints & { store: Store }): Promise<Whereabouts> {
   const lookUp = async (): Promise<Whereabouts> => {
     const where = fromAncestors(call.store.env, call);
@@ -103,17 +106,17 @@ export function findWhereabouts(call: AgentHints & { store: Store }): Promise<Wh
   return whereabouts;
 }
 
-/** The variables that the caller's own agent was started with. Under a daemon, ours are some other session's. */
+/** The environment of the caller's own agent. Under a daemon, `env` may belong to another session. */
 export function ownVariables(env: NodeJS.ProcessEnv, { terminal, shared }: Whereabouts): NodeJS.ProcessEnv {
   return terminal?.variables ?? (shared ? {} : env);
 }
 
-/** The binding of this agent or terminal. A session id outlives its process, and a process outlives a cleared session. */
+/** Finds the caller's binding by process or by session id, since a resume changes the first and `/clear` the second. */
 export function findOccupant(occupants: Occupant[], { chain, agent, session }: Whereabouts): Occupant | undefined {
   const seated = occupants.filter(({ reader }) => reader);
   const boundTo = ({ pid, started }: Process): Occupant | undefined =>
     seated.find(({ process, shared }) => !shared && process?.pid === pid && process.started === started);
-  // A shell's seat does not reach into another terminal that was opened from it.
+  // A shell's binding does not apply in another terminal that was opened from that shell.
   const terminal = chain.find((process) => takesCommands(process) && process.foregroundGroup > 0)?.foregroundGroup;
   const isHere = (process: Process): boolean => !takesCommands(process) || process.foregroundGroup === terminal;
   const own = chain.filter(isHere).map(boundTo).find(Boolean);

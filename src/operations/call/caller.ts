@@ -15,7 +15,7 @@ import { chooseIdentity, NOT_JOINED, noSeat, readerToBind, seatOn } from './choo
 import type { Context } from './context.ts';
 
 export interface Caller extends Pick<Identity, 'source' | 'occupant'> {
-  /** Whose mailbox this is: the caller's own seat, or the owner that it is reaching. */
+  /** The mailbox in use: the caller's own seat, or the one named by `--owner`. */
   seat: Seat;
   track?: string;
   reader: Reader;
@@ -45,7 +45,7 @@ async function identify(context: Context): Promise<Identity | undefined> {
   const { store, as, owner, atTerminal } = context;
   const own = ownMachine(store);
   const named = as === undefined ? undefined : seatOn(own, as);
-  // Only a default track could come from a binding, so most calls with --as read no processes.
+  // Fast path for --as: read the process table only if a binding could supply a default track.
   if (named && (named.tracks.length === 0 || context.track !== undefined)) return { seat: named, source: '--as' };
 
   const where = await findWhereabouts(context);
@@ -65,7 +65,7 @@ function findOwner(store: Store, typed: string): Seat {
   );
 }
 
-/** Who is calling, if anyone. A name that is given but wrong is refused, never passed over. */
+/** The caller, or undefined if no seat is selected. An invalid seat name throws rather than falling back. */
 export async function findCaller(context: Context): Promise<Caller | undefined> {
   const identity = await identify(context);
   if (!identity) return undefined;
@@ -81,7 +81,7 @@ export function needsDeclaring({ seat, track }: Caller): boolean {
   return track !== undefined && !seat.tracks.includes(track);
 }
 
-/** The caller of an operation that uses mail. Only those that declare tracks may name a new one. */
+/** The caller, for an operation that needs a seat. An unknown `--track` throws unless `mayDeclareTrack` is set. */
 export async function requireCaller(context: Context, { mayDeclareTrack = false } = {}): Promise<Caller> {
   const { store } = context;
   await resumeMachine(store);

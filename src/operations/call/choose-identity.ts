@@ -1,4 +1,4 @@
-// Who is calling, decided from what has been found out about the call. No I/O.
+// Decides which seat is calling, from facts that caller.ts gathers. No I/O.
 import { MailboxError } from '../../mail/errors.ts';
 import { ADMIN, CI_SERVICE, identityOf, type Reader, type SeatId, splitReader } from '../../mail/names.ts';
 import { didYouMean, nearMatches } from '../../mail/near-matches.ts';
@@ -26,11 +26,11 @@ export interface Evidence extends OwnMachine {
 export interface Identity {
   seat: Seat;
   source: '--as' | 'MAILBOX_SEAT' | 'binding' | 'terminal' | 'MAILBOX_KEY' | '--owner';
-  /** What receipts call a caller that has no seat, and reaches an owner's mailbox. */
+  /** The name on receipts when a caller with no seat uses `--owner`. */
   by?: string;
-  /** The caller's binding in this clone, if it was looked for and has one. */
+  /** The caller's binding in this clone, if it was looked up and exists. */
   occupant?: Occupant;
-  /** The reader of the binding that led to the caller, which gives it a default track. */
+  /** The reader in the caller's binding, which supplies the default track. */
   boundAs?: Reader;
 }
 
@@ -60,7 +60,7 @@ function expired(identity: string): MailboxError {
   );
 }
 
-/** A handle here always means this machine's. */
+/** Resolves a typed name to one of this machine's seats, or throws. */
 export function seatOn(own: OwnMachine, typed: string): Seat {
   const { roster, machine } = own;
   const name = typed.trim().toLowerCase();
@@ -72,7 +72,9 @@ export function seatOn(own: OwnMachine, typed: string): Seat {
   throw noSeat(own, `${oneLine(name, 140) || 'An empty name'} is not an active seat of this machine.`, near);
 }
 
-/** In Codex's sandbox nothing shows whether the variable is the session's own, or that of whoever started the daemon. */
+/**
+ * In Codex's sandbox, MAILBOX_SEAT may be inherited from whoever started the daemon, so existing bindings override it.
+ */
 function seatByVariable(evidence: Evidence, occupant: Occupant | undefined): Seat | undefined {
   const { env, where, occupants } = evidence;
   const name = ownVariables(env, where).MAILBOX_SEAT;
@@ -86,7 +88,7 @@ function seatByVariable(evidence: Evidence, occupant: Occupant | undefined): Sea
 
 export function chooseIdentity(evidence: Evidence): Identity | undefined {
   const { roster, machine, named, where, atTerminal, env, occupants } = evidence;
-  // It has no seat, so that it cannot take mail where nobody sees.
+  // A session whose terminal has closed gets no seat, or it would read mail off screen.
   if (where.abandoned && !named) return undefined;
   const occupant = findOccupant(occupants, where);
   const binding = { occupant, boundAs: occupant?.reader };
@@ -95,7 +97,7 @@ export function chooseIdentity(evidence: Evidence): Identity | undefined {
   if (byVariable) return { seat: byVariable, source: 'MAILBOX_SEAT', ...binding };
   const bound = roster.seats.get(splitReader(occupant?.reader ?? '').seat);
   if (bound && bound.machine.fingerprint === machine) return { seat: bound, source: 'binding', ...binding };
-  // An agent whose seat has expired must not go on as another.
+  // Throw if the bound seat has expired, rather than fall back to another identity.
   if (occupant?.reader && evidence.hasExpired?.(splitReader(occupant.reader).seat))
     throw expired(identityOf(occupant.reader));
   const service = env.MAILBOX_KEY ? roster.seats.get(`${machine}/${CI_SERVICE}`) : undefined;
@@ -104,11 +106,14 @@ export function chooseIdentity(evidence: Evidence): Identity | undefined {
   return admin && { seat: admin, source: 'terminal' };
 }
 
-/** An agent that has its seat from its shell, a variable or an earlier session is bound, so that it can be rung. */
+/**
+ * The reader to bind an agent to, if it got its seat from its shell, MAILBOX_SEAT or an earlier session. Rings need a
+ * binding.
+ */
 export function readerToBind({ seat, source, occupant }: Identity, where: Whereabouts): Reader | undefined {
   if (!where.agent || (source !== 'MAILBOX_SEAT' && source !== 'binding')) return undefined;
-  // A daemon that did not name the session's terminal this time is no reason to forget that terminal.
+  // If the daemon did not report the session's terminal this time, keep the binding that has it.
   const isBound = occupant?.process?.pid === where.agent.pid || (where.shared && occupant?.terminalPort);
-  // A variable set for one command must not move an agent that has a seat of its own.
+  // Prefer the existing binding: MAILBOX_SEAT set for one command must not move the agent to another seat.
   return isBound ? undefined : (occupant?.reader ?? seat.id);
 }

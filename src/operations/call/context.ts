@@ -1,20 +1,20 @@
 import type { Place, Store } from '../../store/store.ts';
 import type { AgentHints } from '../../wake/whereabouts.ts';
 
-/** One call of an operation: who makes it, and where its side remarks go. */
+/** One call of an operation: who is calling, and where warnings go. */
 export interface Call extends AgentHints {
-  /** The seat that the caller named. */
+  /** The value of `--as`. */
   as?: string;
   track?: string;
-  /** The owner whose mailbox the caller is reaching. */
+  /** The value of `--owner`. */
   owner?: string;
-  /** A person is at a terminal: they may be `admin`, and git may ask them for a password. */
+  /** A person is at a terminal, so the seat defaults to `admin` and git may prompt for a password. */
   atTerminal?: boolean;
   offline?: boolean;
   requireSync?: boolean;
   signal?: AbortSignal;
   warn(text: string): void;
-  /** Told when the operation needed the remote, and it was not reached or said no. */
+  /** Called when the operation needed the remote, and it was unreachable or refused. */
   onMissedRemote?(): void;
 }
 

@@ -36,7 +36,7 @@ async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | und
   const started = Date.now();
   const isDone = (): boolean => {
     const { at = 0, byPoll } = lastFetch.get(store) ?? {};
-    // Asking a remote on disk costs nothing, so a read of one is never behind.
+    // Reuse the courier's recent fetch only for a hosted remote. Checking a local one is free.
     const freshSince = byPoll && hasCourier && isHosted(store) ? started - JUST_FETCHED_MS : started;
     return at > freshSince && at <= Date.now() && !fetchFailure.get(store);
   };
@@ -44,8 +44,8 @@ async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | und
 }
 
 /**
- * Fetches before a read. Returns whether what follows is only the last fetched state, which counts as a missed
- * remote unless the read is `optional`. A read that is not is a listing, and says if the history is partial.
+ * Fetches before a read, and returns true if the fetch failed. Unless `optional` is set, the read is a listing: a
+ * failure calls `onMissedRemote`, and a partial history gives a warning.
  */
 export async function freshen(context: Context, { optional = false } = {}): Promise<boolean> {
   const { store, warn } = context;
@@ -59,7 +59,7 @@ export async function freshen(context: Context, { optional = false } = {}): Prom
   return Boolean(failure);
 }
 
-/** For a caller that reports a failure in its own way, such as by the push that follows. */
+/** Fetches with no warnings, for a caller that reports failures itself. */
 export function freshenQuietly(context: Context): Promise<boolean> {
   return freshen({ ...context, warn: () => {} }, { optional: true });
 }

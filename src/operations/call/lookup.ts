@@ -22,7 +22,7 @@ import type { Context } from './context.ts';
 import { freshen } from './fetch-before-read.ts';
 import { mayRepeatOlderMail, readDespitePartial, requireHistory, sayIfPartial } from './partial-history.ts';
 
-/** Shorter labels would match some id by chance in a large mailbox. */
+/** A shorter `--thread` label could match the start of an id by chance. */
 const SHORTEST_THREAD_PREFIX = 6;
 const MOST_CANDIDATES = 10;
 const START_OF_ID = /^[0-9a-v]{3,16}$/i;
@@ -34,7 +34,7 @@ export function refuseRetracted(message: StoredMessage): StoredMessage {
   return message;
 }
 
-/** In a partial history, a short start of an id may be meant for an older message that has it too. */
+/** In a partial history, a short prefix finds nothing, because it could also match an older message. */
 function findForSure(context: Context, typed: string): StoredMessage | undefined {
   const { store } = context;
   if (typed.trim().length < SHORTEST_THREAD_PREFIX && isPartial(store)) return undefined;
@@ -43,7 +43,7 @@ function findForSure(context: Context, typed: string): StoredMessage | undefined
   return message;
 }
 
-/** For after a fetch, which has failed if `stale`. */
+/** Finds a message after a fetch, waiting for older history if needed. `stale` means that the fetch failed. */
 export async function requireFetched(context: Context, typed: string, stale: boolean): Promise<StoredMessage> {
   const known = findForSure(context, typed);
   if (!known && START_OF_ID.test(typed.trim()))
@@ -56,12 +56,12 @@ export async function requireFetched(context: Context, typed: string, stale: boo
   throw new MailboxError('not_found', `${missing} \`mailbox inbox\` and \`mailbox search <words>\` list ids.`);
 }
 
-/** By its id or a unique start of it, a retracted one too. */
+/** Finds a message by its id or a unique prefix, even if it was retracted. */
 export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
   return findForSure(context, typed) ?? requireFetched(context, typed, await freshen(context, { optional: true }));
 }
 
-/** For a wait, whose sender may have joined since the last fetch, and whose thread may not have begun. */
+/** Checks a wait's filters. If `from` is unknown it fetches, since that seat may have just joined. */
 export async function prepareToWait(context: Context, { from, thread }: Narrowing): Promise<void> {
   await readDespitePartial(context);
   warnOfShortId(context, thread);
@@ -76,7 +76,7 @@ export async function requireMessage(context: Context, typed: string): Promise<S
   return refuseRetracted(await requireAnyMessage(context, typed));
 }
 
-/** A caller with no track reaches its tracks' mail by id, since its acks cover them all. */
+/** A caller with no track also gets its tracks' mail by id, since its ack covers every track. */
 export function entryFor(
   store: Store,
   { reader, seat, track }: Caller,
@@ -108,15 +108,17 @@ export function requireEntry(store: Store, caller: Caller, message: StoredMessag
   );
 }
 
-/** A label as it is, unless no thread has it and it is the id of a message: then that message's thread. */
+/**
+ * Returns `typed` if a thread has that label, else the thread of the message with that id, else `typed` as a new label.
+ */
 export function resolveThread(store: Store, typed: string, { mayBeNew = false } = {}): string {
   if (hasThread(store.index, typed)) return typed;
   return (!(mayBeNew && typed.length < SHORTEST_THREAD_PREFIX) && findMessage(store.index, typed)?.thread) || typed;
 }
 
 /**
- * For a send, whose `--thread` may name an older message than a partial history has. It waits only for a whole id: many
- * a label could be the start of one, and a job that only sends must not fetch everything for that.
+ * In a partial history, a send's `--thread` may be the id of an older message. Wait for the history only for a full id:
+ * many labels look like id prefixes, and a job that only sends must not fetch everything for those.
  */
 export async function prepareThread(context: Context, typed: string | undefined): Promise<void> {
   const { store, warn } = context;
@@ -128,7 +130,7 @@ export async function prepareThread(context: Context, typed: string | undefined)
     warn(`--thread ${typed} is taken as a label. For the thread of an older message, give its whole id.`);
 }
 
-/** For a thread that may have no mail yet, where a short word is a label even if some id starts with it. */
+/** Warns when a short `--thread` is used as a new label although a recent id starts with it. */
 function warnOfShortId({ store, warn }: Context, typed: string | undefined): void {
   if (typed === undefined || typed.length < SHORTEST_PREFIX || typed.length >= SHORTEST_THREAD_PREFIX) return;
   const id = hasThread(store.index, typed) ? undefined : recentIdStartingWith(store.index, typed);

@@ -10,11 +10,11 @@ import { MAIL_IS_LOCAL } from './fetch-before-read.ts';
 export interface Ticking {
   /** When to stop. The last tick comes at that time. */
   until?: number;
-  /** For what no file announces, such as a pane. */
+  /** Also tick at this interval, for changes that no file watcher sees, such as a pane's. */
   everyMs?: number;
 }
 
-/** Yields at once, and again whenever this clone changes. Meanwhile it fetches each second. */
+/** Yields immediately, then whenever this clone changes. Polls the remote meanwhile. */
 export async function* ticks(
   context: Context,
   { until = Number.POSITIVE_INFINITY, everyMs = 5000 }: Ticking = {},

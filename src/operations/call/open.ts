@@ -6,7 +6,7 @@ import { permits } from '../../system/files.ts';
 import { findRepository, findSuperproject, type Repository } from '../../system/repository.ts';
 import type { Call, Place } from './context.ts';
 
-/** A submodule with no mailbox of its own has its project's. */
+/** A submodule with no mailbox of its own uses its superproject's. */
 function openStoreOf(repository: Repository, place: Place): Store | undefined {
   const config = readConfig(repository);
   if (config) return openStore(repository, place, config);
@@ -25,7 +25,7 @@ export function openExistingStore(place: Place): Store | undefined {
   return openStoreOf(findRepository(place.cwd, place.env), place);
 }
 
-/** For what is run anywhere, in a repository or not. */
+/** Like `openExistingStore`, but returns undefined outside a repository too. */
 export function openStoreIfAny(place: Place): Store | undefined {
   try {
     return openExistingStore(place);
@@ -35,7 +35,7 @@ export function openStoreIfAny(place: Place): Store | undefined {
   }
 }
 
-/** With MAILBOX_KEY, a checkout that has no mailbox, or does not know the key, joins by itself. */
+/** With MAILBOX_KEY set, this joins the mailbox automatically if needed. */
 export async function openMailboxStore(place: Place, call: Call): Promise<Store> {
   const store = openExistingStore(place);
   if (place.env.MAILBOX_KEY) return (await import('../clone/enrol-machine.ts')).joinWithKey(place, call, store);

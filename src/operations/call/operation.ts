@@ -2,11 +2,11 @@ import { operand, required, text, toggle } from '../../mail/fields.ts';
 import type { Fields, Input } from '../../mail/input.ts';
 import type { Context } from './context.ts';
 
-/** Whoever gets the mail that an operation acks. */
+/** Receives the mail that an operation is about to ack. */
 export interface Listener<Result> {
-  /** Throws if its reader has gone. It runs before the ack and under the write lock, so it must not wait. */
+  /** Throws if the output is closed. Runs before the ack, under the write lock, so it must not block. */
   print?(result: NonNullable<Result>): void;
-  /** It may stop listening without telling us, as an interrupted MCP client does. So what it waited for stays unread. */
+  /** It may disconnect unnoticed, as an interrupted MCP client does, so mail that it waited for is left unread. */
   mayLeaveSilently?: boolean;
 }
 
@@ -15,9 +15,9 @@ export interface Operation<F extends Fields = Fields, Result = unknown> {
   describe: string;
   input: F;
   readOnly?: boolean;
-  /** It runs until its signal stops it. */
+  /** It can block until its signal aborts. */
   waits?: boolean;
-  /** The fields that the page may give. Without this, the page cannot call it. */
+  /** The fields that the web page may pass. If unset, the page cannot call this operation. */
   page?: string[];
   run(context: Context, input: Input<F>, listener: Listener<NoInfer<Result>>): Result | Promise<Result>;
 }
@@ -26,7 +26,7 @@ export const operation = <F extends Fields, Result>(declared: Operation<F, Resul
 
 export const MESSAGE_ID = { id: required(operand(text('id', 'A message'))) };
 
-// A surface puts these in the context. An operation declares those that make a difference to it.
+// Surfaces copy these fields into the context. Each operation declares the ones that it uses.
 export const AS = { as: text('seat', 'Who is calling') };
 export const TRACK = { track: text('slug', 'Act as this track of the seat') };
 export const READER = { ...AS, ...TRACK, owner: text('name', "Reach an owner's or a service's mailbox") };

@@ -1,5 +1,5 @@
-// A clone that joins a large mailbox has the roster and the latest mail at once, and the rest later. Until then each
-// operation that the rest could change either waits for it, or says that its answer is partial.
+// A clone that joins a large mailbox gets the roster and the latest mail first, and older history later. Until then, an
+// operation whose result depends on older history either waits for it or warns that the result is partial.
 import { MailboxError } from '../../mail/errors.ts';
 import { readRef } from '../../store/branch/refs.ts';
 import { isPartial } from '../../store/index/read-files.ts';
@@ -18,19 +18,19 @@ export interface MayBePartial {
 export const PARTIAL_HISTORY =
   'PARTIAL: this clone has only the latest mail so far, so older mail, answers owed and holds are left out. The courier fetches the rest, and `mailbox sync` does so now.';
 
-/** Someone has a use for the rest, so the courier fetches it. A job that only sends has none. */
+/** Tells the courier to fetch older history. A job that only sends never sets it. */
 const isWanted = hint<true>('history-wanted');
 
 export function partialMark(store: Store): MayBePartial {
   return isPartial(store) ? { partialHistory: true } : {};
 }
 
-/** A message with a key may be a copy of one that has not been fetched, and was acked, answered or retracted long ago. */
+/** A keyed message may repeat an older, unfetched one that was already acked, answered or retracted. */
 export function mayRepeatOlderMail(store: Store, { key }: { key?: string }): boolean {
   return key !== undefined && isPartial(store);
 }
 
-/** A clone that has yet to reach its remote may still become partial. */
+/** Also applies to a clone that has never fetched, since its first fetch may be shallow. */
 export function wantHistory(store: Store): void {
   if (isPartial(store) || (store.config.remote && !readRef(store, 'base'))) isWanted.set(store, true);
 }
@@ -43,7 +43,7 @@ export function sayIfPartial({ store, warn }: Context): void {
   if (isPartial(store)) warn(PARTIAL_HISTORY);
 }
 
-/** Returns once the history is whole, or with why it cannot be. */
+/** Fetches the older history, and returns the failure, if any. */
 export async function waitForHistory(context: Context): Promise<SyncFailure | undefined> {
   const { store, signal, warn } = context;
   if (!isPartial(store)) return undefined;
@@ -51,17 +51,22 @@ export async function waitForHistory(context: Context): Promise<SyncFailure | un
   if (context.offline || !store.writable)
     return { kind: 'offline', message: 'The rest cannot be fetched from here. `mailbox sync` fetches it.' };
   warn('Waiting for older mail, which this clone has not fetched yet. If this is cut short, repeat it: it goes on.');
-  // What was fetched before the wait may be minutes old after it.
+  // Fetch the tip again, since the wait may have taken minutes.
   return (await fetchHistory(store, { signal })) ?? exchange(store, { fetch: true, signal });
 }
 
-/** For what would be wrong without the whole history. Call it after a fetch, since a clone's first makes it partial. */
+/**
+ * Waits for the whole history, or throws. Call it after fetching, since the first fetch is what makes a clone partial.
+ */
 export async function requireHistory(context: Context, cause: string): Promise<void> {
   const failure = await waitForHistory(context);
   if (failure) throw new MailboxError('remote', `${cause} This clone has only the latest mail. ${failure.message}`);
 }
 
-/** For a read. In CI it waits, since nobody would see a warning, and the job would end before a courier had finished. */
+/**
+ * Warns that a read is partial. In CI it waits instead: nobody sees warnings, and the job ends before a courier
+ * finishes.
+ */
 export async function readDespitePartial(context: Context): Promise<void> {
   wantHistory(context.store);
   if (isCi(context.store.env) && !context.offline && (await waitForHistory(context))) context.onMissedRemote?.();

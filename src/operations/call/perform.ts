@@ -11,7 +11,10 @@ import { ensureCourier } from '../clone/courier-control.ts';
 import type { Context } from './context.ts';
 import { bestEffort, explain } from './system-errors.ts';
 
-/** Which of the two is damaged is not known. The index is only a cache, so it goes in any case. */
+/**
+ * We do not know which database is damaged. Always discard the index, which is a cache, and `state.db` only if it is
+ * unsound.
+ */
 async function repair({ store, warn }: Context): Promise<void> {
   if (!store.writable) return store.index.discard();
   await withLock(store.directory, 'write', () => {
@@ -23,7 +26,7 @@ async function repair({ store, warn }: Context): Promise<void> {
   });
 }
 
-/** Catches up with what has happened to the clone since the last call. */
+/** Refreshes the index and cleans up local state before an operation. */
 async function prepare(context: Context): Promise<void> {
   const { store } = context;
   await refresh(store);
@@ -32,13 +35,16 @@ async function prepare(context: Context): Promise<void> {
     partFromOriginal(store);
     removeCopyOfLocalMail(store);
     if (seatsWithoutWorktree(store).length === 0) return;
-    // What this writes, and whether it is pushed, is no part of the caller's result.
+    // Use a separate context, so that these writes and their push do not affect the caller's result or exit code.
     const aside = { ...context, store: { ...store }, onMissedRemote: undefined };
     await (await import('../roster/retire.ts')).retireEphemeralSeats(aside);
   });
 }
 
-/** What every surface runs an operation through: a current index before it, and the courier after it. */
+/**
+ * Every surface runs operations through this. It refreshes the index first, and afterwards starts the courier if
+ * needed.
+ */
 export async function perform<T>(context: Context, operation: (context: Context) => T | Promise<T>): Promise<T> {
   const attempt = async (): Promise<T> => {
     context.store = asItIsNow(context.store);

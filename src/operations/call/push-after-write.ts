@@ -29,7 +29,7 @@ const LEFT_TO_THE_COURIER: SyncFailure = {
   message: 'Other clones keep pushing, so the courier pushes it with its next batch, within seconds.',
 };
 
-/** A checkout that has only MAILBOX_KEY may vanish with this command, before a new courier could push. */
+/** With MAILBOX_KEY, the checkout may be deleted when this command ends, before a new courier could push. */
 function canCountOnCourier({ store }: Context): boolean {
   return courierIsAllowed(store) && (!store.env.MAILBOX_KEY || courierPid(store) !== undefined);
 }
@@ -46,7 +46,7 @@ async function pushNow(
   return exchange(store, {
     push: true,
     timeoutMs: required ? REQUIRED_PUSH_TIMEOUT_MS : PUSH_TIMEOUT_MS,
-    // In CI no courier would take the push over.
+    // In CI, no courier would finish an interrupted push.
     finishTransfer: required,
     givesWay,
     signal,
@@ -55,8 +55,8 @@ async function pushNow(
 }
 
 /**
- * Follows every write, and never throws. What is `urgent` is pushed before it returns; the rest is left to the
- * courier, to ride with other mail. With an id it waits only for that message.
+ * Call after every write. It never throws. With `urgent` it pushes now, and otherwise it leaves the push to the
+ * courier. With `id` it waits only until that message is pushed.
  */
 export async function publish(
   context: Context,
@@ -68,7 +68,7 @@ export async function publish(
   const outcome = await bestEffort(context, 'It is committed, but pushing it', async (): Promise<Published> => {
     tidyPacks(store, MOST_PACKS_FOR_A_COMMAND);
     if (!store.config.remote) return { sync: 'local' };
-    // A full disk can take the commit and not its row in the index, and what has no row looks pushed.
+    // On a full disk the commit can succeed while indexing fails, and a message with no outbox row would look pushed.
     await refresh(store);
     if (isPushed()) return { sync: 'pushed' };
     if (!urgent && !required) {

@@ -3,9 +3,9 @@ import { DatabaseError, isDatabaseError } from '../../store/database.ts';
 import { errnoOf } from '../../system/files.ts';
 import type { Context } from './context.ts';
 
-/** Turns what the system says into an error that names the cause and the way out. */
+/** Turns a system or database error into a MailboxError that gives the cause and the fix. */
 export function explain(error: unknown): unknown {
-  // Our own refusals may quote what was typed or sent, so they say nothing about the disk. A `storage` error quotes git.
+  // Do not match our own errors, which may quote the user's text. `storage` errors are the exception: they quote git.
   if (error instanceof MailboxError && error.code !== 'storage') return error;
   const words = messageOf(error);
   if (isDatabaseError(error, 'full') || /No space left|Out of diskspace|ENOSPC|Disk quota|EDQUOT/i.test(words)) {
@@ -27,7 +27,7 @@ export function explain(error: unknown): unknown {
   return error;
 }
 
-/** For what follows a commit. It must not fail the command, or the caller would send again. */
+/** Turns a failure into a warning. Use it after a commit, where an error would make the caller send again. */
 export async function bestEffort<T>(
   { warn }: Context,
   what: string,

@@ -15,11 +15,11 @@ export interface RemoteChoice {
   /** The name of one of the clone's remotes, or a URL. */
   remote?: string;
   branch?: string;
-  /** Accept a remote that strangers can read. */
+  /** Accept a remote that anyone can read. */
   public?: boolean;
 }
 
-/** Where mail goes: what was asked for, else what this clone chose before, else what the team and `origin` suggest. */
+/** Chooses the remote and branch: from the flags, else this clone's earlier choice, else `.mailbox` and `origin`. */
 export async function chooseRemote(
   { cwd, env }: Place,
   repository: Repository,

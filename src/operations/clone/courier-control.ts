@@ -24,15 +24,15 @@ export function holderOf(post: CourierPost): Note<ProcessId & Installation> {
   return fact(post);
 }
 
-/** What is on disk now, and so what a new courier would run. An upgrade may have moved it. */
+/** The installation on disk now, which a new courier would run. Empty if an upgrade has moved it. */
 export function ourInstallation(): Installation {
   return existsSync(commandPath) ? { version: packageVersion(), command: commandPath } : {};
 }
 
-/** The courier at a post, if another release started it and it has to give way. */
+/** The courier at `post`, if it is from another release and should be replaced. */
 export function outdatedCourier(store: Store, post: CourierPost): ProcessId | undefined {
   const holder = holderOf(post).get(store);
-  // Whoever started this process noted it, and may be of another release.
+  // Skip our own record: our parent wrote it, and may be of another release.
   if (!holder || holder.pid === process.pid) return undefined;
   return givesWay(holder, ourInstallation()) && seenRunning(holder) ? holder : undefined;
 }
@@ -41,7 +41,7 @@ export function courierIsAllowed(store: Store): boolean {
   return store.writable && !/^(off|0|false|no)$/i.test(store.env.MAILBOX_COURIER ?? '');
 }
 
-/** The courier at a post, if there is one. Where its process is hidden, its lock shows whether it still runs. */
+/** The running courier at `post`. If its process is hidden, its lock shows whether it is running. */
 function courierAt(store: Store, post: CourierPost): { post: CourierPost; pid: number; hidden: boolean } | undefined {
   const id = holderOf(post).get(store);
   const found = lookFor(id);
@@ -51,8 +51,8 @@ function courierAt(store: Store, post: CourierPost): { post: CourierPost; pid: n
 }
 
 /**
- * The post whose courier serves this process, and that courier's pid if it runs. A clone has one courier, unless that
- * one is in a container or a sandbox, or outside ours: it could not ring the agents that we see, so they get a second.
+ * The post (lock name) of the courier that serves this process, and its pid if it is running. A clone normally has one
+ * courier. If that one is in another pid namespace it cannot ring our agents, so this namespace gets a second.
  */
 export function findCourier(store: Store): { post: CourierPost; pid?: number } {
   const second: CourierPost = `courier-${ownNamespace().namespace}`;
@@ -65,12 +65,12 @@ export function courierPid(store: Store): number | undefined {
   return findCourier(store).pid;
 }
 
-/** With no remote there is nothing to fetch for a seat, and whoever sends to it rings it. */
+/** With no remote, a live agent alone is not work: there is nothing to fetch, and senders ring it themselves. */
 export function courierHasWork(store: Store): boolean {
   if (hasQueued(store) || unconfirmedHolds(store).length > 0 || channelsOf(store).length > 0) return true;
   if (historyIsDue(store)) return true;
   const isHolding = ringsIn(store, ['held']).length > 0;
-  // A task may have to ring the next worker, and a holder is warned before its reservation lapses.
+  // The courier offers a task to the next worker, and warns a holder before its reservation lapses.
   const hasTeamwork = (): boolean =>
     hasUnclosedTasks(store.index) || standingReservations(store.index, Date.now()).length > 0;
   if (!isHolding && store.config.remote === undefined && !hasTeamwork()) return false;
@@ -78,7 +78,7 @@ export function courierHasWork(store: Store): boolean {
   if (occupants.some((occupant) => occupant.process && isInOwnNamespace(occupant.process) && isLive(occupant)))
     return true;
   if (store.config.remote && unpublishedStates(store).size > 0) return true;
-  // A ring for an agent in another namespace is work for the courier there.
+  // Held rings for a live agent in another namespace are left to that namespace's courier.
   return isHolding && !occupants.some(isLive);
 }
 
@@ -92,10 +92,10 @@ function startCourier(store: Store): number | undefined {
 export function ensureCourier(store: Store): void {
   if (!courierIsAllowed(store)) return;
   const running = findCourier(store);
-  // The new courier ends the old one, so that no command waits for that.
+  // The new courier stops the old one, so that this command need not wait.
   if (running.pid && outdatedCourier(store, running.post)) startCourier(store);
   if (running.pid || !courierHasWork(store)) return;
-  // Noting it at once stops the next command starting another. Its lock settles any that still race.
+  // Record the pid now, so that the next command does not start another. The courier's lock settles any remaining race.
   store.state.transaction(() => {
     const { post, pid } = findCourier(store);
     const started = !pid && courierHasWork(store) && startCourier(store);
@@ -103,7 +103,7 @@ export function ensureCourier(store: Store): void {
   });
 }
 
-/** A hidden courier's pid may be another process's here, so it is left to end when it has no work. */
+/** Does not signal a hidden courier, whose pid may belong to another process here. It exits when it has no work. */
 export function stopCourier(store: Store): boolean {
   const courier = seenRunning(holderOf(findCourier(store).post).get(store));
   return courier !== undefined && process.kill(courier.pid, 'SIGTERM');

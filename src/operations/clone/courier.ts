@@ -28,17 +28,17 @@ import { ringAll } from './sync.ts';
 const HELD_LOOK_MS = 400;
 const SLOW_RING_MS = 200;
 const QUIET_LOOK_MS = 2000;
-/** Long enough for a disk to be cleared. After that, the next command starts another courier. */
+/** About ten minutes, enough to free a full disk. Then this courier exits, and the next command starts another. */
 const MOST_FAILED_LOOKS = 300;
-/** Each copy leaves a few loose objects in the user's repository, so a busy hour makes few of them. */
+/** Each `updateUserCopy` leaves loose objects in the user's repository, so limit how often it runs. */
 const COPY_EVERY_MS = 30_000;
 const TIME_TO_GIVE_WAY_MS = 10_000;
 
-/** Ends a courier of another release. Returns false if another process is doing so, and will take the post. */
+/** Stops an outdated courier. Returns false if another process is already replacing it. */
 async function clearPost(store: Store, post: CourierPost): Promise<boolean> {
   const outdated = outdatedCourier(store, post);
   if (!outdated) return true;
-  // A second SIGTERM would end it at once, perhaps in the middle of a ring.
+  // Only one process may signal it: a second SIGTERM would kill it at once, perhaps in the middle of a ring.
   const unlock = tryLock(store.directory, `${post}-next`);
   if (!unlock) return false;
   try {
@@ -46,7 +46,7 @@ async function clearPost(store: Store, post: CourierPost): Promise<boolean> {
       if (seenRunning(outdated)) process.kill(outdated.pid, signal);
       await pollUntil(() => hasEnded(outdated), TIME_TO_GIVE_WAY_MS);
     }
-    // It builds its own index again whenever that is deleted.
+    // Delete its index only now, since it would have rebuilt it while running.
     deleteOtherIndexes(store);
     return true;
   } finally {
@@ -67,7 +67,7 @@ async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<
   };
   while (!signal.aborted) {
     await bestEffort(context, 'Syncing', () => pollRemote(store, { signal, beforePush }));
-    // It has failed.
+    // `pollRemote` failed, so wait before retrying.
     for (let waited = 0; waited < 5000 && !signal.aborted; waited += 250) await pause(250);
   }
 }
@@ -82,15 +82,15 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   const round = ringAll(context, { inBackground: true });
   const ended: Promise<unknown> = round.catch(() => {}).then(() => ringing.delete(ended));
   ringing.add(ended);
-  // One slow pane must not hold up the others, so the next look starts without it.
+  // Do not wait long, or one slow pane would delay the other rings.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
   await bestEffort(context, 'Looking after agents', () => lookAfterAgents(context));
-  // Tidying would hold up a batch's push, so most of it waits until the crowd has gone.
+  // Repacking would delay a batch's push, so allow more packs while crowded.
   tidyPacks(store, MOST_PACKS_WHEN_IDLE * (isCrowded(store) ? 3 : 1));
   return ringing.size > 0 || courierHasWork(store);
 }
 
-/** Returns false when the clone has gone, or the courier was told to stop. */
+/** Returns true when there is no more work, and false if the courier must exit regardless. */
 async function workUntilIdle(context: Context, noteAsHolder: () => void): Promise<boolean> {
   const { store, signal, warn } = context;
   const repository = inodeOf(store.git.cwd);
@@ -108,7 +108,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
       if (inodeOf(store.git.cwd) !== repository || !isIntact(store) || signal?.aborted) return false;
       const hasWork = await bestEffort(context, 'Looking for work', () =>
         perform(context, () => {
-          // Each time, since state that has been reset would have every command start another courier.
+          // Do this every time: if `state.db` was reset, every command would otherwise start another courier.
           noteAsHolder();
           history.look(context.store);
           return lookOnce(context, ringing, notifier);
@@ -129,7 +129,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
       }
       if (!hasWork) return true;
       await changes.next(ringsIn(store, ['held']).length > 0 ? HELD_LOOK_MS : QUIET_LOOK_MS);
-      // A burst of writes is taken in one look.
+      // Debounce a burst of writes.
       await pause(20);
     }
   } finally {
@@ -140,14 +140,14 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
   }
 }
 
-/** Pushes, fetches, rings and notifies for as long as there is work. A post has one courier at a time. */
+/** Pushes, fetches, rings and notifies for as long as there is work. The post's lock allows one courier at a time. */
 export async function runCourier(context: Context): Promise<void> {
   const { store } = context;
   const { post } = findCourier(store);
   const holder = { ...processId(process.pid), ...ourInstallation() };
   if (!(await clearPost(store, post))) return;
   do {
-    // The last courier may be a moment from letting go.
+    // The previous courier may be about to release the lock.
     const deadline = Date.now() + 1000;
     const unlock = await waitForLock(store.directory, post, () => Date.now() > deadline);
     if (!unlock) return;
@@ -157,6 +157,6 @@ export async function runCourier(context: Context): Promise<void> {
     } finally {
       unlock();
     }
-    // A command that added work just now saw this courier running, and started none.
+    // Check again: a command that just added work saw this courier running, and did not start another.
   } while (courierHasWork(context.store));
 }

@@ -23,7 +23,7 @@ import { courierIsAllowed, courierPid } from './courier-control.ts';
 import { checkSignal } from './signal-set-up.ts';
 
 const MOST_HEALTHY_PACKS = 200;
-/** About 13,000 messages. The index is a cache, and any command that meets a damaged page rebuilds it. */
+/** About 13,000 messages. A larger index is not checked, since any command that hits a corrupt page rebuilds it. */
 const LARGEST_INDEX_READ = 40 * 1024 * 1024;
 
 const fine = (name: string, detail: string): Finding => ({ name, ok: true, detail });
@@ -75,7 +75,7 @@ async function checkRemote(context: Context): Promise<Finding> {
   if (remote.directory || store.config.public || context.offline) return fine('remote', place);
   const { refusePublic } = await import('../../sync/public-check.ts');
   const isPrivate = await refusePublic({ remote, env: store.env, gitDir: store.git.cwd }).catch((error) => {
-    // It has been made public since it was checked. The next push finds that too, and stops.
+    // The remote has become public. Forget the last check, so that the next push checks again and is refused.
     checkedRemote.set(store, undefined);
     throw error;
   });
@@ -97,7 +97,7 @@ function checkStorage(store: Store): Finding {
   if (!store.writable)
     return wrong('storage', `${store.directory} is read-only here.`, 'Run it outside the sandbox, or fix who owns it.');
   const isLarge = statSync(store.index.path).size > LARGEST_INDEX_READ;
-  // `perform` then repairs them, and runs this again.
+  // `perform` catches this, repairs the databases, and runs `doctor` again.
   if (!(isLarge || store.index.isSound()) || !store.state.isSound())
     throw new DatabaseError('a page is damaged', 'damaged');
   const packs = countPacks(store);
@@ -132,7 +132,7 @@ function checkBranch(store: Store): Finding[] {
   const notices = [upgradeNotice(store), lossNotice(store)].flatMap((notice) =>
     notice ? wrong('branch', notice) : [],
   );
-  // An edit or a removal stays in history for ever, and harms nothing, so it is told but is no failure.
+  // An edited or removed file is harmless and stays in history for ever, so report it without failing.
   const files = fileProblems(store.index).map(({ path, kind, cause }) =>
     kind === 'changed'
       ? fine('branch', `${path}: ${cause}.`)

@@ -54,7 +54,7 @@ function writeMachine(store: Store, write: Write, asked: string | undefined, fal
   return readRoster(store.index).machines.get(store.machine ?? '') as Machine;
 }
 
-/** Starts the branch if there is none, and puts this machine and its standing seats on the roster. */
+/** Creates the branch if needed, and adds this machine and its `admin` (and in CI, `ci`) seats to the roster. */
 async function enrol(store: Store, name: string | undefined, asCi: boolean): Promise<void> {
   await startBranch(store);
   await append(store, (write) => {
@@ -70,7 +70,7 @@ async function enrol(store: Store, name: string | undefined, asCi: boolean): Pro
   });
 }
 
-/** Refuses a public remote. Returns false when the question has to be asked again before a push. */
+/** Throws if the remote is public. Returns false if the check must be repeated before a push. */
 async function clearRemote(connection: Connection, { warn }: Call): Promise<boolean> {
   const { mustAnswerStrangers, refusePublic } = await import('../../sync/public-check.ts');
   const isPrivate = await refusePublic(connection).catch((error) =>
@@ -95,7 +95,7 @@ export async function join(place: Place, call: Call, options: JoinOptions): Prom
     createKeyFile(env, { ...key, name: defaultName(key) });
   }
   const store = await connect(place, repository, config, call);
-  // While the network is down, silence towards a stranger means nothing.
+  // If our own fetch failed too, an unanswered anonymous request does not prove that the remote is private.
   if (isCleared && !fetchFailure.get(store)) notePublicCheck(store, remote);
   await enrol(store, name, Boolean(env.MAILBOX_KEY));
   noteLocalSeat(store, `${store.machine}/${ADMIN}`);
@@ -103,7 +103,7 @@ export async function join(place: Place, call: Call, options: JoinOptions): Prom
   return store;
 }
 
-/** What `init` would do, for a checkout that has only MAILBOX_KEY, as in CI. */
+/** Joins without `init`, for a checkout that has MAILBOX_KEY, as in CI. */
 export async function joinWithKey(place: Place, call: Call, existing: Store | undefined): Promise<Store> {
   const repository = existing?.repository ?? findRepository(place.cwd, place.env);
   // A runner may keep its checkout between jobs, while the token in MAILBOX_REMOTE changes.
@@ -121,7 +121,7 @@ export async function joinWithKey(place: Place, call: Call, existing: Store | un
   const isConnected = existing !== undefined && existing.config.remote === config.remote;
   if (existing && !isConnected) closeStore(existing);
   const store = isConnected ? existing : await connect(place, repository, config, call);
-  // A mailbox that is there already was put there by someone who chose to.
+  // Skip the public check for an existing mailbox: whoever created it has already passed or accepted it.
   if (!isConnected && readRef(store, 'base') && !remoteOf(store).directory)
     checkedRemote.set(store, remoteOf(store).address);
   await refresh(store);

@@ -1,4 +1,4 @@
-/** An installed copy of the package. Release 0.1.0 noted neither field for its courier. */
+/** An installed copy of the package. A courier started by 0.1.0 has neither field. */
 export interface Installation {
   version?: string;
   command?: string;
@@ -10,8 +10,8 @@ function rank(version = '0.1.0'): number {
 }
 
 /**
- * Whether a courier should end so that ours can run: its own files have been replaced by ours, or it is older. Never
- * both ways, so two installations that share a clone cannot go on ending each other's.
+ * Whether their courier should exit so that ours can run: it is older, or we replaced its files. This is never true in
+ * both directions, so two installations cannot keep killing each other's courier.
  */
 export function givesWay(theirs: Installation, ours: Installation): boolean {
   if (ours.version === undefined || theirs.version === ours.version) return false;

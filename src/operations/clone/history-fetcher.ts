@@ -12,8 +12,8 @@ const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 10 * 60_000;
 
 /**
- * The courier fetches older history in a second process, at low priority. So rings and commands are not slowed, and
- * the memory goes back when it is done.
+ * Fetches older history for the courier in a low-priority child process, so that rings and commands stay fast and the
+ * memory is freed afterwards.
  */
 export class HistoryFetcher {
   private child: ChildProcess | undefined;

@@ -42,7 +42,7 @@ export const INIT_INPUT = {
 export interface Initialised extends Published {
   machine: string;
   owner: string;
-  /** The command that gives this machine's person an owner in their own name, if they have none. */
+  /** A suggested command that adds an owner in the user's own name, if there is none. */
   offer?: string;
   remote: string | null;
   branch: string;
@@ -61,10 +61,11 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
     return await perform(context, async () => {
       saveUserCommits(store, options);
       repositoryName(store, { afresh: true });
-      // Before the push, so that the others hear of it.
+      // Save the signal before the push, so that the push sends a ping.
       const signalled = [...saveSignal(store, signal), ...(await suggestedSignal(store))];
       const published = await publish(context, { urgent: true });
-      // Copying a long history into the view is left to `sync`. Taking it out when mail has moved cannot wait.
+      // If mail has moved off `origin`, remove the `git log mail` copy now. Creating the copy is slow, and is left to
+      // `sync`.
       if (store.config.remote !== 'origin') updateUserCopy(store);
       const { remote, branch } = store.config;
       if (options.remote && remote && remote !== 'origin' && isRemoteName(remote)) {

@@ -27,7 +27,7 @@ import { waitForHistory } from '../call/partial-history.ts';
 
 const OLD_REMOTE_TIMEOUT_MS = 15_000;
 
-/** A separate remote has its own. Where that cannot be asked, the clone's is the best guess. */
+/** SHA-1 or SHA-256. A separate remote may differ from the clone, so ask it, and fall back to the clone's format. */
 async function objectFormatFor(
   { env }: Place,
   repository: Repository,
@@ -46,10 +46,12 @@ async function objectFormatFor(
   return remotes || objectFormatOf(repository, env);
 }
 
-/** Returns the store as it is with this config. With no base, all of this clone's mail follows to the new place. */
+/**
+ * Saves `config` and returns the updated store. With no `base`, all of this clone's mail is queued for the new remote.
+ */
 function pointAt(store: Store, config: CloneConfig, base?: string): Promise<Store> {
   return withBranchAlone(store, async () => {
-    // Deleting the old branch is how a move ends, so nothing there was meant to be lost.
+    // Deleting the old branch is the last step of a move, not a purge, so keep its mail.
     if (branchWasDeleted.get(store) && readRef(store, 'lost')) await restoreLost(store);
     if (readRef(store, 'lost')) {
       throw new MailboxError(
@@ -64,12 +66,14 @@ function pointAt(store: Store, config: CloneConfig, base?: string): Promise<Stor
   });
 }
 
-/** A new token in the remote's URL is no move. */
+/** Identifies the remote and branch. It ignores credentials, so that a new token does not count as a move. */
 export function placeOf({ remote = '', branch }: CloneConfig): string {
   return `${withoutCredentials(remote)} ${branch}`;
 }
 
-/** Opens the store with this config, and takes in the remote's branch. One that is no mailbox leaves all as it was. */
+/**
+ * Opens the store with `config`, and fetches. If the remote's branch is not a mailbox, it undoes the change and throws.
+ */
 export async function connect(place: Place, repository: Repository, config: CloneConfig, call: Call): Promise<Store> {
   const earlier = readConfig(repository);
   const gitPlace = storeGitPlace(repository, place.env);
@@ -78,9 +82,9 @@ export async function connect(place: Place, repository: Repository, config: Clon
   const moves = earlier !== undefined && placeOf(earlier) !== placeOf(config);
   if (!moves) writeConfig(repository, config);
   let store = openStore(repository, place, moves ? earlier : config);
-  // An index can outlive a deleted repository.
+  // Discard any stale index left from a deleted mail.git.
   if (isNew) await withLock(store.directory, 'write', () => store.index.discard());
-  // What is new at the old place should follow too, and what has been purged there must not.
+  // Fetch from the old remote first, so that we carry its new mail and not what was purged there.
   if (moves && earlier.remote) await exchange(store, { fetch: true, timeoutMs: OLD_REMOTE_TIMEOUT_MS });
   if (moves && (await waitForHistory({ ...call, store })))
     call.warn('This clone has only the latest mail, and cannot fetch the rest. That follows when another clone moves.');

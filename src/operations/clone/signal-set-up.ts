@@ -17,7 +17,7 @@ const ONLY_SPEED = 'That costs only speed: mail still comes by polling.';
 const PATIENCE_MS = 3000;
 const MENTIONED_FOR_MS = 60 * MINUTE;
 
-/** The values to save. No error quotes the URL, which is a secret. */
+/** Validates `--signal`. The error does not quote the URL, which is a secret. */
 export function parseSignal(given: string | undefined): string[] | undefined {
   if (given === undefined) return undefined;
   if (given.trim() && meansOff(given)) return [];
@@ -25,7 +25,7 @@ export function parseSignal(given: string | undefined): string[] | undefined {
   throw new MailboxError('usage', `--signal must be ${FORMS}.`);
 }
 
-/** Returns a line on the result. */
+/** Returns the lines to print. */
 export function saveSignal(store: Store, values: string[] | undefined): string[] {
   if (!values) return [];
   const wasOn = signalSetting(store) !== undefined;
@@ -35,7 +35,7 @@ export function saveSignal(store: Store, values: string[] | undefined): string[]
   return topic ? [`The signal is at ${topic.url.host}.`] : wasOn ? ['Turned the signal off.'] : [];
 }
 
-/** Nothing is contacted on the word of `.mailbox`, so its signal is only ever printed. */
+/** Only prints the signal from `.mailbox`. A committed file must not make us contact a server. */
 export async function suggestedSignal(store: Store): Promise<string[]> {
   const { signal } = await readSettings(store);
   const placeOf = (text = ''): string | undefined => parseTopic(text)?.url.href.split('?')[0];
@@ -45,7 +45,7 @@ export async function suggestedSignal(store: Store): Promise<string[]> {
   ];
 }
 
-/** Listens and pings, as a clone would. */
+/** Checks that the topic can be subscribed to and pinged. */
 async function tryOut(store: Store, topic: Topic): Promise<void> {
   for await (const { event } of readTopic(topic, { patienceMs: PATIENCE_MS, signal: AbortSignal.timeout(PATIENCE_MS) }))
     if (event === 'open') return sendPing(topic, readRef(store, 'base'));
@@ -70,7 +70,7 @@ async function checkTopic({ store, offline }: Context, topic: Topic): Promise<Om
 export async function checkSignal(context: Context): Promise<Finding[]> {
   const setting = signalSetting(context.store);
   const topic = parseTopic(setting ?? '');
-  // Another check reports a `.mailbox` that cannot be read.
+  // `checkSettings` reports an invalid `.mailbox`.
   const suggested = await suggestedSignal(context.store).catch(() => []);
   const checks = [
     ...(topic ? [await checkTopic(context, topic)] : []),

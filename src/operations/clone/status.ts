@@ -20,14 +20,14 @@ import { courierIsAllowed, courierPid, ensureCourier } from './courier-control.t
 
 export interface Status extends MayBePartial {
   machine: string | null;
-  /** Null when nobody in particular is calling: then `unread` and `owed` cover this machine's seats. */
+  /** Null if no seat is selected. `unread` and `owed` then cover all of this machine's seats. */
   seat: string | null;
   unread: number;
   owed: number;
   /** Records that wait to be pushed, and how many of them are messages. */
   unpushed: number;
   unpushedMessages: number;
-  /** What the page's Needs you counts. */
+  /** The counts in the page's "Needs you" view. */
   needsYou: NeedsYou;
   attention: number;
   attentionItems: AttentionItem[];

@@ -33,7 +33,7 @@ import { courierIsAllowed } from './courier-control.ts';
 const INPUT = {
   heal: toggle('Put back what the remote has lost'),
   acceptRemote: toggle('Erase what the remote has lost from this clone too'),
-  /** Nobody asked for this sync, as after a pull, so what was only seen, or a state, is no reason to push. */
+  /** An automatic sync, as after a pull. It does not push just to publish seen marks or seat states. */
   unattended: { ...toggle('Print nothing and never prompt, as the git hooks do'), flag: 'quiet' },
   ...AS,
 };
@@ -41,7 +41,7 @@ const INPUT = {
 export interface Synced extends Published, MayBePartial {
   /** New messages, for anyone. */
   received: number;
-  /** Records, as are the next three. */
+  /** This and the next three count records. */
   pushed: number;
   lost: number;
   healed?: number;
@@ -69,7 +69,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
     : undefined;
   const received = Math.max(lastArrival(store.index) - before, 0);
   await followUpHolds(context);
-  // A ring need not wait for the push, and a push that fails must not stop it.
+  // Ring before pushing, so that a slow or failed push does not delay rings.
   let rung = await ringAll(context, { inBackground: unattended });
   requireKnownFormat(store);
 
@@ -85,10 +85,10 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   if (heal && readRef(store, 'lost') && lostUnfetched.get(store)) warn(MORE_MAY_BE_LOST);
   if (heal && !problem && store.config.remote) ({ healed, problem } = await healRemote(store, plan));
   else if (!problem && waiting > 0) problem = await exchange(store, { ...plan, push: true });
-  // A heal can bring two holds together.
+  // Healing can restore a hold that conflicts with a newer one.
   if (heal) await followUpHolds(context);
   const state = problem ? (isRefusal(problem) ? 'refused' : 'queued') : store.config.remote ? 'pushed' : 'local';
-  // Last, so that no mail waits for it. After a pull it is left to the courier.
+  // Fetch older history last, so that it delays no mail. An unattended sync leaves it to the courier.
   if (isPartial(store) && !unattended && !problem) {
     wantHistory(store);
     problem = await fetchHistory(store, plan);

@@ -25,7 +25,7 @@ export interface Uninstalled {
   kept?: string;
 }
 
-/** Their seats stay, and keep their mail for a later `init`. */
+/** Publishes `ended` for this clone's agents. Their seats and mail remain for a later `init`. */
 async function sayAgentsHaveEnded(context: Context): Promise<void> {
   const { store } = context;
   if (!store.config.remote) return;
@@ -55,8 +55,8 @@ async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {
 }
 
 /**
- * Undoes `init`, but keeps the mail, the key, and which remote they belong to. It is not run through `perform`, which
- * would start the courier again. It needs no mailbox, since the clone that ran `init` may have been deleted.
+ * Undoes `init`, but keeps the mail, the key and the choice of remote. It skips `perform`, which would restart the
+ * courier. It works without a mailbox, since the clone that ran `init` may have been deleted.
  */
 export async function uninstall(place: Place, call: Call, choice: AgentChoice): Promise<Uninstalled> {
   const { cwd, env } = place;

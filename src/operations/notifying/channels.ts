@@ -8,7 +8,7 @@ type Way = { kind: 'desktop' } | { kind: 'ntfy'; topic: Topic } | { kind: 'comma
 /** One value of `mailbox.notify`. */
 export type Channel = Way & {
   id: string;
-  /** Safe to show. A topic's name is a secret, and a command may hold one. */
+  /** Safe to show: it omits the topic's name and the command, which may be secret. */
   name: string;
 };
 
@@ -24,7 +24,7 @@ export function parseChannel(value: string): Channel | undefined {
   if (/^desktop$/i.test(text)) return channel({ kind: 'desktop' }, 'the desktop', 'desktop');
   if (/^!\s*\S/.test(text)) return channel({ kind: 'command', command: text.slice(1) }, 'a command', text);
   const topic = parseTopic(text);
-  // With a new password it is the same channel, and is still owed what the old one failed to send.
+  // The id ignores credentials, so that failed notifications are retried after the password is corrected.
   return topic && channel({ kind: 'ntfy', topic }, `ntfy at ${topic.url.host}`, topic.url.origin + topic.url.pathname);
 }
 

@@ -1,4 +1,4 @@
-// Hands one notification to one channel. Mail's words go only where they are data: an argument, a body, or JSON.
+// Sends one notification to one channel. Text from mail is passed only as data: an argument, a body, or JSON.
 import type { Store } from '../../store/store.ts';
 import { withoutRepositoryVariables } from '../../system/git.ts';
 import { headerText, NtfyError, publishTo, readTopic, type Topic } from '../../system/ntfy.ts';
@@ -9,7 +9,7 @@ import type { Notification } from './notifications.ts';
 import { runProgram } from './run-program.ts';
 
 const PATIENCE_MS = 10_000;
-/** As for a topic that may be written and not read. */
+/** Statuses from a write-only topic. */
 const NOT_READABLE = [401, 403, 404, 405];
 
 export const desktopProgram = (): string => (process.platform === 'darwin' ? 'osascript' : 'notify-send');
@@ -17,13 +17,13 @@ export const desktopProgram = (): string => (process.platform === 'darwin' ? 'os
 function desktopWords({ event: { title, text }, isQuiet }: Notification): string[] {
   if (desktopProgram() === 'osascript') {
     const script = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
-    // The title starts with our own words, so it ends the options.
+    // The title starts with fixed text, so osascript cannot read it as an option.
     return ['osascript', ...script.flatMap((line) => ['-e', line]), title, text];
   }
-  // notify-send reads C escapes in a body, and the desktop then reads it as markup.
+  // notify-send expands C escapes in the body, and the desktop then parses it as markup.
   const body = text.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   const options = ['--app-name=git-mailbox', `--urgency=${isQuiet ? 'low' : 'normal'}`];
-  // In the C locale it refuses all but ASCII.
+  // In the C locale, notify-send rejects non-ASCII text.
   return ['env', 'LC_ALL=C.UTF-8', 'notify-send', ...options, '--', title, body];
 }
 
@@ -37,7 +37,9 @@ async function topicHas(topic: Topic, key: string, signal: AbortSignal | undefin
   return false;
 }
 
-/** ntfy keeps each post, so the topic is asked first if it may have this one. A phone merges two of one sequence id. */
+/**
+ * ntfy does not deduplicate, so check the topic first if an earlier attempt or another machine may have posted this.
+ */
 async function postOnce(ledger: Ledger, topic: Topic, notification: Notification, signal?: AbortSignal): Promise<void> {
   const { key, event, isQuiet, isShared } = notification;
   const isThere = (isShared || ledger.openAttempt(key)) && (await topicHas(topic, key, signal));
@@ -53,7 +55,7 @@ async function postOnce(ledger: Ledger, topic: Topic, notification: Notification
   ledger.noteSuccess(key);
 }
 
-/** Notes its success in the ledger, whose lock it needs, or throws. */
+/** The caller must hold the ledger's lock. Records success in the ledger, or throws. */
 export function deliver(
   store: Store,
   channel: Channel,

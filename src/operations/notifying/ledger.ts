@@ -1,5 +1,5 @@
-// What each channel has been told, as a file for each notification. The clones of a machine have the same owners, so
-// they share the ledger. It is files so that a command which outlives a killed courier can note its own success.
+// Records which notifications each channel has received, one file each. A machine's clones share it, since they have
+// the same owners. It uses plain files so that a command can record its own success after the courier is killed.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryLock } from '../../store/lock.ts';
@@ -14,7 +14,7 @@ export interface Attempt {
   process?: ProcessId;
 }
 
-/** No variable moves it, since the clones' couriers may not have the same ones. */
+/** Ignores XDG variables, since each clone's courier may have different ones. */
 export function ledgersFolder(env: NodeJS.ProcessEnv): string {
   return join(homeFolder(env), '.local/state/git-mailbox/notified');
 }
@@ -26,12 +26,12 @@ export class Ledger {
     this.folder = join(ledgersFolder(env), channelId);
   }
 
-  /** The file whose existence notes a success. */
+  /** The file that marks `key` as delivered. */
   markerOf(key: string): string {
     return join(this.folder, key);
   }
 
-  /** For what the latest program printed. */
+  /** The stderr of the latest program. */
   get errorsFile(): string {
     return join(this.folder, 'errors');
   }
@@ -40,7 +40,7 @@ export class Ledger {
     return `${this.markerOf(key)}.attempt`;
   }
 
-  /** Needed for all but `isDone`. Undefined when another process is notifying on this channel. */
+  /** Needed for every method but `isDone`. Returns undefined if another process holds the lock. */
   lock(): (() => void) | undefined {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     return tryLock(this.folder, 'notify');
@@ -56,7 +56,7 @@ export class Ledger {
     try {
       return text === undefined ? undefined : JSON.parse(text);
     } catch {
-      // A kill left it empty, before anything was sent.
+      // The writer was killed before it wrote the file, so nothing was sent.
       return undefined;
     }
   }

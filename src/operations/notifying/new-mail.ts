@@ -1,4 +1,4 @@
-// Which of the owners' mail a channel is owed: what is unread, came after the channel was turned on, and is not in its ledger.
+// Finds the owner mail that a channel should notify of: unread, newer than the channel, and not yet in its ledger.
 import { ownersOn } from '../../mail/roster.ts';
 import { readRef } from '../../store/branch/refs.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
@@ -14,35 +14,35 @@ import { mailKey, mailNotification, type Notification } from './notifications.ts
 interface Progress {
   /** When the channel was turned on. */
   since: number;
-  /** Every arrival up to `n` in this build of the index has been dealt with. */
+  /** Every arrival up to `n` has been handled. `n` is valid only in the index build `epoch`. */
   epoch?: string;
   n?: number;
 }
 
 const MOST_FOUND_BY_DATE = 200;
-/** Looking through this many arrivals again is cheaper than a write. */
+/** Rescanning this many arrivals is cheaper than saving the position. */
 const MOST_LOOKED_AT_AGAIN = 500;
 
 export function progressOf(channelId: string): Note<Progress> {
   return fact(`notified ${channelId}`);
 }
 
-/** Until the history is here, what arrives may be old. So there is no position, and dates decide. */
+/** Empty before the first fetch, which will bring old mail. Messages are then filtered by date instead. */
 function position(store: Store): Omit<Progress, 'since'> {
   const hasHistory = !store.config.remote || readRef(store, 'base') !== undefined;
   return hasHistory ? { epoch: getMeta(store.index, 'epoch'), n: lastArrival(store.index) } : {};
 }
 
-/** What the clone holds now is old mail to this channel. */
+/** Makes the channel skip all mail that the clone already has. */
 export function startFromNow(store: Store, channelId: string): void {
   progressOf(channelId).set(store, { since: Date.now(), ...position(store) });
 }
 
-/** Oldest first. When there is none, it notes how far it has looked. */
+/** Oldest first. If there is none, it saves its position. */
 export function newMailFor(store: Store, channelId: string, ledger: Ledger): Notification[] {
   const { index } = store;
   const noted = progressOf(channelId).get(store);
-  // It has no progress if it was turned on with `git config`, or local state was lost.
+  // There is no saved progress if the channel was set with `git config`, or `state.db` was reset.
   const { since, epoch, n = 0 } = noted ?? { since: ownConfigChangedAt(store) };
   const now = position(store);
   const follows = epoch !== undefined && epoch === now.epoch;
@@ -56,7 +56,7 @@ export function newMailFor(store: Store, channelId: string, ledger: Ledger): Not
   const found = ownersOn(readRoster(index), store.machine)
     .flatMap((owner) => unread(owner.id).map((message) => ({ owner, message })))
     .sort((a, b) => a.message.n - b.message.n);
-  // A message for two of the machine's owners is told once.
+  // Notify once for a message to two of this machine's owners.
   const owed = found.filter(
     ({ message }, at) => message.n !== found[at - 1]?.message.n && !ledger.isDone(mailKey(message.id)),
   );

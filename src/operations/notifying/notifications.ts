@@ -1,4 +1,4 @@
-// What a person is told, in the words that every channel uses.
+// Builds the text of notifications, which is the same for every channel.
 
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
@@ -15,9 +15,9 @@ import { blockedSince } from '../../wake/agent-states.ts';
 import { senderOf } from '../../wake/notice.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
 
-/** What a command gets: the event of `watch --events`, and more. */
+/** The JSON that a command channel gets: the event from `watch --events`, with more fields. */
 export interface NotifiedEvent extends MailEvent {
-  /** Each is one printable line. The title starts with our own words. */
+  /** `title` and `text` are single printable lines. The title starts with fixed text. */
   title: string;
   text: string;
   from?: string;
@@ -28,13 +28,13 @@ export interface NotifiedEvent extends MailEvent {
 }
 
 export interface Notification {
-  /** The same for one message on every machine, and fit to be a file's name or an ntfy sequence id. */
+  /** The same on every machine for one message. Safe as a file name and as an ntfy sequence id. */
   key: string;
   event: NotifiedEvent;
   isQuiet?: boolean;
   /** Another machine of the same person may post it to the same topic. */
   isShared?: boolean;
-  /** That machine goes first. */
+  /** The message was addressed to that other machine, so let it post first. */
   isSecond?: boolean;
 }
 
@@ -42,7 +42,7 @@ export interface Notification {
 const MOST_TEXT = 500;
 const MOST_TITLE = 150;
 
-/** When each blocked agent and attention item was first seen. One that ends and comes back is told again. */
+/** When each blocked agent or attention item was first seen. One that ends and recurs is notified again. */
 const alertsSince = fact<Record<string, number>>('alertsSince');
 
 function worded(store: Store, title: string, text: string): Pick<NotifiedEvent, 'title' | 'text' | 'clone'> {
@@ -52,7 +52,7 @@ function worded(store: Store, title: string, text: string): Pick<NotifiedEvent, 
 
 export const mailKey = (id: string): string => `mail-${id}`;
 
-/** It leaves out the summary, which may be the start of the body. */
+/** Omits the summary, which may contain the start of the body. */
 export function mailNotification(store: Store, owner: Seat, message: StoredMessage): Notification {
   const roster = readRoster(store.index);
   const { id, subject, date, salience = 'normal' } = message;
@@ -79,7 +79,7 @@ export function mailNotification(store: Store, owner: Seat, message: StoredMessa
   };
 }
 
-/** This clone's blocked agents and attention items, as hooks and the last look at the panes have left them. */
+/** Notifications for this clone's blocked agents and attention items. It uses saved state, and reads no pane. */
 export function alertNotifications(store: Store): Notification[] {
   const events = stuckHere(store, (occupant) => blockedSince(occupant) !== undefined);
   const nameOf = ({ type, seat, id }: MailEvent): string => `${type} ${seat} ${id}`;

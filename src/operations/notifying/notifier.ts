@@ -10,7 +10,7 @@ import { Ledger } from './ledger.ts';
 import { newMailFor } from './new-mail.ts';
 import { alertNotifications, type Notification } from './notifications.ts';
 
-/** It stands until the channel next works. */
+/** Cleared when the channel next succeeds. */
 export interface NotifyFailure {
   cause: string;
   since: number;
@@ -22,32 +22,32 @@ export interface NotifyFailure {
 }
 
 const LONGEST_RETRY_WAIT_MS = 60_000;
-/** Two machines that fetch a message at the same moment would both find their topic without it. */
+/** Without this delay, two machines could both check the topic and then both post. */
 const HEAD_START_MS = 2000;
 
 export function failureOf(channelId: string): Note<NotifyFailure> {
   return fact(`notifyFailure ${channelId}`);
 }
 
-/** More to tell is a reason to try at once, since what failed may have been that one notification. */
+/** Whether to back off. A new notification ends the back-off, since the failure may be specific to an earlier one. */
 function isResting(failure: NotifyFailure | undefined, waiting: number): boolean {
   if (!failure || waiting > failure.waiting || failure.at > Date.now()) return false;
   return Date.now() - failure.at < Math.min(1000 * 2 ** (failure.attempts - 1), LONGEST_RETRY_WAIT_MS);
 }
 
-/** Starts after the one that failed, which must not hold up the rest for ever. */
+/** Rotates the list to start after the failed notification, so that it cannot block the others. */
 function inTurn(owed: Notification[], failedKey: string | undefined): Notification[] {
   const next = owed.findIndex(({ key }) => key === failedKey) + 1;
   return [...owed.slice(next), ...owed.slice(0, next)];
 }
 
-/** Tells each channel of what needs a person. Each goes at its own pace, and nothing else waits for any of them. */
+/** Sends notifications in the background. Channels run independently, so a slow one blocks nothing else. */
 export class Notifier {
   private readonly rounds = new Map<string, Promise<unknown>>();
   private readonly stopping = new AbortController();
   private alerts: Notification[] = [];
 
-  /** Starts on what is owed, and returns at once. With `now`, a channel that has just failed is tried too. */
+  /** Starts sending, and returns at once. `now` skips the back-off. */
   look(context: Context, { now = false } = {}): void {
     const channels = channelsOf(context.store);
     if (channels.length > 0) this.alerts = alertNotifications(context.store);
@@ -64,13 +64,13 @@ export class Notifier {
     await Promise.all(this.rounds.values());
   }
 
-  /** What is under way is left for the next courier, which the ledger tells how it went. */
+  /** Abandons deliveries in progress. The next courier finds their outcome in the ledger. */
   stop(): Promise<void> {
     this.stopping.abort();
     return this.finish();
   }
 
-  /** Until nothing is owed, or something fails. */
+  /** Sends until nothing is left or a delivery fails. */
   private async tellAll({ store, warn }: Context, channel: Channel, now: boolean): Promise<void> {
     const { signal } = this.stopping;
     const ledger = new Ledger(store.env, channel.id);
@@ -78,7 +78,7 @@ export class Notifier {
     const hasWaitedFor = new Set<string>();
     const mustWait = ({ key, isSecond }: Notification): boolean =>
       channel.kind === 'ntfy' && Boolean(isSecond) && !hasWaitedFor.has(key);
-    // Asked again after each one: mail may have been read meanwhile, or the channel turned off.
+    // Recompute after each delivery: mail may have been read, or the channel turned off.
     while (!signal.aborted && channelsOf(store).some(({ id }) => id === channel.id)) {
       await refresh(store);
       const owed = [...this.alerts.filter(({ key }) => !ledger.isDone(key)), ...newMailFor(store, channel.id, ledger)];
@@ -118,7 +118,7 @@ export class Notifier {
   }
 }
 
-/** For a clone whose courier is off. */
+/** Sends pending notifications and waits for them. `sync` calls this when the courier is off. */
 export function notifyNow(context: Context): Promise<void> {
   const notifier = new Notifier();
   notifier.look(context, { now: true });

@@ -19,9 +19,9 @@ const TIME_LIMIT_MS = 60_000;
 const TOO_SLOW = `it had not ended after ${TIME_LIMIT_MS / 1000} s, and was stopped`;
 
 /**
- * The shell waits for a first line, which comes once its pid is in the ledger, and notes the program's success itself.
- * So wherever the courier is killed, the next one can tell whether the program ran. `cat` is there because Node's pipes
- * are sockets, which a program cannot open as /dev/stdin.
+ * The shell waits for a first line, which we send once its pid is in the ledger, and writes the success marker itself.
+ * So whenever the courier is killed, the next one can tell whether the program ran. `cat` is needed because Node's
+ * pipes are sockets, which a program cannot open as /dev/stdin.
  */
 const WRAPPER = 'marker=$1; shift; read -r go && cat | "$@" && : > "$marker"';
 
@@ -29,11 +29,11 @@ function endGroup(leader: number): void {
   try {
     process.kill(-leader, 'SIGKILL');
   } catch {
-    // It has just ended.
+    // It has already exited.
   }
 }
 
-/** Waits for a program that an earlier courier started, and ends it when its time is up. */
+/** Waits for a program that an earlier courier started, and kills it at the time limit. */
 async function outlast({ at, process: id }: Attempt, signal: AbortSignal | undefined): Promise<void> {
   await pollUntil(() => signal?.aborted || hasEnded(id), Math.min(at + TIME_LIMIT_MS - Date.now(), TIME_LIMIT_MS), 250);
   signal?.throwIfAborted();
@@ -41,13 +41,13 @@ async function outlast({ at, process: id }: Attempt, signal: AbortSignal | undef
   if (running) endGroup(running.pid);
 }
 
-/** A URL that a program quotes may be a webhook's, which is a secret. */
+/** The end of the program's stderr, with URLs cut to their host, since a webhook URL is a secret. */
 function lastWords(path: string): string {
   const text = (readIfPresent(path) ?? '').replace(/\b(https?:\/\/)(?:\S*@)?([^\s/?]*)\S*/gi, '$1$2');
   return oneLine(text.slice(-300));
 }
 
-/** Runs a program to its end, once for a key. If the signal aborts, the program goes on alone. */
+/** Runs a program once per `key`, and waits for it. If `signal` aborts, the program keeps running. */
 export async function runProgram(
   ledger: Ledger,
   key: string,
@@ -57,7 +57,7 @@ export async function runProgram(
   const earlier = ledger.openAttempt(key);
   if (earlier) await outlast(earlier, signal);
   if (ledger.isDone(key)) return;
-  // A pipe would break when the courier ended, and take the program with it.
+  // Use a file: a pipe would break when the courier exits, and kill the program.
   const stderr = openSync(ledger.errorsFile, 'w');
   const child = spawn('/bin/sh', ['-c', WRAPPER, 'sh', ledger.markerOf(key), ...words], {
     cwd,

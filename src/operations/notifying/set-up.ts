@@ -15,7 +15,7 @@ import { ledgersFolder } from './ledger.ts';
 import { progressOf, startFromNow } from './new-mail.ts';
 import { failureOf } from './notifier.ts';
 
-/** The values to save. No error quotes one, since a mistyped URL is still a secret. */
+/** Validates `--notify`. The error quotes no value, since even a mistyped URL is a secret. */
 export function parseNotify(given: string[] | undefined): string[] | undefined {
   if (given?.length === 1 && given[0]?.trim() && meansOff(given[0])) return [];
   if (given?.some((value) => !parseChannel(value)))
@@ -23,12 +23,12 @@ export function parseNotify(given: string[] | undefined): string[] | undefined {
   return given?.map((value) => value.trim());
 }
 
-/** Replaces the clone's channels. One that stays is still owed what it was. Returns a line on the result. */
+/** Replaces the clone's channels. One that stays keeps its pending notifications. Returns the lines to print. */
 export function saveNotify(store: Store, values: string[] | undefined): string[] {
   if (!values) return [];
   const earlier = channelsOf(store).map(({ id }) => id);
   const chosen = values.flatMap((value) => parseChannel(value) ?? []);
-  // Before the config changes, since a running courier acts on that at once.
+  // Do this before saving the config, which a running courier picks up at once.
   for (const { id } of chosen) if (!earlier.includes(id)) startFromNow(store, id);
   saveOwnSetting(store, 'notify', values);
   for (const id of earlier) {

@@ -16,7 +16,7 @@ export function serverOf(pane: Pane, env: NodeJS.ProcessEnv): Server {
   return multiplexerNamed(pane.multiplexer).connect(env, pane.server);
 }
 
-/** The panes that the variables claim this process is in: more than one when multiplexers are nested. */
+/** The panes named by environment variables, which may be stale. Nested multiplexers give more than one. */
 export function claimedPanes(env: NodeJS.ProcessEnv): Pane[] {
   return MULTIPLEXERS.flatMap(({ name, fromVariables }) => {
     const { server, id } = fromVariables(env) ?? {};

@@ -15,7 +15,7 @@ interface Results {
   root_pane: { pane_id: string };
 }
 
-/** Only what holds a ring is taken from herdr. That an agent is idle has to show on its screen. */
+/** We trust herdr only when it says that the agent is busy. Idleness must be confirmed from the screen. */
 const HOLDS: Record<string, Activity> = { working: 'working', blocked: 'blocked' };
 
 function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
@@ -53,7 +53,7 @@ function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
     open({ directory, command, variables }) {
       const settings = Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
       const { pane_id: id } = ask('root_pane', 'tab', 'create', '--cwd', directory, '--no-focus', ...settings);
-      // The tab starts a shell. Replacing it leaves none behind when the agent ends.
+      // The tab starts a shell. With `exec`, no shell is left when the agent exits.
       herdr('pane', 'run', id, `exec ${command}`);
       return paneOf(id);
     },
@@ -65,6 +65,6 @@ export const herdr: Multiplexer = {
   name: 'herdr',
   fromVariables: (env) => (env.HERDR_ENV ? { server: env.HERDR_SOCKET_PATH, id: env.HERDR_PANE_ID } : undefined),
   connect,
-  // Its text arrives as keys, not as a paste, and Codex needs 250 ms to tell an Enter from them.
+  // herdr sends text as keystrokes, and Codex treats an Enter within 250 ms of them as part of a paste.
   leastEnterPauseMs: 300,
 };

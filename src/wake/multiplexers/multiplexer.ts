@@ -11,13 +11,13 @@ export interface PaneView {
   /** In copy mode or the like, where keys do not reach the occupant. */
   inMode: boolean;
   focused: boolean;
-  /** What the multiplexer itself makes of the agent, if it has a view. */
+  /** The multiplexer's own detection of the agent's state, if it has one. */
   activity?: Activity;
 }
 
 export interface NewPane {
   directory: string;
-  /** For a shell to run. */
+  /** A shell command line. */
   command: string;
   variables: Record<string, string>;
 }
@@ -34,16 +34,16 @@ export interface Server {
   showStatus(id: string, text: string): void;
   /** Opens a pane without taking the focus. */
   open(pane: NewPane): Pane;
-  /** The pane as it should be remembered, whichever way it was named. */
+  /** Resolves any way of naming a pane to its canonical id and server. */
   identify(id: string): Pane;
 }
 
 export interface Multiplexer {
   name: string;
-  /** The server and pane that these variables name. They are inherited, so the pane is only a claim. */
+  /** The server and pane that the variables name. Variables are inherited, so the pane must be verified. */
   fromVariables(env: NodeJS.ProcessEnv): { server?: string; id?: string } | undefined;
   leastEnterPauseMs?: number;
-  /** Without a socket, its default server. */
+  /** Uses the default server if `socket` is undefined. */
   connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server;
 }
 

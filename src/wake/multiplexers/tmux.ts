@@ -12,7 +12,7 @@ const IDENTITY = '#{pane_id} #{socket_path}';
 const END_OF_LINE = '\x05';
 const BACKSPACE = '\x7f';
 
-/** tmux expands `#` in some arguments, and takes a final `;` for the end of a command. */
+/** Escapes a trailing `;`, which tmux reads as a command separator. `unexpanded` also escapes `#` formats. */
 const literal = (text: string): string => text.replace(/;$/, '\\;');
 const unexpanded = (text: string): string => literal(text.replaceAll('#', '##'));
 
@@ -31,8 +31,8 @@ function connect(env: NodeJS.ProcessEnv, socket: string | undefined): Server {
     const buffer = `git-mailbox-${process.pid}`;
     tmux(['load-buffer', '-b', buffer, '-', ';', 'paste-buffer', '-d', ...flags, '-b', buffer, '-t', id], text);
   };
-  // Keys are pasted too, since `send-keys` would reach every pane of a window with `synchronize-panes` on. From 3.7,
-  // tmux spells out the control characters in a buffer, but every version sends the separator of its lines as it is.
+  // `send-keys` would reach every pane of a window with `synchronize-panes` on, so we paste keys instead. tmux 3.7
+  // escapes control characters in a buffer but not in the line separator (`-s`), so the keys go there.
   const press = (id: string, keys: string): void => write(id, '\n', ['-s', keys]);
 
   return {
