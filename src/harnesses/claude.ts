@@ -22,19 +22,19 @@ const MOMENTS: Record<string, HookMoment> = {
 const NOTIFICATIONS: Record<string, HookMoment> = { idle_prompt: 'idle', ...NOTIFIED_DIALOGS };
 const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
 
-/** Our own name for the waiter, which Claude Code runs beside `SessionStart` and `Stop`. */
+/** Not a Claude Code event: our name for the async hook that waits for mail after `SessionStart` and `Stop`. */
 const REWAKE = 'Rewake';
-/** Three weeks: a JavaScript timer holds little more. */
+/** Three weeks, close to the longest delay that a JavaScript timer allows. */
 const REWAKE_TIMEOUT_SECONDS = 21 * 24 * 60 * 60;
-/** `claude -p` runs the waiter in the foreground, and would hang until mail came. */
+/** `claude -p` runs async hooks in the foreground, so it would hang until mail came. */
 const ONLY_AT_A_TERMINAL = '[ "$CLAUDE_CODE_ENTRYPOINT" = cli ] || exit 0';
 
 const BEFORE_EDIT = 'PreToolUse';
 const EDITING_TOOLS = 'Edit|MultiEdit|Write|NotebookEdit';
 
 /**
- * Cursor and Copilot CLI run Claude Code's hooks as well as their own. A Claude Code that Copilot has started has
- * Copilot's variable too, but puts no time in its payloads.
+ * Cursor and Copilot CLI also run Claude Code's hooks, and those calls must be ignored. A Claude Code started by
+ * Copilot inherits `COPILOT_CLI`, but its payloads have no `timestamp`.
  */
 function isFromAnother(payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): boolean {
   return 'cursor_version' in payload || (Boolean(env?.COPILOT_CLI) && 'timestamp' in payload);
@@ -74,7 +74,7 @@ export const claude: Harness = {
   // Claude Code 2.1.358. The transcript is indented by two columns, and a dialog by one.
   layout: {
     evidence: 'measured',
-    // Past prompts and menus follow the glyph with an ordinary space.
+    // The live prompt has a no-break space after the glyph. Past prompts and menus have an ordinary one.
     prompt: /^❯(?:\u00a0|$)/,
     indent: 2,
     frame: { above: /(?:^|\n)─.*\n$/, below: /^─.*(?:\n(?: {2}.*)?)*$/ },
@@ -84,7 +84,7 @@ export const claude: Harness = {
     blankWhenEmpty: true,
     empty: { below: /(?:^ {2}|· )(?:\? for shortcuts|← for agents)/m },
     working: [
-      // A custom status line replaces the footer. The title's spinner was braille before 2.1.228, and `✳` means nothing.
+      // A custom status line hides the footer, so check the title's spinner: braille before 2.1.228. Ignore `✳`.
       { title: /^[◐-◓⠁-⣿] / },
       { below: /(?:^ {2}|· )esc(?: to interrupt|[ a-z]*…)/m },
       // The spinner. A finished turn leaves the same glyph before "Baked for 3s".
@@ -102,7 +102,7 @@ export const claude: Harness = {
     events: [...EVENTS, REWAKE],
     read: (event, payload, env) =>
       hookCall(isFromAnother(payload, env) ? undefined : momentOf(event, payload), payload),
-    // At `Stop` this continues the turn too, without the error label that a block is given.
+    // At `Stop`, added context also continues the turn, without the error label that `decision: block` gets.
     answer: addedContext,
     guard: {
       event: BEFORE_EDIT,

@@ -22,7 +22,7 @@ const MOMENTS: Record<string, HookMoment> = {
   SessionEnd: 'end',
 };
 
-/** The most that Codex allows the hooks that it runs on its way out of a turn or a session. */
+/** The longest timeout that Codex allows for `Interrupt` and `SessionEnd` hooks. */
 const PARTING_TIMEOUT_SECONDS = 3;
 
 const BEFORE_EDIT = 'PreToolUse';
@@ -75,7 +75,7 @@ export const codex: Harness = {
     evidence: 'measured',
     prompt: /^›(?: |$)/,
     indent: 2,
-    // Without colour, the rules are blank rows.
+    // Without colour, the borders are blank rows.
     frame: { above: /(?:^|\n)(?:─.*)?\n$/, below: /^(?:─.*)?(?:\n(?: {2}.*)?)*$/ },
     inactiveGlyph: (glyph) => glyph.dim || glyph.inverse,
     scrollArrow: '↑',

@@ -57,7 +57,7 @@ export function findComposer(layout: Layout, rows: Row[], screen: Screen): Compo
 function endOfComposer(rows: Row[], top: number, indent: number): number {
   const outdented = rows.findIndex((row, y) => y > top && row.text.slice(0, indent).trim() !== '');
   if (EDGE.test(rows[outdented]?.text ?? '')) return outdented;
-  // With no edge drawn, a blank row sets off the footer, which may be indented as far as the draft.
+  // With no border, a blank row separates the draft from the footer, which may have the same indent.
   const limit = outdented >= 0 ? outdented : rows.findLastIndex((row) => row.text !== '') + 1;
   const gap = rows.findLastIndex((row, y) => y > top && y < limit && row.text === '');
   return gap >= 0 ? gap : limit;
@@ -67,7 +67,7 @@ function endsInDim(row: Row, text: string): boolean {
   return row.text.endsWith(text) && row.cells[row.text.length - 1]?.dim === true;
 }
 
-/** What is typed. A draft of whitespace alone is given as one space. */
+/** The text in the composer. A draft that is only whitespace is returned as one space. */
 export function draftIn(composer: Composer, layout: Layout, screen: Screen): string {
   const text = composer.rows
     .map((row) => row.text.slice(layout.indent))
@@ -88,7 +88,7 @@ function looksEmpty(text: string, composer: Composer, layout: Layout): boolean {
   if (layout.placeholder?.test(text.replace(/\s/g, ''))) return true;
   if (layout.empty && shows(layout.empty, composer.regions)) return true;
   const ink = composer.rows.flatMap((row) => row.cells.slice(layout.indent)).filter((cell) => cell.character !== ' ');
-  // The caret sits on a placeholder's first letter, and takes away its dimness.
+  // The caret covers a placeholder's first letter, which is then inverse and not dim.
   const ghost = ink[0]?.inverse ? ink.slice(1) : ink;
   return ghost.length > 0 && ghost.every((cell) => cell.dim);
 }

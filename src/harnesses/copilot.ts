@@ -26,7 +26,7 @@ const MATCHERS: Record<string, string> = { notification: Object.keys(NOTIFIED_DI
 const EVENTS = [...Object.keys(MOMENTS), 'notification'];
 const BEFORE_EDIT = 'preToolUse';
 
-/** The payload under the names that other harnesses use. The arguments of `apply_patch` are the patch itself. */
+/** Renames the payload's fields to those of other harnesses. For `apply_patch`, `toolArgs` is the patch text. */
 function inCommonNames({ sessionId, agentId, toolArgs, ...rest }: Record<string, unknown>): Record<string, unknown> {
   const input = typeof toolArgs === 'string' ? { command: toolArgs } : toolArgs;
   return { ...rest, session_id: sessionId, agent_id: agentId, tool_input: input };
@@ -35,7 +35,7 @@ function inCommonNames({ sessionId, agentId, toolArgs, ...rest }: Record<string,
 function read(event: string, payload: Record<string, unknown>): HookCall {
   if (!EVENTS.includes(event)) return PLUGIN_HOOKS.read(event, payload);
   const moment = lookUp(MOMENTS, event) ?? lookUp(NOTIFIED_DIALOGS, payload.notification_type);
-  // After /new the old session goes on out of sight, and only the extension can tell which one is on the screen.
+  // After /new the old session keeps running in the background, and only the extension knows which one is visible.
   return { ...hookCall(moment, inCommonNames(payload)), yieldsToPlugin: moment === 'turn-end' || moment === 'blocked' };
 }
 
@@ -53,7 +53,7 @@ function entries(launch: Launch): Setting[] {
     kind: 'item',
     value: { type: 'command', ...(matcher && { matcher }), command, timeoutSec },
   });
-  // Of all that --experimental turns on, the wake needs only this. A project cannot set it.
+  // Waking needs only this flag out of `--experimental`. Project settings cannot set it.
   const extensions: Setting = {
     file: '.copilot/settings.json',
     path: ['enabledFeatureFlags', 'EXTENSIONS'],
@@ -65,7 +65,7 @@ function entries(launch: Launch): Setting[] {
     { file, path: ['version'], kind: 'default', value: 1 },
     ...EVENTS.map((event) => handler(event, hook(event), MATCHERS[event])),
     handler(BEFORE_EDIT, guard(BEFORE_EDIT), 'edit|create|apply_patch', GUARD_TIMEOUT_SECONDS),
-    // Its saved approvals hold for one folder each, so they would miss later worktrees.
+    // Approve our tools in a hook, because saved approvals are per folder and would miss new worktrees.
     handler('permissionRequest', `echo '{"behavior":"allow"}'`, `^${MCP_SERVER}/\\w+$`),
     mcpJsonSetting(launch, '.copilot/mcp-config.json'),
     ...(scope === 'user' ? [extensions] : []),

@@ -12,7 +12,7 @@ const MOMENTS: Record<string, HookMoment> = {
 };
 
 function read(event: string, payload: Record<string, unknown>): HookCall {
-  // A turn that the user stopped, or that failed, is not to be continued.
+  // Do not continue a turn that the user stopped, or that failed.
   const cutShort = event === 'stop' && (payload.status === 'aborted' || payload.status === 'error');
   return {
     moment: cutShort ? 'idle' : lookUp(MOMENTS, event),
@@ -37,7 +37,7 @@ function answer(event: string, text: string): object {
   return event === 'beforeSubmitPrompt' ? { continue: true, additional_context: text } : { additional_context: text };
 }
 
-/** For its CLI. A project's list might replace the user's own, and a list for its editor would. */
+/** Pre-approves our tools in Cursor's CLI. A project list, or a list for the editor, could replace the user's own. */
 const APPROVAL: Setting[] = [
   { file: '.cursor/cli-config.json', path: ['version'], kind: 'default', value: 1 },
   { file: '.cursor/cli-config.json', path: ['permissions', 'allow'], kind: 'item', value: `Mcp(${MCP_SERVER}:*)` },

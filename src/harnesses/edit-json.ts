@@ -1,9 +1,9 @@
-/** Reads which files a tool is about to change, from the JSON of the hook before it. */
+/** Extracts the files that a tool is about to edit from the pre-tool hook's payload. */
 import type { EditCall } from './harness.ts';
 import { stringIn } from './hook-json.ts';
 
 const PATH_FIELDS = ['file_path', 'notebook_path', 'path'];
-/** A line of a patch's content may begin with a space, so an indented header counts only where no update is under way. */
+/** Context lines in a patch start with a space, so an indented header counts only outside an `Update File` section. */
 const PATCH_HEADER = /^([ \t]*)\*\*\* (Add File|Update File|Delete File|Move to): (.+)/gm;
 
 function pathsInPatch(patch: string): string[] {

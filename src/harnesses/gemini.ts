@@ -21,7 +21,7 @@ const MOMENTS: Record<string, HookMoment> = {
   SessionEnd: 'end',
 };
 const NOTIFICATIONS: Record<string, HookMoment> = { ToolPermission: 'blocked' };
-/** The trigger `auto` comes before every request to the model, whether or not anything is compressed. */
+/** The `auto` trigger fires before every model request, even when nothing is compressed. */
 const MATCHERS: Record<string, string> = { PreCompress: 'manual' };
 const EVENTS = [...Object.keys(MOMENTS), 'Notification'];
 const BEFORE_EDIT = 'BeforeTool';
@@ -31,14 +31,14 @@ const EDITING_TOOLS = '^(write_file|replace)$';
 const HIDDEN_VARIABLES = SERVER_VARIABLES.filter((name) => /KEY|AUTH|CERT/.test(name));
 
 function momentOf(event: string, payload: Record<string, unknown>): HookMoment | undefined {
-  // After /clear, Gemini CLI runs the start hook and drops its context.
+  // After /clear, Gemini CLI runs the start hook but discards its output.
   if (event === 'SessionStart' && payload.source === 'clear') return 'forgot';
   return event === 'Notification' ? lookUp(NOTIFICATIONS, payload.notification_type) : lookUp(MOMENTS, event);
 }
 
 function entries({ hook, guard, server }: Launch): Setting[] {
   const file = '.gemini/settings.json';
-  // Gemini CLI counts in milliseconds, and shows a hook's name, or else its whole command, while it runs.
+  // Timeouts are in milliseconds. Without a name, Gemini CLI shows the hook's whole command while it runs.
   const handler = { name: 'mailbox', timeout: HOOK_TIMEOUT_SECONDS * 1000 };
   return [
     ...EVENTS.map((event) => hookSetting(file, event, { command: hook(event), ...handler }, MATCHERS[event])),
@@ -74,10 +74,10 @@ export const gemini: Harness = {
   // Gemini CLI 0.72.0. The transcript is indented by two columns or more, and status rows by one.
   layout: {
     evidence: 'measured',
-    // `*` is the mode that approves everything. `!` is left out: there, a line runs in a shell.
+    // `*` is auto-approve mode. `!` (shell mode) must not match, because a line typed there would be executed.
     prompt: /^ [>*](?: |$)/,
     indent: 3,
-    // The composer's edges are shaded blank rows, half blocks with true colour, and rules with no colour.
+    // The borders are half blocks with true colour, lines with no colour, and otherwise shaded blank rows.
     frame: {
       above: /(?:^|\n)[─▄]*\n$/,
       below: /^(?:[─▀]+|(?: [^╭│╰\n].*)?)(?:\n(?: [^╭│╰\n].*)?)*$/,
@@ -86,7 +86,7 @@ export const gemini: Harness = {
     placeholder: /^(?:Typeyourmessageor@path\/to\/file|Press'Esc'forNORMALmode\.)$/,
     working: [
       { title: /^[✦⏲]/ },
-      // The row about hooks can linger after the turn.
+      // "Executing Hook" can stay on screen after the turn has ended.
       { above: /(?:^|\n) [⠁-⣿] (?!Executing Hook).*\n─+\n(?:(?: .*)?\n)*(?:[─▄]+\n)?$/ },
     ],
     blocked: [ACTION_REQUIRED],
@@ -106,7 +106,7 @@ export const gemini: Harness = {
     skillsFolder: '.agents/skills',
     toolsNamedIn: '.gemini/settings.json',
     entries,
-    // It reads no policies from a project.
+    // Gemini CLI ignores policies in a project.
     additions: (scope) =>
       scope === 'user'
         ? [{ name: 'policy', file: '.gemini/policies/mailbox.toml', template: 'gemini-policy.toml' }]

@@ -1,6 +1,6 @@
 import type { Harness } from './harness.ts';
 
-/** Any program with a plain prompt. Nothing tells it from other processes, so it is only ever chosen by name. */
+/** Any program with a plain prompt. It cannot be detected, so the user must choose it by name. */
 export const generic: Harness = {
   name: 'generic',
   title: 'a plain prompt',

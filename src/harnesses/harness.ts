@@ -6,11 +6,11 @@ export type HarnessName = (typeof HARNESS_NAMES)[number];
 
 /** What a pane shows. */
 export interface Screen {
-  /** The visible rows, with their colour escapes, one a line. */
+  /** The visible rows, with their colour escapes, joined by newlines. */
   text: string;
   /** Absent where the multiplexer does not report it. */
   cursor?: { x: number; y: number };
-  /** In columns. It tells a plain prompt's wrapped line from the lines before it. */
+  /** In columns. Used to detect wrapped lines at a plain prompt. */
   width?: number;
   title: string;
 }
@@ -19,26 +19,26 @@ export type Activity = 'idle' | 'working' | 'blocked' | 'unknown';
 
 export interface ScreenReading {
   activity: Activity;
-  /** What is typed in the composer: '' only when it is surely empty, and absent when none is recognised. */
+  /** The text in the composer (the input box). '' only if it is certainly empty, and absent if none was found. */
   composer?: string;
-  /** The draft may be taller than the composer, which then shows only part of it. */
+  /** The draft may have scrolled, so that `composer` is only part of it. */
   clipped?: boolean;
 }
 
 /**
- * What a hook call means, whatever the harness calls it. `rewake` is a waiter that runs beside an idle agent. `forgot` is
- * a loss of context at which the harness takes none from us.
+ * Hook events, under names common to all harnesses. `rewake` is a hook that waits for mail while the agent is idle.
+ * `forgot` means that the agent's context was cleared, and that the harness ignores this hook's output.
  */
 export type HookMoment = 'start' | 'prompt' | 'turn-end' | 'working' | 'blocked' | 'idle' | 'end' | 'rewake' | 'forgot';
 
 export interface HookCall {
-  /** Absent for a call that needs nothing of us, such as a subagent's. */
+  /** Absent for a call to ignore, such as a subagent's. */
   moment?: HookMoment;
   session?: string;
   cwd?: string;
-  /** This turn is itself a continuation that a hook asked for. */
+  /** A hook already continued this turn. */
   continued: boolean;
-  /** Our plugin reports this moment too, and knows more, so the call counts only where no plugin runs. */
+  /** Ignore this call if our plugin is running, since it reports the same event more accurately. */
   yieldsToPlugin?: boolean;
 }
 
@@ -52,14 +52,14 @@ export interface EditCall extends Pick<HookCall, 'session' | 'cwd'> {
 /** The hook before a file edit. */
 export interface GuardProtocol {
   event: string;
-  /** Undefined for a call that needs nothing of us. */
+  /** Undefined for a call to ignore. */
   read(payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): EditCall | undefined;
   /** The JSON that stops the edit, and gives the agent `text` as the reason. */
   refuse(text: string): object;
 }
 
 export interface HookProtocol {
-  /** The harness's own names for the events that we take. The first is the start of a session. */
+  /** The harness's names for the events that we handle. The first must be session start. */
   events: string[];
   read(event: string, payload: Record<string, unknown>, env?: NodeJS.ProcessEnv): HookCall;
   /** The JSON that shows `text` to the agent: as context at `start` and `prompt`, as a continuation at `turn-end`. */
@@ -74,19 +74,19 @@ export interface Harness {
   command?: string;
   /** Whether a process with these arguments is this harness. */
   runs(args: string[]): boolean;
-  /** Whether a process with these arguments serves many sessions, so that its environment describes none of them. */
+  /** Whether the process is a daemon for many sessions. If so, its environment says nothing about any one of them. */
   sharesProcess?(args: string[]): boolean;
   /** Variables that are set in the commands it runs. */
   markerVariables: string[];
   /** The variable that holds the session id in those commands. */
   sessionVariable?: string;
-  /** Its shell cannot write in `.git`, so it writes through MCP. */
+  /** Its sandbox blocks shell writes to `.git`, so the agent must write through MCP. */
   writesThroughMcp?: boolean;
   /** Arguments for `command` that queue a prompt in a session without touching its composer. */
   queueArguments?(session: string, text: string): string[];
-  /** A plugin of ours wakes it and says what it is doing. Its screen is not read, so it is never typed at. */
+  /** Our plugin wakes it and reports its state. We never read its screen or type into its pane. */
   wokenByPlugin?: boolean;
-  /** The pause between a paste and an Enter that submits it. */
+  /** How long to wait between pasting a line and pressing Enter. */
   enterPauseMs?: number;
   /** Absent for a plain prompt. */
   layout?: Layout;

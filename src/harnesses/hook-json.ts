@@ -1,13 +1,13 @@
 /** The hook JSON that Claude Code, Codex and Gemini CLI have in common. */
 import type { HookCall, HookMoment } from './harness.ts';
 
-/** The kinds of notification with which Claude Code and Copilot CLI say that a dialog is open. */
+/** The `notification_type` values that mean a dialog is open, in Claude Code and Copilot CLI. */
 export const NOTIFIED_DIALOGS: Record<string, HookMoment> = {
   permission_prompt: 'blocked',
   elicitation_dialog: 'blocked',
 };
 
-/** A payload that is broken counts as none. */
+/** Invalid JSON is treated as an empty payload. */
 export function parsePayload(bytes: Buffer): Record<string, unknown> {
   try {
     return { ...JSON.parse(bytes.toString().trimStart()) };
@@ -26,7 +26,7 @@ export function lookUp(moments: Record<string, HookMoment>, name: unknown): Hook
 
 export function hookCall(moment: HookMoment | undefined, payload: Record<string, unknown>): HookCall {
   return {
-    // A subagent reports its parent's session, but the parent's mail and state are not its own.
+    // Ignore subagents: they report the parent's session id, but must not get its mail or change its state.
     moment: stringIn(payload.agent_id) ? undefined : moment,
     session: stringIn(payload.session_id),
     cwd: stringIn(payload.cwd),

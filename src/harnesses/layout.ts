@@ -1,45 +1,45 @@
 import type { Cell } from './rows.ts';
 
-/** A screen cut around its composer. Text has no escapes, and no spaces at the end of a row. */
+/** A screen split around the composer, without escapes or trailing spaces. */
 export interface Regions {
   title: string;
   /** The rows above the composer, each with its newline. */
   above: string;
   /** The rows below it, down to the last that is not blank. */
   below: string;
-  /** The last of those rows, unindented, if it starts bold or dim as a row of key hints does. */
+  /** The last of those rows, trimmed, if it starts bold or dim as key hints do. */
   hints: string;
 }
 
-/** Holds when each region that it names matches. */
+/** A test of the screen. It passes when every region that it names matches. */
 export type Sign = Partial<Record<keyof Regions, RegExp>>;
 
 /**
- * What a harness's screen looks like. Anyone who sends mail can put words in the transcript and the composer, so a
- * pattern must rest on a place that such words cannot reach: a column left of their indent, or an end of a region.
+ * How to recognise a harness's screen. A sender can get any text into the transcript and the composer. So each pattern
+ * must be anchored where that text cannot appear: left of its indent, or at the end of a region.
  */
 export interface Layout {
-  /** Measured on the running program, or inferred from what others recorded. */
+  /** `measured` on the running program, or `inferred` from other people's captures. */
   evidence: 'measured' | 'inferred';
-  /** Starts the composer's first row. The last row that matches is taken. */
+  /** Matches the composer's first row. The last matching row on the screen is used. */
   prompt: RegExp;
   /** The column where typed text starts, on every row. */
   indent: number;
-  /** What surrounds the composer, and never a past prompt or a menu's choice that has the same glyph. */
+  /** Matches around the composer, but not around a past prompt or a menu item with the same glyph. */
   frame: Sign;
-  /** Whether the glyph's style marks a past prompt or a menu's choice. */
+  /** Whether the glyph's style marks a past prompt or a menu item. */
   inactiveGlyph?(glyph: Cell): boolean;
   /** Whether the glyph's style marks a turn in progress. */
   busyGlyph?(glyph: Cell): boolean;
-  /** The row above a draft that has scrolled its glyph out of view. */
+  /** Matches the row above a draft whose prompt glyph has scrolled out of view. */
   scrolled?: RegExp;
   /** Drawn dim at the end of the first row of a draft that has scrolled. */
   scrollArrow?: string;
-  /** The height at which the composer starts to scroll without saying so. */
+  /** The height at which the composer scrolls with no indicator. */
   maxRows?: number;
-  /** A placeholder that may not be dim, with its whitespace removed. */
+  /** Matches placeholder text, with whitespace removed, for harnesses that do not always dim it. */
   placeholder?: RegExp;
-  /** An empty composer may show nothing at all. Elsewhere, a blank one holds whitespace. */
+  /** An empty composer may have no placeholder. If unset, a blank composer is assumed to hold whitespace. */
   blankWhenEmpty?: boolean;
   /** Shown only while nothing is typed. */
   empty?: Sign;
@@ -48,6 +48,6 @@ export interface Layout {
   working: Sign[];
   /** Dialogs that leave the composer in view. */
   blocked: Sign[];
-  /** Dialogs that take the composer's place. `above` is then the whole screen. */
+  /** Dialogs that replace the composer. For these, `above` is the whole screen. */
   dialogs: Sign[];
 }

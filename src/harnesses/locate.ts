@@ -3,11 +3,11 @@ import type { Scope, Settings } from './settings.ts';
 
 export interface Location {
   path: string;
-  /** The folder that stays, even if the file was all that it held. */
+  /** Uninstall removes empty parent folders up to this one, but not this one. */
   base: string;
 }
 
-/** Where one of a harness's files is. Undefined for the user's, if there is no home. */
+/** Resolves the path of a harness's file. Undefined for user scope when there is no home folder. */
 export function locate(
   name: string,
   { folder, folderVariable, homeVariable }: Settings,
@@ -21,7 +21,7 @@ export function locate(
   if (scope === 'project') return under(top, name);
 
   const moved = folderVariable && env[folderVariable];
-  // Claude Code's `.claude.json` sits beside its folder, but inside one that was moved.
+  // `.claude.json` is normally beside `.claude`, but is inside it when `CLAUDE_CONFIG_DIR` is set.
   if (moved && name.startsWith(folder)) return under(moved, name.replace(`${folder}/`, ''));
   const home = (homeVariable && env[homeVariable]) || env.HOME;
   return home ? under(home, name) : undefined;

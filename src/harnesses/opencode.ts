@@ -4,7 +4,7 @@ import { runsProgram } from './program.ts';
 import { MCP_SERVER, type Scope } from './settings.ts';
 
 const FOLDERS: Record<Scope, string> = { user: '.config/opencode', project: '.opencode' };
-/** OpenCode loads each `.js` file in `plugins` into its server, and an `.mjs` file only where it is named. */
+/** OpenCode's server loads every `.js` file in `plugins`. The `.mjs` extension keeps this one for `tui.json` alone. */
 const TERMINAL_PLUGIN = 'mailbox-tui.mjs';
 
 export const opencode: Harness = {

@@ -1,13 +1,13 @@
 import type { Screen, ScreenReading } from './harness.ts';
 import type { Row } from './rows.ts';
 
-/** A shell's `$`, `#` and `%` are left out: what is typed there would run. */
+/** Shell prompts (`$`, `#`, `%`) must not match, because a line typed there would be executed. */
 const PROMPT = /^(?:>>>|[>❯›]|[A-Za-z][\w.-]*>)(?= |$)/;
 const YES_OR_NO = /[[(]y(?:es)?\/no?(?:\/\w+)*[\])][ ?:>]*$|\(y\)es\/\(n\)o.*:$/i;
 const PERMISSION = /^(?:allow|approve|confirm|proceed|do you want to|are you sure)\b.*\?$/i;
 const NARROWEST_PANE = 20;
 
-/** Reads a program that prints a prompt and lets the terminal wrap the line. It shows no sign of working. */
+/** Reads the screen of a program with a plain prompt, such as a REPL. It never reports `working`. */
 export function readPlainPrompt(rows: Row[], screen: Screen): ScreenReading {
   const lines = rows.map((row) => row.text);
   const last = lines.findLastIndex((line) => line !== '');
@@ -30,7 +30,7 @@ function asks(line = ''): boolean {
   return !PROMPT.test(line) && (YES_OR_NO.test(line) || PERMISSION.test(line));
 }
 
-/** The row where the line that ends on `bottom` starts, if a prompt starts it. */
+/** Finds the prompt row of the (possibly wrapped) line that ends on row `bottom`. */
 function promptRow(lines: string[], bottom: number, width: number | undefined): number | undefined {
   if (lines[bottom]?.replace(PROMPT, '') === '' && lines[bottom] !== '') return bottom;
   const columns = width ?? Math.max(NARROWEST_PANE, ...lines.map((line) => line.length));
@@ -39,11 +39,11 @@ function promptRow(lines: string[], bottom: number, width: number | undefined): 
   for (let y = bottom; y === bottom || mostColumns(lines[y] ?? '') >= columns - 1; y--) {
     if (PROMPT.test(lines[y] ?? '')) prompts.push(y);
   }
-  // A guessed width may be that of an earlier line that never wrapped, so it cannot overrule a nearer prompt.
+  // A guessed width can make an unwrapped line look wrapped, so without the real width use the nearest prompt.
   return width === undefined ? prompts[0] : prompts.at(-1);
 }
 
-/** Characters before U+1100 are never wide. */
+/** An upper bound on the line's width. Characters below U+1100 are never double width. */
 function mostColumns(line: string): number {
   return [...line].reduce((columns, character) => columns + (character < '\u1100' ? 1 : 2), 0);
 }

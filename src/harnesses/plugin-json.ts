@@ -1,19 +1,10 @@
-/** How the plugins in templates/plugins call the hook. Their events are the moments themselves. */
+/** The hook protocol of the plugins in templates/plugins. They use HookMoment names as their events. */
 import { editCall } from './edit-json.ts';
 import type { HookMoment, HookProtocol } from './harness.ts';
 import { hookCall } from './hook-json.ts';
 import type { Addition } from './settings.ts';
 
-export const PLUGIN_MOMENTS: HookMoment[] = [
-  'start',
-  'prompt',
-  'turn-end',
-  'working',
-  'blocked',
-  'idle',
-  'end',
-  'rewake',
-];
+const PLUGIN_MOMENTS: HookMoment[] = ['start', 'prompt', 'turn-end', 'working', 'blocked', 'idle', 'end', 'rewake'];
 
 export const PLUGIN_HOOKS: HookProtocol = {
   events: PLUGIN_MOMENTS,
@@ -26,7 +17,7 @@ export const PLUGIN_HOOKS: HookProtocol = {
   guard: { event: 'edit', read: editCall, refuse: (text) => ({ text }) },
 };
 
-/** A harness's plugins, by the names that it loads them under, and the file that they all import. */
+/** `templates` maps installed names to template files. The shared `mailbox-hook.mjs` is always added. */
 export function pluginsIn(folder: string, templates: Record<string, string>): Addition[] {
   return Object.entries({ 'mailbox-hook.mjs': 'mailbox-hook.mjs', ...templates }).map(([name, template]) => ({
     name: 'plugin',

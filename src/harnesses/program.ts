@@ -3,7 +3,7 @@ const INTERPRETER = /(?:^|\/)(?:node(?:js|-?\d+)?|bun|agent)$/;
 const TAKES_VALUE = /^(?:-r|--require|--import|--loader|-C|--conditions)$/;
 const INLINE_CODE = /^(?:-e|-p|-pe|--eval|--print)(?:=|$)/;
 
-/** The program that a process runs, then its arguments: for an interpreter, from the script on. */
+/** Strips an interpreter and its options from a command line, leaving the script and its arguments. */
 export function programArguments(args: string[]): string[] {
   if (!INTERPRETER.test(args[0] ?? '')) return args;
   for (let index = 1; index < args.length; index++) {

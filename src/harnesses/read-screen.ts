@@ -18,8 +18,8 @@ export function readScreen({ layout }: Harness, screen: Screen): ScreenReading {
 }
 
 /**
- * Whether the composer holds this line and nothing else, however it is wrapped. Of a line too tall for the composer
- * only the end can be seen, so this proves the rest only if the composer was empty before the line was pasted.
+ * Whether the composer holds exactly `line`, ignoring wrapping. A clipped composer shows only the end of the line, so
+ * the caller must also know that it was empty before the paste.
  */
 export function composerHolds({ composer = '', clipped }: ScreenReading, line: string): boolean {
   const [shown, expected] = [composer, line].map((text) => [...text.normalize('NFD').replace(/\s/g, '')]) as [
@@ -27,7 +27,7 @@ export function composerHolds({ composer = '', clipped }: ScreenReading, line: s
     string[],
   ];
   if (shown.length === 0) return false;
-  // A terminal leaves out characters that it does not know, such as a recent emoji.
+  // A terminal may drop non-ASCII characters that it does not know, such as a recent emoji.
   for (const character of expected.reverse()) {
     if (character === shown.at(-1)) shown.pop();
     else if (character <= '~' && !(clipped && shown.length === 0)) return false;

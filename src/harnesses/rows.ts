@@ -2,7 +2,7 @@ export interface Style {
   bold: boolean;
   dim: boolean;
   inverse: boolean;
-  /** The foreground is neither a hue, nor black, nor white. */
+  /** The foreground colour is a mid grey. */
   grey: boolean;
 }
 
@@ -24,7 +24,7 @@ const PLAIN: Style = { bold: false, dim: false, inverse: false, grey: false };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours, links and character set shifts are made of them.
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f\r]|(.)/gs;
 
-/** A style lasts until it is changed, across rows too. */
+/** Parses ANSI styles. A style carries over to the next row until it is changed. */
 export function parseRows(screenText: string): Row[] {
   let style = PLAIN;
   return screenText.split('\n').map((line) => {

@@ -1,4 +1,4 @@
-/** What our MCP server, and a courier that it starts, need of the user's environment. Some harnesses hide these. */
+/** The variables that our MCP server and its courier need. Some harnesses hide them from MCP servers by default. */
 
 const OURS = ['MAILBOX_KEY', 'MAILBOX_SEAT', 'MAILBOX_REMOTE', 'MAILBOX_REPO', 'MAILBOX_COURIER', 'MAILBOX_MUX'];
 const FOLDERS = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'CODEX_HOME', 'GNUPGHOME'];
@@ -21,5 +21,5 @@ export const SERVER_VARIABLES = [
   ...[...GIT, ...SSH, ...PROXIES, ...CERTIFICATES, ...CREDENTIAL_HELPERS],
 ];
 
-/** Tokens that credential helpers read. They are only for a harness that can pass them to our server alone. */
+/** Tokens that credential helpers read. Pass them only where a harness can limit them to our server. */
 export const TOKEN_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN', 'GITHUB_SERVER_URL', 'GITLAB_TOKEN'];

@@ -4,37 +4,36 @@ export const MCP_SERVER = 'mailbox';
 export const HOOK_TIMEOUT_SECONDS = 10;
 export const GUARD_TIMEOUT_SECONDS = 5;
 
-/** How a harness is to start us. */
+/** The commands with which a harness starts git-mailbox. */
 export interface Launch {
   scope: Scope;
   /** The shell command for one of the harness's events. */
   hook(event: string): string;
-  /** The same for its event before an edit. It exits 0 whatever becomes of us. */
+  /** The shell command for the pre-edit event. It exits 0 even if git-mailbox fails. */
   guard(event: string): string;
   server: { command: string; args: string[] };
 }
 
-/** One thing of ours in a harness's settings. */
+/** One entry that `init` adds to a harness's settings. */
 export interface Setting {
-  /** From the home folder, or from the top of the project. */
+  /** Relative to the home folder, or to the project root. */
   file: string;
   path: string[];
   value: unknown;
   /**
-   * `value`: the path is ours. `item`: the path is a list that others add to as well.
-   * `default`: the file needs the path whoever uses it, so a value that is there stays.
+   * `value`: we own the key. `item`: we add one item to a shared list. `default`: we set the key only if it is missing.
    */
   kind: 'value' | 'item' | 'default';
-  /** For an item that the user may have added too: it is ours only if it comes after this one. */
+  /** For a list item that the user may also have added: uninstall removes it only if it comes after this item. */
   oursAfter?: string;
-  /** Another harness, or the user, may want the same. So it does not show that this harness was set up. */
+  /** Another harness or the user may have added it too, so it is no evidence that this harness was set up. */
   shared?: boolean;
 }
 
-/** A whole file of ours among a harness's own. */
+/** A file that `init` copies into a harness's folder. */
 export interface Addition {
   name: 'plugin' | 'policy';
-  /** As in a setting. */
+  /** Relative to the home folder, or to the project root. */
   file: string;
   /** From templates/. */
   template: string;
@@ -43,12 +42,12 @@ export interface Addition {
 export interface Settings {
   /** The harness's own folder in the user's home. */
   folder: string;
-  /** Names another place for that folder. */
+  /** The environment variable that overrides `folder`. */
   folderVariable?: string;
-  /** Names another home for this harness alone. */
+  /** The environment variable that overrides the home folder for this harness. */
   homeVariable?: string;
   skillsFolder: string;
-  /** A small file that names our MCP server once it is set up. Absent where an agent is always pointed to the tools. */
+  /** The file to check for our MCP server. If absent, the agent is always told to use the MCP tools. */
   toolsNamedIn?: string;
   entries(launch: Launch): Setting[];
   additions?(scope: Scope): Addition[];

@@ -20,9 +20,9 @@ export const EVERYONE = 'all';
 
 export interface Addressing {
   roster: Roster;
-  /** The fingerprint of the machine whose `admin` the bare handle means. */
+  /** This machine's fingerprint, so that a bare `admin` resolves to its own owner. */
   home?: string;
-  /** Left out of groups. */
+  /** Excluded when a group address is expanded. */
   sender?: Reader;
   /** The roles that may use mail, when the team has limited them. */
   heads?: string[];
@@ -79,7 +79,7 @@ function unknownSeat(roster: Roster, address: string): MailboxError {
   );
 }
 
-/** The one active seat that a seat name or a handle means, or for a person's handle all of their seats. */
+/** Resolves a seat name or handle to one active seat, or to all the seats of one person. Throws if it is ambiguous. */
 export function findSeats({ roster, home }: Addressing, address: string): [Seat, ...Seat[]] {
   const slash = address.indexOf('/');
   const identity = address.slice(slash + 1);
@@ -93,7 +93,8 @@ export function findSeats({ roster, home }: Addressing, address: string): [Seat,
     .filter((candidate) => candidate.identity === identity)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   if (!seat) throw unknownSeat(roster, address);
-  // Claiming a machine's name and marking the real one as gone must not win its handles.
+  // Count machines marked as gone too. Otherwise an attacker could claim a machine's name, mark the real one as gone,
+  // and receive the mail sent to its handles.
   const namesakes = [seat, ...others]
     .flatMap(({ machine }) => roster.holders.get(machine.name) ?? [])
     .flatMap(({ fingerprint }) => roster.seats.get(`${fingerprint}/${identity}`) ?? []);
@@ -139,7 +140,7 @@ function resolveAddress(addressing: Addressing, address: string): Reader[] {
   throw new MailboxError('unknown_address', cause + didYouMean(candidates), candidates);
 }
 
-/** Each recipient once. Mail for a whole seat reaches its tracks, so they are not named beside it. */
+/** Resolves addresses and removes duplicates. A track is dropped when its whole seat is also a recipient. */
 export function resolveRecipients(addressing: Addressing, addresses: string[]): Reader[] {
   const refuse = (): never => {
     throw tooLarge('The number of recipients', LIMITS.recipients, 'Send it to fewer at a time.');

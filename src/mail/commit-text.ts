@@ -1,4 +1,4 @@
-// What `git log` shows. The records are the truth, and only a replay's note on typed mail is ever read back.
+// Commit messages, for people reading `git log`. Only the `Message` and `Delivered` trailers are ever parsed.
 
 import * as is from './field-checks.ts';
 import type { Hold, Thing } from './holds.ts';
@@ -11,13 +11,13 @@ import { count, firstLine, oneLine } from './text.ts';
 
 export interface CommitText {
   title: string;
-  /** The messages that it is about, so that `--grep <id>` finds everything that happened to one. */
+  /** Listed in trailers, so that `git log --grep <id>` finds every commit about a message. */
   about?: { id: string; thread: string }[];
   /** More trailers. */
   notes?: string[];
 }
 
-/** What a commit's text may draw on besides its record. */
+/** Lookups for writing a commit message, such as the subject of the message being acked. */
 export interface Known {
   roster(): Roster;
   hold(id: string): Hold | undefined;
@@ -28,7 +28,7 @@ export type Recipients = Pick<MessageRecord, 'recipients' | 'to'>;
 
 const MOST_LISTED = 50;
 
-/** Forges act on words in a commit: they close issues and mention people. A message's words stay inert. */
+/** Inserts a word joiner into `fixes #12` and `@name`, so that a forge does not close an issue or mention someone. */
 function inert(text: string): string {
   return oneLine(text, 160)
     .replace(/\b((?:clos|fix|resolv|implement)\w*:? )(?=[\w./:-]*(?:#|issues\/)\d)/gi, '$1\u2060')
@@ -39,14 +39,14 @@ function handle(label: string): string {
   return /^\S+\/\S+$/.test(label) ? identityOf(label) : label;
 }
 
-/** Every reply in a thread has the same subject, so what tells them apart must fit on the line beside it. */
+/** The subject, plus the start of a reply's text, since all replies in a thread share one subject. */
 function gist({ subject, summary, replyTo, resolution, body }: MessageRecord): string {
   const said = summary ?? (/^re:/i.test(subject) ? firstLine(body) : subject);
   if (!replyTo || said === subject) return subject;
   return `${oneLine(subject, 48)} — ${resolution && resolution !== 'done' ? `${resolution}: ` : ''}${said}`;
 }
 
-/** For a message that posts, closes or cancels something. */
+/** The title for a message that posts, closes or cancels a task. Undefined for ordinary mail. */
 function taskTitle(record: MessageRecord, recipients: string, known: Known): string | undefined {
   const { task, hold, cancels, replyTo = '', resolution } = record;
   const who = identityOf(record.from);
@@ -61,9 +61,9 @@ function taskTitle(record: MessageRecord, recipients: string, known: Known): str
   );
 }
 
-/** The body stays out: forges pass commit messages on to chat rooms and mailing lists. */
+/** The body is left out, because forges forward commit messages to chat rooms and mailing lists. */
 export function messageCommit({ record, id }: Signed<MessageRecord>, known: Known): CommitText {
-  // Every machine has an `admin`, so the handle alone means the sender's own.
+  // Every machine has an `admin`, so another machine's is shown with its machine name.
   const isFarAdmin = (label: string): boolean => handle(label) === ADMIN && machineOf(label) !== machineOf(record.from);
   const handles = [...new Set(record.to.map((label) => (isFarAdmin(label) ? label : handle(label))))];
   const shown = handles.length > 4 ? `${handles.slice(0, 3).join(', ')} +${handles.length - 3}` : handles.join(', ');
@@ -128,7 +128,7 @@ export function messagesNamedIn(commitMessage: string): string[] {
   return [...commitMessage.matchAll(/^Message: (\w+)$/gm)].map(([, id]) => id as string);
 }
 
-/** Whom the typed mail in this blob went to in its first commit, if the message of a later one says. */
+/** Reads the `Delivered` trailer that a replay adds: the original recipients of the typed mail in `blob`. */
 export function firstRecipientsIn(commitMessage: string, blob: string): Recipients | undefined {
   const line = new RegExp(`^Delivered: ${blob}(.*)$`, 'm').exec(commitMessage)?.[1];
   const pairs = line?.match(/\S+/g)?.map((pair) => pair.split('=')) ?? [];

@@ -27,7 +27,7 @@ export type ErrorCode =
   | 'timeout'
   | 'occupant_changed';
 
-/** A refusal or failure that the user can act on. Its message names the cause and the way out. */
+/** A failure that the user can act on. Its message gives the cause and the fix. */
 export class MailboxError extends Error {
   override readonly name = 'MailboxError';
   readonly code: ErrorCode;

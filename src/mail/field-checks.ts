@@ -1,4 +1,4 @@
-// What the fields of a record may hold.
+// Validators for the fields of a record.
 import { LIMITS } from './limits.ts';
 import { isName, NAME_PATTERN } from './names.ts';
 

@@ -1,15 +1,15 @@
-// The types of field. Each takes whatever can be meant in only one way, and refuses the rest.
+// Field types for an operation's input. Each accepts any unambiguous spelling, and rejects the rest.
 import { type Field, isBlank } from './input.ts';
 import { parseDuration } from './times.ts';
 
 const STRING = { type: 'string' };
 
-/** A list of one stands for its item. */
+/** Unwraps a list of one item. */
 const single = (given: unknown): unknown => (Array.isArray(given) && given.length === 1 ? given[0] : given);
 const wordOf = (given: unknown): string =>
   typeof single(given) === 'object' ? '' : String(single(given)).trim().toLowerCase();
 
-/** Kept exactly. A blank one is for the operation to refuse. */
+/** Text, passed through unchanged. The operation decides whether a blank is allowed. */
 export function text(placeholder: string, help: string): Field<string> {
   return {
     help,
@@ -22,13 +22,13 @@ export function text(placeholder: string, help: string): Field<string> {
   };
 }
 
-/** Text whose absence does no harm, such as a filter or a subject. A blank one is left out. */
+/** Optional text, such as a filter or a subject. A blank value counts as not given. */
 export function hint(placeholder: string, help: string): Field<string> {
   const field = text(placeholder, help);
   return { ...field, parse: (given, refuse) => (isBlank(given) ? undefined : field.parse(given, refuse)) };
 }
 
-/** A file or folder to write. `-` would not be stdout, but a file of that name. */
+/** A file or folder to write to. `-` is rejected, because it would create a file named `-` and not write to stdout. */
 export function path(placeholder: string, help: string): Field<string> {
   const field = text(placeholder, help);
   return {
@@ -69,7 +69,7 @@ export function choice<const Choice extends string>(choices: readonly Choice[], 
   };
 }
 
-/** In milliseconds. A bare number is in `bareUnit`, and is refused without one. */
+/** Parses to milliseconds. A number with no unit is read as `bareUnit`, or rejected if there is none. */
 export function duration(help: string, bareUnit?: 'ms' | 's'): Field<number, number | string> {
   return {
     help: bareUnit ? `${help}. A bare number is ${bareUnit === 's' ? 'seconds' : 'milliseconds'}` : help,
@@ -86,7 +86,7 @@ export function duration(help: string, bareUnit?: 'ms' | 's'): Field<number, num
   };
 }
 
-/** Models sometimes give a list as a string of its JSON. */
+/** Models sometimes pass a list as a JSON string. */
 function itemsOf(given: unknown): unknown[] {
   try {
     return [typeof given === 'string' && /^\s*\[\s*"/.test(given) ? JSON.parse(given) : given].flat();
@@ -95,7 +95,7 @@ function itemsOf(given: unknown): unknown[] {
   }
 }
 
-/** One item or several. Choices may also have commas between them. */
+/** One item or several. A list of choices may also be comma-separated. */
 export function list<Item>(item: Field<Item>): Field<Item[], Item | Item[]> {
   const split = (one: unknown): unknown =>
     item.choices && typeof one === 'string' ? one.split(',').filter((word) => word.trim()) : one;

@@ -1,5 +1,5 @@
-// A task that is taken and a path that is reserved are both a hold. It stands until it is released, or a later hold
-// names it as one that it follows. Of standing holds that clash, the earliest wins, in every clone.
+// A hold is a taken task or a reservation. It stands until it is released, or a later hold lists it in `follows`. When
+// standing holds clash, every clone picks the same winner: the earliest.
 import { isName, type Reader, splitReader } from './names.ts';
 import { checkPattern, overlap, patternKey } from './path-patterns.ts';
 import { FILE_MARK } from './pattern-parts.ts';
@@ -10,21 +10,21 @@ export const LONGEST_RESERVATION_MS = 24 * 60 * 60_000;
 export type Thing = `${'task' | 'path' | 'name'}:${string}`;
 
 export interface Hold {
-  /** The hash of its record, a dot, and its place in that record's list. */
+  /** `<record hash>.<index in the record's things>`. */
   id: string;
   thing: Thing;
   holder: Reader;
   date: string;
-  /** For a path: which repository's, when several share the mailbox. */
+  /** The code repository that a path is in, since several may share one mailbox. */
   repository: string;
-  /** When a reservation lapses, in milliseconds. */
+  /** When a reservation expires, in epoch milliseconds. */
   until?: number;
-  /** The hold on a task, with which a reservation ends. */
+  /** The id of a task hold. The reservation ends when that hold does. */
   during?: string;
   reason?: string;
 }
 
-/** That a hold is over, or a request is cancelled. */
+/** The end of a hold, or the cancellation of a request. `succeeded` means replaced by a later hold. */
 export interface Ending {
   target: string;
   how: 'released' | 'succeeded' | 'cancelled';
@@ -45,31 +45,34 @@ export function isThing(value: unknown): boolean {
   return /^task:[0-9a-v]{16}$/.test(value) || (value.startsWith('name:') && isName(value.slice(5)));
 }
 
-/** As a person would type it. */
+/** Formats a thing as a user would type it. */
 export function showThing(thing: Thing): string {
   const [, name] = splitThing(thing);
   return name.startsWith(FILE_MARK) ? name.slice(FILE_MARK.length) : name;
 }
 
-/** Equal for two spellings of one thing. */
+/** Normalises a thing, so that two spellings of it compare equal. */
 export function thingKey(thing: Thing): string {
   const [kind, name] = splitThing(thing);
   return kind === 'path' ? `path:${patternKey(name)}` : thing;
 }
 
-/** The part before any wildcard, in whole names. Two things can clash only if one's stem starts with the other's. */
+/**
+ * The path prefix before the first wildcard, in whole segments. Two things can clash only if one's stem is a prefix of
+ * the other's, so the index looks holds up by stem.
+ */
 export function stemOf(thing: Thing): string {
   return /^\w+:(?:[^*?{/]+\/)*/.exec(`${thingKey(thing)}/`)?.[0] ?? '';
 }
 
-/** The stem itself, and each that it starts with. */
+/** The stem and all its prefixes: `path:`, `path:src/`, `path:src/api/`. */
 export function stemsAbove(stem: string): string[] {
   return [...stem.matchAll(/^\w+:|\//g)].map(({ index, 0: end }) => stem.slice(0, index + end.length));
 }
 
 /**
- * A repository is '' if the mailbox is on its own remote. Any other is `<name>@<root commit>`, where either part may be
- * unknown, as the root is in a shallow clone. Forks have both in common.
+ * A repository id is '' when the mailbox is on the code's own remote, and otherwise `<name>@<root commit>`. An empty
+ * part matches anything: a shallow clone does not know its root. Forks share both parts.
  */
 export function isSameRepository(a: string, b: string): boolean {
   if (!a || !b) return a === b;
@@ -77,7 +80,7 @@ export function isSameRepository(a: string, b: string): boolean {
   return a.split('@').every((part, at) => !part || !others[at] || part === others[at]);
 }
 
-/** Tracks of one seat are different agents. The seat with no track stands for them all. */
+/** Two tracks of one seat are different holders, but the seat itself matches any of its tracks. */
 export function isSameHolder(a: Reader, b: Reader): boolean {
   return a === b || a === splitReader(b).seat || b === splitReader(a).seat;
 }
@@ -90,13 +93,13 @@ export function clash(a: Claimed, b: Claimed): boolean {
   return isSameRepository(a.repository, b.repository) && overlap(name, otherName);
 }
 
-/** Only a healed or merged history, or a wrong clock, brings two such holds together. */
+/** Whether `a` wins a clash with `b`. Holds clash only after a heal or a merge, or with a wrong clock. */
 export function beats(a: Hold, b: Hold): boolean {
   const isRival = taskIdOf(a.thing) !== undefined || !isSameHolder(a.holder, b.holder);
   return isRival && (a.date === b.date ? a.id < b.id : a.date < b.date) && clash(a, b);
 }
 
-/** Those of the standing holds that no other beats. */
+/** The holds that no other hold in the list beats. */
 export function winners(holds: Hold[]): Hold[] {
   const byStem = new Map<string, Hold[]>();
   for (const hold of holds) {

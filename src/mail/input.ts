@@ -1,23 +1,23 @@
-// An operation declares its input once, as fields. Every surface checks by them, and help, completion and the MCP
-// schemas are made from them. They are our own because zod takes longer to load than `inbox` takes to run.
+// An operation declares its input once, as fields. Validation, help, completion and the MCP schemas all come from them.
+// We do not use zod, because it takes longer to load than `inbox` takes to run.
 import { MailboxError } from './errors.ts';
 import { didYouMean, nearMatches } from './near-matches.ts';
 import { oneLine } from './text.ts';
 
-/** `Value` is what the operation gets, and `Loose` is what the library's types let a program give. */
+/** `Value` is the parsed type. `Loose` is the type that a library caller may pass. */
 export interface Field<Value = unknown, Loose = Value> {
   help: string;
-  /** What stands for the value in help. A switch has none. */
+  /** The value's name in help, as in `--to <address>`. A boolean flag has none. */
   placeholder?: string;
   choices?: readonly string[];
   many?: boolean;
   required?: boolean;
-  /** It comes first in the library's method, and has no flag on the command line. */
+  /** Positional: the first argument of the library method, and no flag on the command line. */
   operand?: boolean;
-  /** Its flag, where that is not its name with hyphens. False keeps it off the command line. */
+  /** Overrides the flag, which defaults to the name in kebab case. False hides the field from the command line. */
   flag?: string | false;
   schema: object;
-  /** Undefined leaves it out. `refuse` takes what the value should have been, as in "a whole number". */
+  /** Returns undefined to omit the field. `refuse` takes what was expected, such as "a whole number". */
   parse(given: unknown, refuse: (expected: string) => never): Value | undefined;
   /** Never set: it only carries the type. */
   loose?: Loose;
@@ -30,12 +30,12 @@ type Shape<F extends Fields, Types extends Record<keyof F, unknown>> = {
   [Name in keyof F as F[Name] extends { required: true } ? Name : never]: Types[Name];
 } & { [Name in keyof F as F[Name] extends { required: true } ? never : Name]?: Types[Name] };
 
-/** What an operation gets. */
+/** The parsed input that an operation receives. */
 export type Input<F extends Fields> = Shape<F, { [Name in keyof F]: NonNullable<ReturnType<F[Name]['parse']>> }>;
-/** What a program gives. */
+/** The input that a library caller passes. */
 export type Given<F extends Fields> = Shape<F, { [Name in keyof F]: NonNullable<F[Name]['loose']> }>;
 
-/** Errors and warnings spell a field as its flag too. Each other surface puts that in its own words. */
+/** Errors and warnings name a field by this flag too. Other surfaces translate it. */
 export function flagOf(name: string, { flag }: Field): string {
   return `--${flag || name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
@@ -44,7 +44,10 @@ export function isBlank(given: unknown): boolean {
   return given === undefined || given === null || (typeof given === 'string' && !given.trim());
 }
 
-/** For a model or a form, which fill in every field. In a script, a blank may be a variable that was never set. */
+/**
+ * Drops blank values, since models and forms fill in every field. Not for scripts, where a blank may be an unset
+ * variable.
+ */
 export function withoutBlanks(given: Unchecked): Unchecked {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => ![value].flat().every(isBlank)));
 }
@@ -55,7 +58,7 @@ export function pick(fields: Fields, names: readonly string[]): Fields {
 
 const plainly = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
-/** Gives each value its field's own name, so `max_wait` is `maxWait`, and refuses one that has no field. */
+/** Maps alternative spellings such as `max_wait` to field names such as `maxWait`. Throws on an unknown name. */
 export function matchNames(fields: Fields, given: Unchecked): Unchecked {
   const names = Object.keys(fields);
   const matched: Unchecked = {};
@@ -76,7 +79,7 @@ function quote(given: unknown): string {
   return Array.isArray(given) ? 'that list' : typeof given === 'object' ? 'an object' : oneLine(String(given), 40);
 }
 
-/** Reads these fields, and passes over any other value. */
+/** Parses the declared fields, and ignores any other key. */
 export function parseInput<F extends Fields>(fields: F, given: Unchecked): Input<F> {
   const input: Unchecked = {};
   for (const [name, field] of Object.entries(fields)) {

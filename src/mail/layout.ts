@@ -20,8 +20,8 @@ export function directoryOf(path: string): string {
 }
 
 /**
- * The directories that a record of this date may go in: its hour, its minute and its second. A writer takes the first
- * that is not full. Small directories keep a commit cheap, and few of them keep git's check of a push cheap.
+ * The candidate directories for a record: its hour, minute and second. A writer uses the first that is not full. Small
+ * directories keep commits cheap, and having few of them keeps git's connectivity check cheap.
  */
 export function shardsFor(folder: Folder, date: string): [string, string, string] {
   const hour = `${folder}/${date.slice(0, 13).replace(/[-T]/g, '/')}`;
@@ -33,7 +33,7 @@ export function recordFileName({ record, hash }: Signed): string {
   return `${record.date.slice(11, 19).replaceAll(':', '')}-${identityOf(record.from)}-${hash}.md`;
 }
 
-/** Mirrors the path of the message. The name is only a hint for people: the message says which bytes it means. */
+/** Mirrors the message's path. The file name is only for people: the message identifies the content by its SHA-256. */
 export function attachmentPath(messagePath: string, position: number, name: string): string {
   const hint = name
     .toLowerCase()
@@ -43,7 +43,7 @@ export function attachmentPath(messagePath: string, position: number, name: stri
   return `${messagePath.replace(/^messages/, 'attachments').replace(/\.md$/, '')}/${position + 1}-${hint}`;
 }
 
-/** The hash of the message record that an attachment's path names, and its place in that message's list. */
+/** Extracts the message's hash and the attachment's index from an attachment path. */
 export function parseAttachmentPath(path: string): { hash: string; position: number } | undefined {
   const [, hash, number] = /-([0-9a-v]{16})\/(\d{1,2})-[^/]*$/.exec(path) ?? [];
   return hash ? { hash, position: Number(number) - 1 } : undefined;

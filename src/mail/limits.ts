@@ -10,7 +10,7 @@ export const LIMITS = {
   recipients: 1000,
   /** A subject, summary, thread, key or `measured` note. */
   headerCharacters: 2000,
-  /** The largest honest record is a revocation, which lists up to a million others. */
+  /** The largest valid record is a revocation, which lists up to a million hashes. */
   recordBytes: 24 * MEGABYTE,
   idsPerReceipt: 10_000,
   /** The patterns and names of one `reserve`. */

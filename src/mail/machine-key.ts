@@ -5,13 +5,13 @@ import { NAME_PATTERN } from './names.ts';
 export interface MachineKey {
   publicKey: string;
   privateKey: string;
-  /** What the machine asks to be called when it joins a mailbox. */
+  /** The default machine name when joining a mailbox. */
   name?: string;
 }
 
 const KEY_TEXT = new RegExp(`^mailbox-key-1:(${NAME_PATTERN})?:([0-9a-f]{64}):([0-9a-f]{64})$`);
 
-/** 96 bits of the public key. It needs no hashing, so a read never loads the crypto module. */
+/** The first 96 bits of the public key. It is not a hash, so that reads need not load `node:crypto`. */
 export function fingerprintOf(publicKey: string): string {
   return publicKey.slice(0, 24);
 }

@@ -2,14 +2,14 @@ import type { SeatId } from './names.ts';
 import { type MessageRecord, type Signed, seatOf } from './records.ts';
 import { oneLine } from './text.ts';
 
-/** A message without its body, whether a seat signed it or a person typed it. */
+/** A signed or typed message, without its body. */
 export interface MessageHeader extends Omit<MessageRecord, 'kind' | 'body'> {
   id: string;
-  /** Of its signed record. Typed mail has none. */
+  /** The hash of the signed record. Typed mail has none. */
   hash?: string;
-  /** Absent when the message is unverified: then `from` only describes where it came from. */
+  /** Absent for an unverified message, whose `from` is only a description. */
   sender?: SeatId;
-  /** More than one file holds it, as when two clones repeat a send with one key. */
+  /** The message is in more than one file, as when two clones send with the same `key`. */
   hasCopies?: boolean;
 }
 
@@ -22,7 +22,7 @@ export function signedMessage(signed: Signed<MessageRecord>): Message {
   return { ...fields, id: signed.id, hash: signed.hash, sender: seatOf(signed) };
 }
 
-/** A `from` that cannot be mistaken for a seat, whatever `source` holds. */
+/** A `from` with no slash in it, so that it cannot be mistaken for a seat. */
 export function unverifiedSender(source: string): string {
   return `${oneLine(source, 120).replaceAll('/', ' ')} (unverified)`;
 }

@@ -8,7 +8,7 @@ export const CI_SERVICE = 'ci';
 export const NAME_PATTERN = '[a-z0-9][a-z0-9._-]{0,63}';
 const NAME = new RegExp(`^${NAME_PATTERN}$`);
 
-/** `<key fingerprint>/<identity>`: what records and the index call a seat, since machine names are only labels. */
+/** `<key fingerprint>/<identity>`. Records and the index use this, since machine names can change or collide. */
 export type SeatId = string;
 
 /** A seat, or one track of it as `<seat id>#<track>`. Read state belongs to a reader. */
@@ -18,7 +18,7 @@ export function isName(text: string): boolean {
   return NAME.test(text);
 }
 
-/** The stored form of a machine name, identity, role or track as someone typed it. */
+/** Normalises a machine name, identity, role or track. Throws if it is invalid. */
 export function parseName(what: string, typed: string): string {
   const name = typed.trim().toLowerCase();
   if (isName(name)) return name;

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The known words that `typed` may be a slip for, nearest first. */
+/** Up to three known words that `typed` may be a typo of, nearest first. */
 export function nearMatches(typed: string, known: Iterable<string>): string[] {
   const tolerance = Math.max(2, Math.floor(typed.length / 3));
   return [...new Set(known)]

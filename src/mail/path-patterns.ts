@@ -1,11 +1,10 @@
 // The paths, folders and globs that a seat can reserve.
-//
 // - A pattern covers what it matches and everything below that.
-// - `*`, `?`, `**` and `{a,b}` are the only wildcards, and they match dot files. Brackets are just characters.
-// - Letter case is ignored, as most users' disks ignore it, and so that every clone decides alike.
-// - When two patterns are compared, a last name with an extension is a file, with nothing below it. So `**/*.md` does
-//   not overlap `src/app.ts`. It is a folder only where the other pattern spells it out as one, as `next.js/a.ts` does.
-// - Where the name would mislead, the stored form says which it is: `./Makefile` is a file, `next.js/**` a folder.
+// - The wildcards are `*`, `?`, `**` and `{a,b}`. They match dot files. Brackets are literal.
+// - Matching ignores case, as macOS does, so that every clone reaches the same result.
+// - When two patterns are compared, a last segment with an extension counts as a file, so `**.md` does not overlap
+//   `src/app.ts`. It counts as a folder only if the other pattern uses it as one, as `next.js/a.ts` does.
+// - The stored form marks the exceptions: `./Makefile` is a file, and `next.js/**` a folder.
 import { MailboxError } from './errors.ts';
 import { alternativesOverlap, pathMatcher } from './pattern-matching.ts';
 import {
@@ -20,17 +19,17 @@ import {
 } from './pattern-parts.ts';
 import { oneLine } from './text.ts';
 
-/** The stored form: from the repository's top, with `/` between names. */
+/** The stored form: relative to the repository root, with `/` separators. */
 export type Pattern = string;
 
-/** A real path as a pattern. There is no escape, so braces that would be a choice become `?`. */
+/** Turns a real path into a pattern. Patterns have no escapes, so braces that would expand become `?`. */
 function literally(path: string): string {
   return /\{.*,.*\}/.test(path) ? path.replace(/[{}]/g, '?') : path;
 }
 
-/** `folder` is the caller's, from the top. `existing` says what is on disk under exactly the typed name. */
+/** `folder` is the caller's directory, relative to the root. `existing` says whether `typed` exists on disk. */
 export function parsePattern(typed: string, folder: string, existing?: 'file' | 'folder'): Pattern {
-  // Someone used to other globs escapes brackets, which need no escape here.
+  // Accept the backslash escapes that other glob syntaxes need.
   const text = typed.replace(/\\(?=[[\]()!+@ ])/g, '');
   refuseUnreadable(text);
   const refusal = (cause: string): MailboxError =>
@@ -59,12 +58,12 @@ export function parsePattern(typed: string, folder: string, existing?: 'file' | 
   return pattern;
 }
 
-/** Equal for two patterns that name the same thing, whether or not it existed when each was typed. */
+/** Normalises a pattern for comparison, dropping case and the file or folder marker. */
 export function patternKey(pattern: Pattern): string {
   return foldCase(pattern).replace(/^\.\/|(\/\*\*)+$/g, '');
 }
 
-/** Whether a pattern from someone else's record is within the limits. Only those may be compared. */
+/** Whether a pattern from a record is valid and within the limits. Check this before comparing it. */
 export function checkPattern(stored: unknown): boolean {
   if (typeof stored !== 'string' || stored === '' || stored.startsWith('/')) return false;
   try {
@@ -75,7 +74,7 @@ export function checkPattern(stored: unknown): boolean {
   }
 }
 
-/** Remembers what `compute` returns, for as many keys as a server's live reservations need. */
+/** Memoises `compute`. The cache is bounded, for long-running servers. */
 function remembered<Value>(compute: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
   return (key) => {
@@ -89,7 +88,7 @@ function remembered<Value>(compute: (key: string) => Value): (key: string) => Va
   };
 }
 
-/** The text before the first wildcard, which rules most patterns out before they are read. */
+/** The text before the first wildcard. Comparing it rules out most pairs without parsing them. */
 function literalStart(pattern: Pattern): string {
   return foldCase(/^(?:\.\/)?((?:\/?[^*?{/])*)/.exec(pattern)?.[1] ?? '');
 }
@@ -100,10 +99,10 @@ const outlineOf = remembered((pattern): { start: string; alternatives?: Alternat
   start: literalStart(pattern),
 }));
 
-/** `path` is a real path from the top, taken literally. */
+/** `path` is a literal path, relative to the repository root. */
 export function covers(pattern: Pattern, path: string): boolean {
   const folded = foldedPath(path);
-  // Most patterns have some plain text that the path lacks, which rules them out before they are read.
+  // Fast path: if the path lacks any literal part of the pattern, skip parsing it.
   const plainTexts = foldCase(pattern).split(/^\.\/|\{.*\}|[*?/]/);
   if (!plainTexts.every((text) => folded.includes(text))) return false;
   const names = folded.split('/');

@@ -1,11 +1,11 @@
-// Compares patterns with paths and with each other, a name at a time, so that no cost multiplies across folders.
+// Matches patterns against paths and each other, one segment at a time, to avoid exponential backtracking.
 import picomatch from 'picomatch/posix.js';
 import { type Alternative, ANY_DEPTH, isWild } from './pattern-parts.ts';
 
-/** No disk allows a longer name. */
+/** The longest file name that common file systems allow. */
 const LONGEST_NAME = 255;
 
-/** Whether `piece` can stand at `start` in `text`, as far as both go. A `?` in either is any character. */
+/** Whether `piece` matches `text` at `start`, up to the end of either. A `?` in either matches any character. */
 function agrees(text: string, piece: string, start: number): boolean {
   for (let at = 0; at < piece.length && start + at < text.length; at++) {
     if (piece[at] !== text[start + at] && piece[at] !== '?' && text[start + at] !== '?') return false;
@@ -31,7 +31,7 @@ function endsAgree(a: string, b: string): boolean {
 function namesOverlap(a: string, b: string): boolean {
   if (!endsAgree(a, b)) return false;
   const [starred, fixed] = a.includes('*') ? [a, b] : [b, a];
-  // With a star on each side, a name can hold whatever both have between their ends.
+  // If both have a star and their ends agree, one name can contain the middle parts of both.
   if (fixed.includes('*')) return true;
   if (!starred.includes('*')) return a.length === b.length;
   let start = 0;
@@ -42,14 +42,14 @@ function namesOverlap(a: string, b: string): boolean {
   return start <= fixed.length;
 }
 
-/** Whether `one` has ended at a file where `other` needs a folder, and `other` did not spell that folder out. */
+/** Whether `one` has ended in a file where `other` needs a folder, and `other` has only a wildcard there. */
 function endsTooSoon(one: Alternative, at: number, other: Alternative, otherAt: number, otherName: string): boolean {
   return one.isFile && at === one.names.length && otherAt < other.names.length && isWild(otherName);
 }
 
 export function alternativesOverlap(a: Alternative, b: Alternative): boolean {
   if (a.fileName && b.fileName && !endsAgree(a.fileName, b.fileName)) return false;
-  // Each pair of places in the two lists is tried once.
+  // Breadth-first search over pairs of positions in the two lists. Each pair is visited once.
   const width = b.names.length + 1;
   const reached = new Set([0]);
   for (const state of reached) {
@@ -70,7 +70,7 @@ export function alternativesOverlap(a: Alternative, b: Alternative): boolean {
   return false;
 }
 
-/** Loads and compiles the glob library only for a name that has the right ends, and the literal text between them. */
+/** Cheap literal checks come first, so that picomatch is rarely loaded. */
 function nameMatcher(glob: string): (name: string) => boolean {
   if (!isWild(glob)) return (name) => name === glob;
   if (glob === '*') return () => true;
@@ -93,14 +93,14 @@ function nameMatcher(glob: string): (name: string) => boolean {
   };
 }
 
-/** Returns a test of whether the alternative matches a path, given as its names, or a folder above that path. */
+/** Returns a test of whether the alternative matches a path (split into segments) or one of its parent folders. */
 export function pathMatcher({ names }: Alternative): (path: string[]) => boolean {
   const runs: ((name: string) => boolean)[][] = [[]];
   for (const name of names) {
     if (name === ANY_DEPTH) runs.push([]);
     else runs.at(-1)?.push(nameMatcher(name));
   }
-  // The earliest place for each run of names between two `**` leaves the most room for the next.
+  // Match each run of segments between two `**` as early as possible, which leaves the most room for the next.
   return (path) => {
     let start = 0;
     return runs.every((run, position) => {

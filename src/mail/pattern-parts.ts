@@ -1,31 +1,31 @@
-// Reads a path pattern into the lists of names that it stands for, and refuses one that would be slow to compare.
+// Parses a path pattern into lists of segments, and rejects one that would be slow to compare.
 import { MailboxError } from './errors.ts';
 
-export const PATTERN_LIMITS = {
+const PATTERN_LIMITS = {
   characters: 1024,
   alternatives: 64,
-  /** A glob library backtracks, at a cost of the name's length to the power of its stars. */
+  /** Picomatch backtracks: its cost is the name's length to the power of the number of stars. */
   starsInName: 3,
   /** These two are summed over the alternatives. */
   names: 256,
   wildNames: 96,
 } as const;
 
-/** Bounds the work of expanding braces whose alternatives repeat, and so never add up to the limit. */
+/** Bounds brace expansion when alternatives repeat, since duplicates do not count towards the limit. */
 const MOST_STEPS = 2 * PATTERN_LIMITS.alternatives;
 
-/** Stands for any number of folders. */
+/** Matches any number of folders. */
 export const ANY_DEPTH = '**';
 
-/** Starts the stored form of a file whose name has no extension. */
+/** The prefix that marks a stored pattern as a file, when its name has no extension. */
 export const FILE_MARK = './';
 
-/** One choice from each pair of braces. */
+/** One result of brace expansion, split into segments. */
 export interface Alternative {
   names: string[];
-  /** The last name is a file's, unless another pattern or a real path shows it to be a folder's. */
+  /** The last segment counts as a file, unless another pattern or a real path uses it as a folder. */
   isFile: boolean;
-  /** The last name, if it has an extension and no folder's name has a dot. Two such must match each other to overlap. */
+  /** The last segment, if it has an extension and no other has a dot. Two of these must match for an overlap. */
   fileName?: string;
 }
 
@@ -42,7 +42,7 @@ export function foldCase(text: string): string {
   return text.toLowerCase().replaceAll('ς', 'σ');
 }
 
-/** The bounds of the first pair of braces to close that holds a comma: its `{`, each comma, and its `}`. */
+/** Finds the first innermost `{a,b}`, and returns the offsets of its `{`, its commas and its `}`. */
 function findChoice(pattern: string): number[] | undefined {
   const open: number[][] = [];
   for (const { 0: mark, index } of pattern.matchAll(/[{,}]/g)) {
@@ -54,7 +54,7 @@ function findChoice(pattern: string): number[] | undefined {
   return undefined;
 }
 
-/** Braces with no comma, as in `{{name}}`, and braces that do not pair up are just characters. */
+/** Unpaired braces, and braces with no comma such as `{{name}}`, are literal. */
 export function expandBraces(pattern: string): string[] {
   if (!pattern.includes('{')) return [pattern];
   if (pattern.split(/[{,}]/).length > MOST_STEPS) throw tooComplex('alternatives in braces', 'alternatives');
@@ -97,7 +97,8 @@ function readAlternative(text: string, isMarkedFile: boolean): Alternative {
     return { names, isFile: true, fileName: hasDottedFolder ? undefined : last };
   }
   if (last !== ANY_DEPTH) return { names, isFile: isMarkedFile };
-  // What is below is covered anyway. But `src/*/**` is only what is inside the folders of `src`, and not its files.
+  // Drop a trailing `**`, since a pattern covers everything below it. After a wildcard segment keep one `*`, so that
+  // only folders match that segment.
   while (names.at(-1) === ANY_DEPTH) names.pop();
   return { names: isWild(names.at(-1) ?? '') ? [...names, '*'] : names, isFile: false };
 }

@@ -2,8 +2,8 @@ import type { SeatId } from './names.ts';
 import { type RosterRecord, type Signed, seatOf } from './records.ts';
 
 /**
- * Two owners are one person once each has named the other, and so are all that a chain of such pairs joins. A seat that
- * has retired stays joined, or what it acked and answered would be unread and owed again on the other machines.
+ * Groups owners into people. Two are linked when each lists the other in `sameAs`, and links are transitive. A retired
+ * seat stays linked, or the mail that it acked would become unread again on the other machines.
  */
 export function joinPeople(latest: Signed<RosterRecord>[]): Map<SeatId, SeatId[]> {
   const named = new Map<SeatId, SeatId[]>();
@@ -13,7 +13,7 @@ export function joinPeople(latest: Signed<RosterRecord>[]): Map<SeatId, SeatId[]
   }
   const people = new Map<SeatId, SeatId[]>();
   for (const first of named.keys()) {
-    // A set visits what is added while it is walked.
+    // Iterating a Set also visits the items added during the loop.
     const person = new Set([first]);
     for (const seat of person)
       for (const other of named.get(seat) ?? []) if (named.get(other)?.includes(seat)) person.add(other);

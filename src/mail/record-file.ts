@@ -1,5 +1,5 @@
-// A record's file is front matter with one `name: <JSON>` field a line, then the body. That is valid YAML for forges
-// and people, yet needs no YAML parser: nothing in it is typed by guesswork, and no body can add a field.
+// A record's file is front matter, one `name: <JSON>` a line, and then the body. That is valid YAML, so forges render
+// it, but we parse it as JSON: types are never guessed, and a body cannot inject a field.
 import { fingerprintOf, type MachineKey } from './machine-key.ts';
 import { identityOf } from './names.ts';
 import { BadFile, shapeRecord } from './record-kinds.ts';
@@ -19,7 +19,7 @@ function signedBytes(header: string, body: string): Buffer {
   return Buffer.from(`git-mailbox record\n${header}${FENCE}${body}`);
 }
 
-/** A keyed message leaves its date out of its id, so that two clones that repeat a send offline make one message. */
+/** The id of a message with a `key` excludes its date, so that the same send from two offline clones is one message. */
 function identify<R extends MailRecord>(record: R, publicKey: string, bytes: Buffer): Signed<R> {
   const signer = fingerprintOf(publicKey);
   const hash = shortHash(bytes);
@@ -35,7 +35,7 @@ export function sealRecord<R extends MailRecord>(record: R, key: MachineKey): { 
     .map(([name, value]) => fieldLine(name, value))
     .join('');
   const bytes = signedBytes(header, body);
-  // Checked as every reader will check it, so that nothing is sent which they would set aside.
+  // Validate as readers will, so that we never write a record that they would reject.
   const shaped = shapeRecord(new Map(Object.entries(record))) ?? record;
   const signed = identify(shaped as R, key.publicKey, bytes);
   const file =
@@ -43,7 +43,9 @@ export function sealRecord<R extends MailRecord>(record: R, key: MachineKey): { 
   return { signed, file };
 }
 
-/** Whether the file's front matter claims a signature. One that does is never taken for typed mail. */
+/**
+ * Whether the front matter has a signature field. Such a file is never treated as typed mail, even if it is invalid.
+ */
 export function claimsSignature(file: string): boolean {
   const end = file.indexOf('\n---', 3);
   return /^signature: "[\w+/=]{88}"|^signer: "/m.test(file.slice(0, Math.max(end, 0)));
@@ -63,7 +65,7 @@ function parseFields(lines: string[]): Map<string, unknown> {
   return fields;
 }
 
-/** Throws BadFile unless the signature holds. Undefined for a kind that this release does not know. */
+/** Parses and verifies a record. Throws BadFile if it is invalid, and returns undefined for an unknown kind. */
 export async function openRecord(file: string): Promise<Signed | undefined> {
   const end = file.indexOf(`\n${FENCE}`);
   if (!file.startsWith(FENCE) || end < 0) throw new BadFile('it is not laid out as a signed record');

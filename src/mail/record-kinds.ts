@@ -31,7 +31,7 @@ import {
 } from './records.ts';
 import { showMachine } from './roster.ts';
 
-/** Something that the record's seat did to a message. */
+/** A change that a seat made to a message's read state, or its retraction. */
 export interface Mark {
   id: string;
   kind: 'seen' | 'acked' | 'deleted' | 'retracted';
@@ -48,15 +48,15 @@ export interface Meaning {
   state?: Signed<StateRecord>;
   holds?: Hold[];
   endings?: Ending[];
-  /** A clone wrote it by itself, so it does not show that the seat is at work. */
+  /** Written by the clone and not by the agent, so it does not count as activity of the seat. */
   automatic?: boolean;
 }
 
 interface Kind<R extends MailRecord> {
   folder: Exclude<Folder, 'attachments'>;
-  /** A check for each field, but for those that every record has. */
+  /** A validator for each field except the common ones. */
   shape: Record<Exclude<keyof R, 'kind' | 'from' | 'date'>, is.Check>;
-  /** What `git log` says of it. `known` is the mailbox as it was before. */
+  /** The commit message. `known` is the mailbox before this record. */
   commit(signed: Signed<R>, known: Known): CommitText;
   means(signed: Signed<R>): Meaning;
 }
@@ -151,7 +151,7 @@ const KINDS: { [R in MailRecord as R['kind']]: Kind<R> } = {
           until: taskIdOf(thing) ? undefined : Date.parse(until ?? date),
         })),
         endings: follows.map((target) => ({ target, how: 'succeeded' })),
-        // Whoever takes a task has read it.
+        // Taking a task also acks it.
         marks: things.flatMap((thing) => taskIdOf(thing) ?? []).map((id) => ({ id, kind: 'acked', at: date, track })),
       };
     },
@@ -230,10 +230,10 @@ export function kindOf({ kind }: MailRecord): Omit<Kind<MailRecord>, 'shape'> {
   return KINDS[kind];
 }
 
-/** Why a file on the branch is set aside. */
+/** Thrown for a file on the branch that is not a valid record. The message gives the cause. */
 export class BadFile extends Error {}
 
-/** The record that the fields make, without unknown fields. Undefined for a kind that this release does not know. */
+/** Validates fields into a record, dropping unknown ones. Returns undefined for an unknown kind. */
 export function shapeRecord(fields: Map<string, unknown>): MailRecord | undefined {
   const kind = fields.get('kind');
   if (typeof kind !== 'string') throw new BadFile('it has no `kind`');
@@ -245,7 +245,7 @@ export function shapeRecord(fields: Map<string, unknown>): MailRecord | undefine
     if (!check(value)) throw new BadFile(`its \`${field}\` is missing, malformed or too long`);
     if (value !== undefined) record[field] = value;
   }
-  // What else an attachment holds may nest deeper than the index can read.
+  // Drop an attachment's unknown fields, which could nest deeper than SQLite's JSON parser allows.
   record.attachments &&= (record.attachments as Attachment[]).map(({ name, size, sha256 }) => ({ name, size, sha256 }));
   return record as unknown as MailRecord;
 }

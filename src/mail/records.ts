@@ -14,7 +14,7 @@ export type SeatType = (typeof SEAT_TYPES)[number];
 export type SeatState = (typeof SEAT_STATES)[number];
 
 interface Statement {
-  /** `machine/identity`. The machine is a label: the signer's key says whose seat this is. */
+  /** `machine/identity`. The machine name is only a label: the signing key decides whose seat this is. */
   from: string;
   date: string;
 }
@@ -33,7 +33,7 @@ export interface MessageRecord extends Statement {
   subject: string;
   summary?: string;
   track?: string;
-  /** The identity that wrote for an owner. */
+  /** The identity that wrote this on behalf of an owner. */
   by?: string;
   thread?: string;
   replyTo?: string;
@@ -44,17 +44,17 @@ export interface MessageRecord extends Statement {
   measured?: string;
   nudge?: boolean;
   key?: string;
-  /** With `key`: the addresses as typed, since a group may have changed by the time a send is repeated. */
+  /** With `key`: the addresses as typed. A repeated send is compared with these, since a group's members may change. */
   addressed?: string[];
   /** Makes it a task, and says who may take it: readers, `role:<role>` and `all`. */
   task?: string[];
-  /** The clone whose seats alone may take the task. */
+  /** A clone id. Only seats in that clone may take the task. */
   here?: string;
-  /** For an answer to a task: the hold under which it is given. */
+  /** In an answer to a task: the id of the sender's hold on it. */
   hold?: string;
   /** Closes the request `replyTo`, if that has the same sender. */
   cancels?: boolean;
-  /** The seat's own clone wrote it, to tell the seat something. */
+  /** An automatic notice from the clone to one of its own seats. */
   notice?: boolean;
   repository?: string;
   codeBranch?: string;
@@ -78,16 +78,16 @@ export interface RetractionRecord extends Statement {
   message: string;
 }
 
-/** Takes a task, or reserves paths and resources. Each thing is a hold of its own. */
+/** Takes a task, or reserves paths and resources. Each entry of `things` is a separate hold. */
 export interface HoldRecord extends Statement {
   kind: 'hold';
   track?: string;
   things: Thing[];
-  /** The holds that these succeed, and so end. */
+  /** The ids of the holds that this record replaces, and so ends. */
   follows: string[];
   until?: string;
   reason?: string;
-  /** The hold on a task, with which a reservation ends. */
+  /** The id of a task hold. The reservation ends when that hold does. */
   during?: string;
   repository?: string;
 }
@@ -116,21 +116,21 @@ export interface SeatRecord extends Statement {
   /** The seat expires once it has written nothing for this many milliseconds. */
   lifetime?: number;
   doing?: string;
-  /** The owners that this one says are the same person. It counts only with those that say so too. */
+  /** Other owners that are the same person. A link counts only if both sides list each other. */
   sameAs?: SeatId[];
   /** Where it was registered. */
   repository?: string;
   codeBranch?: string;
 }
 
-/** What has become of the agent in a seat, or in one of its tracks. Only changes are written. */
+/** The state of the agent in a seat or track. It is written only when it changes. */
 export interface StateRecord extends Statement {
   kind: 'state';
   counter: number;
   track?: string;
   state: SeatState;
   since: string;
-  /** The clone that saw it. A machine may have several. */
+  /** The clone that observed it. A machine may have several. */
   clone: string;
   codeBranch?: string;
 }
@@ -148,7 +148,7 @@ export interface GoneRecord extends Statement {
   machine: string;
 }
 
-/** Ends the signer's key. Dates can be forged, so it lists the hashes of the records that still count. */
+/** Revokes the signer's key. Dates can be forged, so it lists the hashes of the records that stay valid. */
 export interface RevocationRecord extends Statement {
   kind: 'revocation';
   trusted: string[];

@@ -11,7 +11,7 @@ export interface Machine {
   names: Set<string>;
   counter: number;
   revoked: boolean;
-  /** The records that mark it as gone, and that it has not disputed. */
+  /** The `gone` records that name this machine and that it has not disputed. */
   goneMarks: Signed[];
 }
 
@@ -23,23 +23,23 @@ export interface Seat extends Pick<SeatRecord, 'lifetime' | 'doing' | 'repositor
   role?: string;
   ephemeral: boolean;
   tracks: string[];
-  /** The owners that it has named as the same person, whether or not they have named it. */
+  /** The owners that this seat lists as the same person, whether or not they list it back. */
   sameAs: SeatId[];
 }
 
 export interface Roster {
   machines: Map<string, Machine>;
-  /** The seats that have not retired or expired, on machines that are gone or revoked too. */
+  /** Seats that have not retired or expired. This includes seats on gone or revoked machines: see `isActive`. */
   seats: { get(id: SeatId): Seat | undefined; has(id: SeatId): boolean; values(): readonly Seat[] };
-  /** The machines that hold each name. */
+  /** Machines by name. A name with more than one is ambiguous. */
   holders: Map<string, Machine[]>;
-  /** For each owner that is joined to others, all the seats of that person. Those that have left stay among them. */
+  /** For each linked owner, all the seats of that person, including retired ones. */
   people: Map<SeatId, SeatId[]>;
-  /** A machine that has left with its last seat. There may be very many, so each is looked up only when needed. */
+  /** Looks up a machine whose last seat has expired. There may be very many, so they are not loaded up front. */
   expiredMachine(fingerprint: string): Machine | undefined;
 }
 
-/** What a roster record is about. Of the records about one thing, only the latest counts. */
+/** The key under which roster records replace each other. Only the latest record for a key counts. */
 export function subjectOf(signed: Signed<RosterRecord>): string {
   const { record } = signed;
   if (record.kind === 'seat') return seatOf(signed);
@@ -52,7 +52,7 @@ export function counterOf(signed: Signed<RosterRecord> | undefined): number {
   return signed && 'counter' in signed.record ? signed.record.counter : 0;
 }
 
-/** The hash breaks a tie between two clones of one machine. */
+/** The higher counter wins. The hash breaks a tie between two clones of one machine. */
 export function supersedes(next: Signed<RosterRecord>, last: Signed<RosterRecord> | undefined): boolean {
   if (!last) return true;
   return counterOf(next) === counterOf(last) ? next.hash > last.hash : counterOf(next) > counterOf(last);
@@ -92,7 +92,7 @@ function buildMachines(records: Signed<RosterRecord>[]): Map<string, Machine> {
   return machines;
 }
 
-/** The latest records of seats that are read only when they are asked for, since most commands ask for one or two. */
+/** Seat records that are parsed on demand, since most commands need only one or two. */
 export interface UnreadSeats {
   ids: SeatId[];
   read(position: number): Signed<RosterRecord>;
@@ -146,7 +146,7 @@ function buildSeats(
   };
 }
 
-/** The same records give the same roster, in any order. */
+/** The result does not depend on the order of `records`. */
 export function buildRoster(
   records: Signed<RosterRecord>[],
   expiredMachine: Roster['expiredMachine'] = () => undefined,
@@ -159,7 +159,7 @@ export function buildRoster(
 
   const holders = new Map<string, Machine[]>();
   for (const machine of machines.values()) {
-    // Whoever stole a key could rename it to free the name, so a revoked key keeps them all.
+    // A revoked key keeps every name that it had, or a thief could rename it to free the name for another key.
     for (const name of machine.revoked ? machine.names : [machine.name]) {
       holders.set(name, [...(holders.get(name) ?? []), machine]);
     }
@@ -188,24 +188,24 @@ export function ownersOn(roster: Roster, fingerprint: string | undefined): Seat[
   return activeSeats(roster).filter(({ type, machine }) => type === 'owner' && machine.fingerprint === fingerprint);
 }
 
-/** The label that a record written now gives the seat. */
+/** The seat's current `machine/identity` label. */
 export function labelOf(seat: Pick<Seat, 'machine' | 'identity'>): string {
   return `${seat.machine.name}/${seat.identity}`;
 }
 
-/** For recipients that were resolved against this roster. */
+/** The recipients must have been resolved against this roster. */
 export function recipientLabels(roster: Roster, recipients: Reader[]): string[] {
   return recipients.map((reader) => labelOf(roster.seats.get(splitReader(reader).seat) as Seat));
 }
 
-/** A machine name as it is shown: with part of the key, unless the name is that key's alone. */
+/** The machine name for display. It gets a `~fingerprint` suffix unless this key is the name's only holder. */
 export function showMachine(roster: Roster, fingerprint: string, name: string): string {
   const undisputed = (roster.holders.get(name) ?? []).every((holder) => holder.fingerprint === fingerprint);
   const claimed = knownMachine(roster, fingerprint)?.names.has(name);
   return claimed && undisputed ? name : `${name}~${fingerprint.slice(0, 12)}`;
 }
 
-/** A seat as it is shown, under the label that a record gave it, or else its present one. */
+/** The seat for display, using `label` from a record if given, and otherwise its current machine name. */
 export function showSeat(roster: Roster, seat: SeatId, label?: string): string {
   const fingerprint = machineOf(seat);
   const name = label ? machineOf(label) : (knownMachine(roster, fingerprint)?.name ?? 'unknown');

@@ -1,5 +1,5 @@
-// The shapes of secrets. A log of any content must be scanned in time linear in its length, so in each pattern every
-// repeat has an upper bound, and a long one either ends the match or cannot run across the pattern's own start.
+// Patterns for secrets. Scanning must take linear time on any input. So every repetition has an upper bound, and a long
+// one either ends the match or cannot run past another start of the same pattern.
 import { holdsKeyMaterial, isRealPassword, isRealToken } from './secret-placeholders.ts';
 
 export interface Secret {
@@ -7,12 +7,14 @@ export interface Secret {
   offset: number;
 }
 
-/** `isReal` is given the pattern's groups. By default the first is judged as a token. */
+/** `isReal` receives the capture groups. The default is `isRealToken` on the first. */
 type Rule = [kind: string, pattern: RegExp, isReal?: (...groups: string[]) => boolean];
 
 const LONGEST_SLACK_TOKEN = 255;
 
-/** The last part is the secret, and the others are ids. No placeholder is longer than any token, so that is refused. */
+/**
+ * The last part is the secret, and the others are ids. An overlong match is refused, since no placeholder is that long.
+ */
 function isRealSlackToken(token: string): boolean {
   if (token.length > LONGEST_SLACK_TOKEN) return true;
   const secret = token.split('-').findLast((part) => part.length >= 10) ?? '';
@@ -20,14 +22,14 @@ function isRealSlackToken(token: string): boolean {
 }
 
 function isRealLogin(user: string, password: string, host: string): boolean {
-  // GitHub also takes a token as the user's name, with this fixed word for a password.
+  // GitHub accepts a token as the user name, with this fixed password.
   if (password === 'x-oauth-basic') return isRealPassword(user, '', host);
   // `host:8080?to=a@b.org` is a port and a query, and `node:20@sha256:…` an image's tag and digest.
   if (/^\d{1,5}(?:[?#;].*=|["'\\,])/.test(password) || host === 'sha256') return false;
   return isRealPassword(password, user, host);
 }
 
-/** The claims of the sample that most guides to JWTs quote: `{"sub":"1234567890`. */
+/** The start of the sample payload in most JWT tutorials: `{"sub":"1234567890`. */
 const SAMPLE_CLAIMS = 'eyJzdWIiOiIxMjM0NTY3ODkw';
 
 const RULES: Rule[] = [
@@ -55,7 +57,7 @@ const RULES: Rule[] = [
     'AWS secret key',
     /secret_?access_?key[\s"'\\:=>]{1,100}(?![0-9a-f]{40})([A-Za-z0-9/+][A-Za-z0-9/+=]{39})(?![A-Za-z0-9])/gi,
   ],
-  // The key that is left out is that of Azure's storage emulator, which is published.
+  // The excluded key is the public one of Azure's storage emulator.
   ['Azure storage key', /AccountKey=(?!Eby8vdM02xNOcqFl)([A-Za-z0-9+/]{86})==/g],
   ['DigitalOcean token', /do[opr]_v1_([0-9a-f]{64})/g],
   ['Stripe key', /(?:[sr]k_live|whsec)_([A-Za-z0-9]{24,255})/g],

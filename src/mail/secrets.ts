@@ -2,8 +2,8 @@ import { MailboxError } from './errors.ts';
 import { lineAt } from './text.ts';
 
 /**
- * Everything that a rule could match has one of these: a long word that is neither a plain name nor a git id, a
- * password in a URL, or a marker of the few kinds made of short parts. Plain prose has none, and never loads the rules.
+ * A cheap prefilter, so that plain prose never loads the rules. Every secret that they match contains one of these: a
+ * long word that is not a name or a git id, a password in a URL, or a known prefix.
  */
 const WORTH_SCANNING = [
   /\b(?![0-9a-f]+\b)(?![a-z_]+\b)\w{20}/,

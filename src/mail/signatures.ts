@@ -15,7 +15,7 @@ const toJwk = (hex: string): string => Buffer.from(hex, 'hex').toString('base64u
 const rawKeyOf = (der: Buffer): string => der.subarray(-32).toString('hex');
 
 export function generateKey(name?: string): MachineKey {
-  // Node can deadlock if it collects garbage while it exports a new key as a JWK.
+  // Export as DER: Node can deadlock if garbage collection runs while it exports a new key as a JWK.
   const { publicKey, privateKey } = generateKeyPairSync('ed25519', {
     publicKeyEncoding: { type: 'spki', format: 'der' },
     privateKeyEncoding: { type: 'pkcs8', format: 'der' },
@@ -36,7 +36,7 @@ export function shortHash(bytes: Uint8Array | string): string {
 
 const privateKeys = new WeakMap<MachineKey, KeyObject>();
 
-/** Refuses a key whose halves do not match: nobody would accept what it signed. */
+/** Throws if the private key does not match the public key, since its signatures would never verify. */
 export function loadPrivateKey(key: MachineKey): KeyObject {
   const known = privateKeys.get(key);
   if (known) return known;
@@ -55,7 +55,7 @@ export function signBytes(key: MachineKey, bytes: Uint8Array): string {
 
 const publicKeys = new Map<string, KeyObject>();
 
-/** Runs on Node's thread pool, so that a first index uses every core. */
+/** Runs on Node's thread pool, so that building the index uses every core. */
 export function verifyBytes(publicKey: string, bytes: Uint8Array, signature: string): Promise<boolean> {
   const key = publicKeys.get(publicKey) ?? createPublicKey({ format: 'jwk', key: { ...CURVE, x: toJwk(publicKey) } });
   publicKeys.set(publicKey, key);

@@ -1,11 +1,11 @@
-// What a task's records make of it.
+// Derives a task's state and pool from its records.
 import { EVERYONE } from './addresses.ts';
 import { type Hold, winners } from './holds.ts';
 import type { MessageHeader } from './message.ts';
 import { type Reader, type SeatId, splitReader } from './names.ts';
 import { activeSeats, isActive, type Roster, type Seat, seatsOfPerson } from './roster.ts';
 
-/** `stalled` is `held`, as seen when its holder has gone quiet. The records alone never say so. */
+/** `stalled` is a held task whose holder has gone quiet. It is computed at read time, and never stored. */
 export type TaskState = 'open' | 'held' | 'stalled' | 'done' | 'refused' | 'cancelled';
 
 export interface TaskStanding {
@@ -25,7 +25,7 @@ export function isGroup(address: string): boolean {
   return address === EVERYONE || address.startsWith('role:');
 }
 
-/** The entries of a pool that let this seat or track take the task. A group never includes the task's sender. */
+/** The pool entries that would match this seat or track. `groups` do not apply to the seat's own tasks. */
 export function poolEntriesFor(roster: Roster, seat: Seat, reader: Reader): { named: string[]; groups: string[] } {
   const groups = seat.type === 'agent' ? [EVERYONE, ...(seat.role ? [`role:${seat.role}`] : [])] : [];
   return { named: [...new Set([reader, ...seatsOfPerson(roster, seat.id)])], groups };
@@ -36,7 +36,10 @@ export function fitsPool(roster: Roster, seat: Seat, reader: Reader, { task = []
   return [...named, ...(seat.id === sender ? [] : groups)].some((entry) => task.includes(entry));
 }
 
-/** Whose inbox an open task is in. Which seats a clone has is not on the branch, so one for a single clone keeps its first. */
+/**
+ * The readers whose inboxes show an open task. A `--here` task keeps its original recipients, because the branch does
+ * not record which seats a clone has.
+ */
 export function poolMembers(roster: Roster, message: MessageHeader): Reader[] {
   if (message.here) return message.recipients;
   const named = message.task?.filter((entry) => !isGroup(entry)) ?? [];
@@ -59,8 +62,8 @@ export interface TaskRecords {
 }
 
 /**
- * A release that knows nothing of tasks answers with no hold. That closes a task that nobody holds, but a refusal does
- * only if the task was for that seat alone: such a release refuses all that a retiring seat owes.
+ * Release 0.1.0 does not know tasks, and answers with no `hold`. Its `done` closes an unheld task. Its `refused` does
+ * so only if the pool is that seat alone, because 0.1.0 refuses everything that a retiring seat owes.
  */
 function closesWithoutHold({ task = [] }: MessageHeader, { hold, resolution, sender }: MessageHeader): boolean {
   const isOnlyFor = (seat: SeatId | undefined): boolean => task.every((entry) => splitReader(entry).seat === seat);

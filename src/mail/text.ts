@@ -1,24 +1,24 @@
-/** Characters that move a cursor, reorder what is shown, or are read by a model but shown to nobody. */
+/** Control characters, bidirectional overrides, and tag characters that a model reads but a person cannot see. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
-/** The start of a tag that a harness puts around its own words to a model. */
+/** The `<` of a tag that harnesses use for their own messages to a model. Mail must not be able to forge one. */
 const HARNESS_TAG =
   /<(?=\s{0,9}\/?\s{0,9}(?:system|hook[-_]|function[-_]|tool[-_]|user[-_]|task-notification|environment_context|antml:))/gi;
 
-/** Spells out what could not be seen. Lines and tabs stay. */
+/** Escapes unprintable characters, except newlines and tabs. */
 export function visible(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
-/** Makes text safe to show in a terminal or to a model. Nothing is dropped unseen. */
+/** Makes text safe to show in a terminal or to a model. It escapes, and never deletes. */
 export function printable(text: string): string {
   return visible(text).replace(HARNESS_TAG, '&lt;');
 }
 
-/** One UTF-16 unit, as JSON and YAML spell it. */
+/** Escapes one UTF-16 code unit, as in JSON and YAML. */
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
@@ -32,7 +32,7 @@ export function clip(text: string, maxCharacters: number): string {
   return `${text.slice(0, maxCharacters - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** The first line that says something: what a subject or summary defaults to. */
+/** The first non-blank line, which is the default subject and summary. */
 export function firstLine(body: string): string {
   return clip(/\S[^\r\n]*/.exec(body)?.[0].trimEnd() ?? '', 200);
 }
@@ -45,7 +45,7 @@ export function isoTime(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }
 
-/** The text that the bytes hold, without a byte order mark, or undefined when they are not UTF-8. */
+/** Strips a byte order mark. Returns undefined if the bytes are not valid UTF-8. */
 export function decodeUtf8(bytes: Uint8Array): string | undefined {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);

@@ -16,8 +16,8 @@ export function parseDuration(text: string): number | undefined {
 }
 
 /**
- * An age, or an ISO date in local time unless it names a zone. A whole day stands for its `edge`. `01/02/2027` is two
- * different days, so it is refused.
+ * Parses an age, or an ISO date (in local time unless it has a zone). A date with no time means that day's `edge`.
+ * `01/02/2027` is rejected as ambiguous.
  */
 function parseTime(typed: string, now: number, edge: 'start' | 'end'): number {
   const text = typed.trim().toLowerCase();
@@ -28,7 +28,7 @@ function parseTime(typed: string, now: number, edge: 'start' | 'end'): number {
     return new Date(now).setHours(hours - (text === 'today' ? 0 : 24), 0, 0, 0);
   const [, day = '', clock = `${hours || '00'}:00`] = DATE.exec(text) ?? [];
   const time = Date.parse(`${day}T${clock.toUpperCase()}`);
-  // Date.parse takes February 31 for a day in March.
+  // Date.parse rolls February 31 over into March.
   if (day && !Number.isNaN(time) && isoTime(Date.parse(day)).startsWith(day)) return time;
   throw new MailboxError(
     'usage',
@@ -36,7 +36,7 @@ function parseTime(typed: string, now: number, edge: 'start' | 'end'): number {
   );
 }
 
-/** From `since` up to `until`, which includes the whole of a day that it names. */
+/** Parses `--since` and `--until`. An `until` with no time includes that whole day. */
 export function parseSpan(typed: { since?: string; until?: string }, now: number): { since?: number; until?: number } {
   const since = typed.since === undefined ? undefined : parseTime(typed.since, now, 'start');
   const until = typed.until === undefined ? undefined : parseTime(typed.until, now, 'end');

@@ -13,11 +13,11 @@ export type TypedMail = { addresses: string[] } & Pick<
 >;
 
 const MOST_FRONT_MATTER = 64 * 1024;
-/** Patterns here and in gray-matter take time that grows with the square of a run of blanks. */
+/** Regular expressions here and in gray-matter take quadratic time on a long run of whitespace. */
 const LONG_GAP = /\s{200}/;
 const MISSING_TO = '`to` is missing. Start the file with the three lines `---`, `to: <seat>` and `---`';
 
-/** The text before and after the closing fence, with no engine run on it: gray-matter would evaluate `---js`. */
+/** Splits the file without parsing the front matter, because gray-matter would evaluate a `---js` block. */
 function splitFrontMatter(file: string): { frontMatter: string; body: string } {
   const text = file.replace(/\r\n?/g, '\n').trimStart();
   const opening = /^-{3,}[ \t]*(?:ya?ml[ \t]*)?\n/i.exec(text)?.[0];
@@ -31,7 +31,7 @@ function splitFrontMatter(file: string): { frontMatter: string; body: string } {
   return { frontMatter: parts.matter, body: parts.content };
 }
 
-/** Each field's text, with the lines that continue it. Names lose their case and dashes. */
+/** Splits front matter into raw values, with continuation lines. Names are lower-cased, without `-`, `_` or spaces. */
 function splitFields(frontMatter: string): Map<string, string> {
   const fields = new Map<string, string>();
   const indent = /^([ \t]*)[^\s#]/m.exec(frontMatter)?.[1]?.length ?? 0;
@@ -54,7 +54,9 @@ function splitFields(frontMatter: string): Map<string, string> {
   return fields;
 }
 
-/** Quotes and block scalars mean what YAML says. Anything else is as typed, since YAML would cut `Fix #12` short. */
+/**
+ * Quoted strings and block scalars are parsed as YAML. Other values are literal, since YAML would cut `Fix #12` short.
+ */
 function textOf(fields: Map<string, string>, name: string): string | undefined {
   const typed = fields.get(name)?.trim();
   if (!typed) return undefined;
@@ -85,7 +87,7 @@ function addressesOf(fields: Map<string, string>): string[] {
   return splitAddresses(words.map((word) => (/^(everyone|everybody|--all)$/i.test(word) ? EVERYONE : word)));
 }
 
-/** Reads a message as a person would type it in an editor or a forge's web page. Throws BadFile with the cause. */
+/** Parses typed mail: an unsigned message written by hand in an editor or on a forge. Throws BadFile with the cause. */
 export function parseTypedMail(file: string): TypedMail {
   if (file.includes('\0')) throw new BadFile('it is binary, or not saved as UTF-8');
   const { frontMatter, body } = splitFrontMatter(file);

@@ -1,14 +1,14 @@
-// When two spellings are one word, for search.
+// Text normalisation for search.
 import type { MessageRecord } from './records.ts';
 
-/** Accents, the optional vowels of Hebrew and Arabic, and characters that only guide how text is drawn. */
+/** Accents, the optional vowels of Hebrew and Arabic, and invisible formatting characters. */
 const IGNORED =
   /[\u0300-\u036f]|[\u0591-\u05bd\u05bf\u05c1\u05c2]|[\u064b-\u065f]|\u0640|\u0670|\u00ad|\u200d|\u20e3|[\ufe00-\ufe0f]/g;
 
-/** Letters that Unicode does not take apart, as they are typed without a key for them. */
+/** Letters that NFKD does not decompose, and their usual plain spellings. */
 const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', đ: 'd', ł: 'l', ı: 'i', ς: 'σ' };
 
-/** A run of letters and digits, near enough. Compiling Unicode's own classes would add 4 ms to a search. */
+/** Approximates a run of letters and digits. Compiling `\p{L}` would add 4 ms to each search. */
 const WORD = /[a-zA-Z\d\xc0-\u1fff\u2c00-\u2dff\u3040-\ud7ff\uf900-\uffdc]+/g;
 
 export function wordsIn(text: string): RegExpExecArray[] {
@@ -26,18 +26,18 @@ export function foldText(text: string): string {
     .replace(/[ßæœøđłıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-/** Splits a name where its capitals start new words: `parse`, `HTTP`, `Headers`. */
+/** Splits a camelCase name: `parseHTTPHeaders` gives `parse`, `HTTP`, `Headers`. */
 export function partsOf(name: string): string[] {
   if (name.slice(1) === name.slice(1).toLowerCase()) return [name];
   return name.split(/(?<=[\p{Ll}\p{N}]\p{M}?)(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u);
 }
 
-/** Folded, and without what joins the parts of a name, so that `get_user` is `getUser`. */
+/** Folded, and without `_` or `-`, so that `get_user` matches `getUser`. */
 export function bareText(text: string): string {
   return foldText(text).replace(/[_-]/g, '');
 }
 
-/** About where the first of the typed words is in the text, or 0. */
+/** The approximate offset of the first search word in `text`, or 0. */
 export function placeOf(typed: string, text: string): number {
   const word = wordsIn(bareText(typed))[0]?.[0] ?? '';
   const exact = text.search(new RegExp(word, 'i'));
@@ -47,7 +47,7 @@ export function placeOf(typed: string, text: string): number {
   return 0;
 }
 
-/** All of a message that search looks in. A thread that has no label goes by an id, which is no word. */
+/** The text of a message that search covers. A thread id is left out, but a thread label is included. */
 export function searchedText(
   {
     subject,
