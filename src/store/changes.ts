@@ -8,11 +8,11 @@ export interface Changes {
   close(): void;
 }
 
-/** Whoever moves the branch then writes the index, and hints are renamed into the folder itself. */
+/** Every branch change is followed by an index write. `.` catches hint files, which are renamed into the folder. */
 const WATCHED = [INDEX_FILE, STATE_FILE, '.'];
 /**
- * macOS reports a write only when the file is closed, which the courier and the MCP server never do, and a folder that
- * is mounted into a container may report nothing. So the files' times are compared as well.
+ * Poll mtimes as well as watching. macOS reports a write only when the file is closed, which the courier and the MCP
+ * server never do, and a folder mounted into a container may report nothing.
  */
 const COMPARE_EVERY_MS = 100;
 

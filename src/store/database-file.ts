@@ -4,11 +4,11 @@ import { Database, isDatabaseError } from './database.ts';
 
 export interface Schema {
   version: number;
-  /** With migrations, it makes only what is missing, so that it can be run on any earlier version. */
+  /** If there are `migrations`, this must use IF NOT EXISTS, since it also runs on older files. */
   sql: string;
-  /** What to do after `sql` to a file of each earlier version. One that is new, or has lost a table, counts as 0. */
+  /** SQL to run after `sql`, keyed by the file's old version. A new file, or one with a missing table, is version 0. */
   migrations?: Record<number, string>;
-  /** Whether SQLite flushes each transaction. */
+  /** Whether SQLite fsyncs each transaction. */
   flushes: boolean;
 }
 
@@ -23,11 +23,11 @@ function deleteFiles(path: string): void {
 }
 
 /**
- * One of a clone's databases, which stays usable when its file is damaged, deleted or replaced. It keeps a rollback
- * journal, not WAL: that costs less to open, and can be read from a sandbox where nothing can be written.
+ * A SQLite file that recovers from being damaged, deleted or replaced. It uses a rollback journal and not WAL, because
+ * that opens faster, and is readable in a read-only sandbox.
  */
 export class DatabaseFile extends Database {
-  /** Where it is just now, which is in memory when the file can be neither used nor replaced. */
+  /** The open file, or `:memory:` when the real one is unusable and cannot be replaced. */
   path = IN_MEMORY;
   private inode: number | undefined;
   private readonly home: string;
@@ -53,7 +53,7 @@ export class DatabaseFile extends Database {
     return this.isOnDisk && inodeOf(this.path) !== this.inode;
   }
 
-  /** The version whose migration it needs, if it needs one. */
+  /** The version to migrate from, or undefined if the file is current. */
   private outdatedVersion(): number | undefined {
     const { version, sql, migrations } = this.schema;
     const found = this.value<number>('PRAGMA user_version') ?? 0;
@@ -79,7 +79,7 @@ export class DatabaseFile extends Database {
     });
   }
 
-  /** A file that cannot be opened starts again, empty. */
+  /** A damaged file is replaced with an empty one. */
   reopen(): void {
     try {
       this.openAt(this.writable || existsSync(this.home) ? this.home : IN_MEMORY);
@@ -89,14 +89,14 @@ export class DatabaseFile extends Database {
     }
   }
 
-  /** Starts again, empty. */
+  /** Deletes the file and opens an empty database, which is in memory if the folder is read-only. */
   discard(): void {
     this.close();
     if (this.writable) deleteFiles(this.home);
     this.openAt(this.writable ? this.home : IN_MEMORY);
   }
 
-  /** Runs work whose transactions SQLite flushes, in a database where it otherwise does not. */
+  /** Runs `work` with fsync turned on, in a database that normally has it off. */
   flushing(work: () => void): void {
     this.exec('PRAGMA synchronous = NORMAL');
     try {
@@ -106,7 +106,7 @@ export class DatabaseFile extends Database {
     }
   }
 
-  /** Whether SQLite finds every page in order. It reads them all. */
+  /** Runs SQLite's integrity check, which reads every page. */
   isSound(): boolean {
     try {
       return this.value('PRAGMA quick_check') === 'ok';
@@ -116,13 +116,13 @@ export class DatabaseFile extends Database {
     }
   }
 
-  /** Moves a finished file into its place. Whoever has the old one open finds that it `isReplaced`. */
+  /** Renames `path` over this database. Other connections detect that through `isReplaced`. */
   replaceWith(path: string): void {
     rmSync(`${this.home}-journal`, { force: true });
     renameSync(path, this.home);
   }
 
-  /** Fills a new file beside its place with no journal, which halves the writing, and moves it there whole. */
+  /** Builds a new file with no journal, which halves the writes, and then renames it into place. */
   async buildAside<T>(build: () => Promise<T>): Promise<T> {
     const draft = `${this.home}.new`;
     deleteFiles(draft);

@@ -3,7 +3,7 @@ import { sqlite } from '../system/sqlite-addon.ts';
 
 export type SqlValue = string | number | Uint8Array | null;
 
-/** The binding gives an error no number when it comes while rows are being read, so SQLite's words count too. */
+/** SQLite's error codes and messages. The binding omits the code for an error thrown while reading rows. */
 const TROUBLES = {
   busy: [5, 'database is locked'],
   readOnly: [8, 'attempt to write a readonly database'],
@@ -12,7 +12,7 @@ const TROUBLES = {
 };
 type Trouble = keyof typeof TROUBLES;
 
-/** What SQLite itself threw. No other error's words can pass for one of these. */
+/** Wraps an error from SQLite, so that other errors with similar messages are never mistaken for one. */
 export class DatabaseError extends Error {
   readonly trouble: Trouble | undefined;
 
@@ -38,7 +38,7 @@ function inSqlite<T>(work: () => T): T {
   }
 }
 
-/** Reads the JSON that a row holds. */
+/** Parses a JSON column. Invalid JSON counts as a damaged database. */
 export function parseRow<T>(text: string): T;
 export function parseRow<T>(text: string | undefined): T | undefined;
 export function parseRow<T>(text: string | undefined): T | undefined {
@@ -49,20 +49,20 @@ export function parseRow<T>(text: string | undefined): T | undefined {
   }
 }
 
-/** A connection to SQLite, with its statements prepared once. */
+/** A SQLite connection that caches prepared statements. */
 export class Database {
   private open: DatabaseSyncInstance | undefined;
   private readonly statements = new Map<string, StatementSyncInstance>();
 
-  /** Grows with each write, and with `mayHaveChanged`. Until it does, what was read can be used again unchecked. */
+  /** Incremented by each write and by `mayHaveChanged`. Cached query results are valid until it changes. */
   revision = 0;
 
-  /** Call it at a point from which another process's writes have to be seen. */
+  /** Invalidates cached results, so that other processes' writes are seen from here on. */
   mayHaveChanged(): void {
     this.revision++;
   }
 
-  /** In place of any earlier connection. */
+  /** Closes any earlier connection first. */
   connect(path: string, { readOnly = false, timeout = 15_000 } = {}): this {
     const { DatabaseSync } = sqlite();
     this.close();
@@ -108,7 +108,7 @@ export class Database {
     inSqlite(() => this.connection.exec(sql));
   }
 
-  /** All of the work or none of it. It may be nested. */
+  /** Transactions may be nested. */
   transaction<T>(work: () => T): T {
     const nested = this.connection.isTransaction;
     this.exec(nested ? 'SAVEPOINT step' : 'BEGIN IMMEDIATE');
@@ -122,7 +122,7 @@ export class Database {
     }
   }
 
-  /** Reads that must all see the same moment. */
+  /** Runs reads in one transaction, so that they see a consistent state. */
   snapshot<T>(read: () => T): T {
     this.exec('BEGIN');
     try {

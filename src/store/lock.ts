@@ -1,19 +1,21 @@
-// A lock is a write transaction on an empty SQLite file that is never deleted. The kernel frees it when a process dies.
+// A lock is a write transaction on an empty SQLite file, so the kernel releases it if the process dies.
 import { join } from 'node:path';
 import { MailboxError } from '../mail/errors.ts';
 import { pause } from '../system/pause.ts';
 import { Database, isDatabaseError } from './database.ts';
 
-/** Names a courier's lock, and the fact that holds its process. */
+/** The name of a courier's lock, and of the fact that stores its process id. */
 export type CourierPost = 'courier' | `courier-${string}`;
 
-/** `write` guards the branch and the index, and is never held across the network. `sync` is, and never blocks a write. */
+/**
+ * `write` guards the branch and the index, and is never held during network I/O. `sync` is held for a fetch or push.
+ */
 export type LockName = 'write' | 'sync' | 'history' | 'copy' | 'notify' | 'signal' | CourierPost;
 
 /** Long enough for another process to index a million messages. */
 const LONGEST_WAIT_MS = 10 * 60_000;
 
-/** Returns what frees the lock, or undefined when someone else holds it. */
+/** Returns the unlock function, or undefined if the lock is taken. */
 export function tryLock(directory: string, name: LockName): (() => void) | undefined {
   const database = new Database().connect(join(directory, `${name}.lock`), { timeout: 0 });
   try {
@@ -26,7 +28,7 @@ export function tryLock(directory: string, name: LockName): (() => void) | undef
   }
 }
 
-/** Waits without blocking the event loop. Returns undefined once `giveUp` says so. */
+/** Retries without blocking the event loop. Returns undefined once `giveUp` returns true. */
 export async function waitForLock(
   directory: string,
   name: LockName,
@@ -35,7 +37,7 @@ export async function waitForLock(
   for (let attempt = 1; ; attempt++) {
     const unlock = tryLock(directory, name);
     if (unlock || giveUp()) return unlock;
-    // Many processes that ask often would take the processor from the one that has the lock.
+    // Back off with jitter, so that many waiters do not starve the lock's holder of CPU.
     await pause(1 + Math.random() * Math.min(2 * 1.5 ** attempt, 400));
   }
 }

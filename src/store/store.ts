@@ -1,8 +1,8 @@
-import { accessSync, constants, existsSync, readdirSync, rmSync } from 'node:fs';
+import { constants, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MailboxError } from '../mail/errors.ts';
 import { fingerprintOf, type MachineKey } from '../mail/machine-key.ts';
-import { readIfPresent, replaceFile } from '../system/files.ts';
+import { permits, readIfPresent, replaceFile } from '../system/files.ts';
 import { type GitPlace, KEEP_HEAP } from '../system/git.ts';
 import { findKey } from '../system/keys.ts';
 import { block } from '../system/pause.ts';
@@ -16,18 +16,18 @@ export interface CloneConfig {
   branch: string;
   /** The name of one of the clone's remotes, or a URL. Without it, mail is local. */
   remote?: string;
-  /** The user has accepted that strangers can read the remote. */
+  /** The user passed `--public`, accepting that anyone can read the remote. */
   public?: boolean;
 }
 
 /**
- * Everything under `<git common dir>/mailbox`, which all worktrees of a clone share, as one call sees it. Calls share
- * the databases, and each has the config and the key as they were when it began.
+ * One call's view of `<git common dir>/mailbox`, which all worktrees share. Calls in a process share the database
+ * connections, but each has the config and key from when it started.
  */
 export interface Store {
   readonly repository: Repository;
   readonly env: NodeJS.ProcessEnv;
-  /** Where the caller is, from which it types paths. */
+  /** The caller's directory, against which relative paths are resolved. */
   readonly cwd: string;
   readonly directory: string;
   readonly config: CloneConfig;
@@ -39,7 +39,7 @@ export interface Store {
   readonly machine?: string;
   readonly index: DatabaseFile;
   readonly state: DatabaseFile;
-  /** Told how a long fetch or index is going, and with nothing when it ends. */
+  /** Receives progress text during a long fetch or index, and no argument at the end. */
   readonly progress?: (text?: string) => void;
 }
 
@@ -77,25 +77,16 @@ export function storeGitPlace(repository: Repository, env: NodeJS.ProcessEnv): G
   };
 }
 
-function canWrite(directory: string): boolean {
-  try {
-    accessSync(directory, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function keyOf(env: NodeJS.ProcessEnv, known?: MachineKey): Pick<Store, 'key' | 'machine'> {
   const found = findKey(env);
-  // Keeping the same object spares loading the key for each signature.
+  // Reuse the object if the key is unchanged, since `loadPrivateKey` caches by identity.
   const key = found?.privateKey === known?.privateKey ? known : found;
   return { key, machine: key && fingerprintOf(key.publicKey) };
 }
 
 /** Where a call is made from. */
 export interface Place extends Pick<Store, 'cwd' | 'env' | 'progress'> {
-  /** How long to wait for a database that is being written, if less than usual. */
+  /** Overrides SQLite's busy timeout. */
   patienceMs?: number;
 }
 
@@ -105,7 +96,7 @@ export function openStore(
   config: CloneConfig,
 ): Store {
   const directory = storeDirectory(repository);
-  const writable = canWrite(directory);
+  const writable = permits(directory, constants.W_OK);
   return {
     repository,
     env,
@@ -121,7 +112,7 @@ export function openStore(
   };
 }
 
-/** The store with the config and the key as they are now. `init` or `key import` may have run since it was opened. */
+/** Rereads the config and the key, since `init` or `key import` may have run since the store was opened. */
 export function asItIsNow(store: Store): Store {
   return { ...store, config: readConfig(store.repository) ?? store.config, ...keyOf(store.env, store.key) };
 }
@@ -135,17 +126,17 @@ export function requireIntact(store: Store): void {
   throw new MailboxError('not_initialised', `Part of ${store.directory} has been deleted. Run \`mailbox init\`.`);
 }
 
-/** Follows a database that another process, or the user, has deleted or rebuilt. */
+/** Reopens any database whose file has been deleted or replaced. */
 export function reopenReplaced(store: Store): void {
   for (const database of [store.index, store.state].filter(({ isReplaced }) => isReplaced)) {
-    // The whole clone may be on its way out, and a new file in it would make that `rm -r` fail.
+    // If `rm -r` is deleting the clone, creating a file in it would make that fail. Wait, then check.
     if (!existsSync(database.path)) block(TIME_TO_DELETE_A_CLONE_MS);
     requireIntact(store);
     database.reopen();
   }
 }
 
-/** The indexes of other releases take up room, and hold the text of mail that may since have been erased. */
+/** Other releases' indexes waste space, and may still contain erased mail. */
 export function deleteOtherIndexes({ directory }: Store): void {
   const others = readdirSync(directory).filter((name) => /^index-\d+\.db/.test(name) && !name.startsWith(INDEX_FILE));
   for (const name of others) rmSync(join(directory, name), { force: true });

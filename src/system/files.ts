@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 
 export function readIfPresent(path: string): string | undefined {
-  // Asking first is cheaper than the exception, and most of these files are usually absent.
+  // Most of these files are usually absent, and checking is cheaper than an exception.
   if (!existsSync(path)) return undefined;
   try {
     return readFileSync(path, 'utf8');
@@ -22,7 +22,7 @@ export function readIfPresent(path: string): string | undefined {
   }
 }
 
-/** Readers see the old content or the new, never part of one. */
+/** Replaces a file atomically, by write and rename. */
 export function replaceFile(path: string, content: string, mode?: number): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
@@ -34,7 +34,7 @@ export function replaceFile(path: string, content: string, mode?: number): void 
   }
 }
 
-/** Keeps a folder out of any repository that it is in, such as the user's dotfiles. Returns whether it had to. */
+/** Adds a `.gitignore` of `*`, in case the folder is in a repository such as dotfiles. Returns whether it wrote. */
 export function hideFromGit(folder: string): boolean {
   if (isHiddenFromGit(folder)) return false;
   const path = join(folder, '.gitignore');
@@ -55,7 +55,7 @@ export function permits(path: string, access: number): boolean {
   }
 }
 
-/** Forces a file, or the names in a directory, to disk. */
+/** Fsyncs a file or a directory. */
 export function flush(path: string): void {
   const descriptor = openSync(path, 'r');
   try {

@@ -2,14 +2,14 @@ import { git, userPlace } from './git.ts';
 
 export interface ConfigEntry {
   scope: string;
-  /** Where it was read. A relative path starts at the top of the work tree. */
+  /** The config file that set it. A relative path starts at the work tree's root. */
   file?: string;
   /** With its section and last part in lower case, as git lists it. */
   key: string;
   value: string;
 }
 
-/** Everything that the user's git would read in their repository, in the order that it would. */
+/** All git config that applies in the user's repository, in git's order. */
 export function readGitConfig(top: string, env: NodeJS.ProcessEnv): ConfigEntry[] {
   const listing = git(userPlace(top, env), ['config', '--list', '--show-scope', '--show-origin', '-z']).toString();
   return [...listing.matchAll(/([^\0]+)\0(?:file:([^\0]+)|[^\0]+)\0([^\0\n]+)(?:\n([^\0]*))?\0/g)].map(
@@ -25,7 +25,7 @@ export function configValues(config: ConfigEntry[], key: string): string[] {
   return config.filter((entry) => entry.key === key).map((entry) => entry.value);
 }
 
-/** Settings as variables, which other users cannot list as they can arguments. */
+/** Passes config as `GIT_CONFIG_*` variables, since other users can see `-c` arguments in `ps`. */
 export function configVariables(settings: [key: string, value: string][]): NodeJS.ProcessEnv {
   const variables = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],

@@ -10,10 +10,10 @@ export interface GitPlace {
   env: NodeJS.ProcessEnv;
 }
 
-/** glibc gives zlib's buffers back to the kernel after every object, which takes six sevenths of a long fast-import. */
+/** Stops glibc from returning zlib's buffers to the kernel after each object, which dominates git's bulk work. */
 export const KEEP_HEAP = { MALLOC_TOP_PAD_: String(4 * 1024 * 1024) };
 
-/** What git sets for its hooks. Left in place, they would aim our commands at the user's index and objects. */
+/** Git sets these for its hooks. If inherited, they would point our git commands at the user's index and objects. */
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|CONFIG|QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE|INTERNAL_SUPER_PREFIX)$/;
 
@@ -21,7 +21,7 @@ export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.Proce
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
 }
 
-/** There is `output` if git succeeded, and a `complaint` if not. */
+/** Returns `output` if git succeeded, and otherwise its error text as `complaint`. */
 export function runGit(
   place: GitPlace,
   args: string[],
@@ -35,14 +35,14 @@ export function runGit(
   return { complaint: result.stderr?.toString().trim() || result.error?.message || `ended by ${result.signal}` };
 }
 
-/** Runs git to its end and returns what it printed. */
+/** Runs git and returns its stdout. Throws if it fails. */
 export function git(place: GitPlace, args: string[], input?: Buffer | string): Buffer {
   const { output, complaint } = runGit(place, args, input);
   if (!output) throw new MailboxError('storage', `git ${args[0]} failed: ${complaint}`);
   return output;
 }
 
-/** One that holds `input`, and both ends of another. Undefined when TMPDIR is missing, read-only or full. */
+/** Opens unlinked temp files: stdin, stdout, and a reader of stdout. Undefined if TMPDIR is unusable. */
 function openUnnamedFiles(input: Buffer | string): [number, number, number] | undefined {
   let folder: string | undefined;
   try {
@@ -58,8 +58,7 @@ function openUnnamedFiles(input: Buffer | string): [number, number, number] | un
 }
 
 /**
- * As `git`, but it runs on while this process is busy. A pipe would fill and stall it, so it reads and writes files,
- * which have no name from the start.
+ * Like `git`, but keeps running while our event loop is busy. It uses temp files, because a full pipe would stall it.
  */
 export async function gitInBackground(place: GitPlace, args: string[], input: Buffer | string): Promise<Buffer> {
   const files = openUnnamedFiles(input);
@@ -68,19 +67,19 @@ export async function gitInBackground(place: GitPlace, args: string[], input: Bu
   try {
     const child = spawn('git', args, { ...place, stdio: [stdin, stdout, 'ignore'] });
     const status = await new Promise((resolve) => child.on('exit', resolve).on('error', resolve));
-    // Running it again in the foreground says why it failed.
+    // On failure, run it again synchronously to get the error message.
     return status === 0 ? readFileSync(written) : git(place, args, input);
   } finally {
     for (const descriptor of [stdin, stdout, written]) closeSync(descriptor);
   }
 }
 
-/** For questions where failure is an answer: the output without its final newline, or undefined. */
+/** Runs git and returns its stdout without the final newline, or undefined if it fails. */
 export function askGit(place: GitPlace, args: string[]): string | undefined {
   return runGit(place, args).output?.toString().replace(/\n$/, '');
 }
 
-/** The user's own repository, seen as their git sees it. */
+/** For running git in the user's repository, with the user's config. */
 export function userPlace(top: string, env: NodeJS.ProcessEnv): GitPlace {
   return { cwd: top, env: withoutRepositoryVariables(env) };
 }

@@ -19,7 +19,7 @@ export function findKey(env: NodeJS.ProcessEnv): MachineKey | undefined {
   return env.MAILBOX_KEY ? parseKey(env.MAILBOX_KEY, 'MAILBOX_KEY') : readKeyFile(env);
 }
 
-/** Saves the key unless there is one. Returns the one that stands, since two first `init`s may race. */
+/** Saves the key unless one exists, and returns the key on disk. Two first `init`s may race, and `link` picks one. */
 export function createKeyFile(env: NodeJS.ProcessEnv, key: MachineKey): MachineKey {
   const path = keyPath(env);
   const draft = `${path}.${fingerprintOf(key.publicKey)}.new`;
@@ -37,7 +37,7 @@ export function createKeyFile(env: NodeJS.ProcessEnv, key: MachineKey): MachineK
   return readKeyFile(env) ?? key;
 }
 
-/** Returns where the old key was put: other mailboxes may still know this machine by it. */
+/** Backs up the old key, which other mailboxes may still use, and returns the backup's path. */
 export function replaceKeyFile(env: NodeJS.ProcessEnv, old: MachineKey, key: MachineKey): string {
   const backup = `${keyPath(env)}.${fingerprintOf(old.publicKey)}.old`;
   hideFromGit(dirname(backup));

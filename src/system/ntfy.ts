@@ -1,4 +1,4 @@
-// A client of ntfy's HTTP API. Whoever knows a topic's URL can use it, so no error holds more of it than the host.
+// A client of ntfy's HTTP API. A topic's URL is a secret, so errors name only the host.
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../mail/errors.ts';
 import { oneLine } from '../mail/text.ts';
@@ -30,7 +30,7 @@ export class NtfyError extends Error {
   }
 }
 
-/** An ntfy message is at most 4 KB, and JSON may spell each byte in six. */
+/** An ntfy message is at most 4 KB, and JSON escaping can make it six times as long. */
 const LONGEST_LINE = 64 * 1024;
 const GATEWAY_ERRORS = [502, 504];
 
@@ -52,9 +52,9 @@ export function parseTopic(text: string): Topic | undefined {
 interface Request {
   url?: URL;
   headers?: Record<string, string>;
-  /** With one, it is a POST. */
+  /** Makes the request a POST. */
   body?: string;
-  /** How long the server may say nothing. */
+  /** The socket's idle timeout. */
   patienceMs: number;
   signal?: AbortSignal;
 }
@@ -74,7 +74,7 @@ async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
   if (rest) yield rest;
 }
 
-/** What is no JSON object says nothing. */
+/** A line that is not a JSON object parses as `{}`. */
 function parseLine<T>(line: string): Partial<T> {
   try {
     return Object(JSON.parse(line));
@@ -91,7 +91,7 @@ async function refusal({ url }: Topic, response: IncomingMessage): Promise<NtfyE
   return new NtfyError(`${url.host} answered ${statusCode}: ${words}`, GATEWAY_ERRORS.includes(statusCode), statusCode);
 }
 
-/** Resolves when the answer starts. It follows no redirect, which would take the password along. */
+/** Resolves once the response headers arrive. Redirects are not followed, since that could leak the password. */
 async function ask(topic: Topic, request: Request): Promise<IncomingMessage> {
   const { url = topic.url, body, patienceMs, signal } = request;
   const http = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
@@ -114,7 +114,7 @@ async function ask(topic: Topic, request: Request): Promise<IncomingMessage> {
   }
 }
 
-/** Any text as the value of a header, by RFC 2047. ntfy decodes that, so text which looks like it is encoded too. */
+/** Encodes a header value by RFC 2047. ASCII that contains `=?` is encoded too, or ntfy would decode it. */
 export function headerText(text: string): string {
   return /^[ -~]*$/.test(text) && !text.includes('=?') ? text : `=?UTF-8?B?${Buffer.from(text).toString('base64')}?=`;
 }
@@ -123,7 +123,7 @@ export async function publishTo(topic: Topic, request: Omit<Request, 'url'> & { 
   (await ask(topic, request)).destroy();
 }
 
-/** The topic's events as they come, or with `cached`, those that the server has kept. */
+/** Streams the topic's events. With `cached`, yields the events that the server has stored, and ends. */
 export async function* readTopic(
   topic: Topic,
   { cached = false, ...request }: Pick<Request, 'patienceMs' | 'signal'> & { cached?: boolean },

@@ -1,5 +1,5 @@
-// Settings that choose a command to run or a server to contact. Only the clone's own `.git/config` counts: a file that
-// it includes may be tracked, and then whoever can push could choose them.
+// Settings that choose a command to run or a server to contact. They are read from `.git/config` alone, without
+// includes: an included file may be tracked, and then anyone who can push could set them.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from './files.ts';
@@ -17,7 +17,7 @@ const known = new Map<string, { text: string; values: string[] }>();
 
 const pathOf = ({ repository }: InClone): string => join(repository.commonDir, 'config');
 
-/** Every value of `mailbox.<name>`. Git is started only if the file has the word, and has changed since it was asked. */
+/** Every value of `mailbox.<name>`. Runs git only if the file mentions `name` and has changed since the last call. */
 export function ownSetting(clone: InClone, name: OwnSetting): string[] {
   const path = pathOf(clone);
   const text = readIfPresent(path) ?? '';
@@ -30,7 +30,7 @@ export function ownSetting(clone: InClone, name: OwnSetting): string[] {
   return values;
 }
 
-/** A value that stays is never absent, even for a moment. */
+/** Adds and removes only the differences, so that a concurrent reader never misses a value that is kept. */
 export function saveOwnSetting(clone: InClone, name: OwnSetting, values: string[]): void {
   const edit = (flags: string[], value: string): Buffer =>
     git(userPlace('/', clone.env), ['config', '--file', pathOf(clone), ...flags, '--', `mailbox.${name}`, value]);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launcherPath } from './user-folders.ts';
 
-// The bundles sit as deep in the package as this file does.
+// This file and the bundles are both two levels below the package root.
 const packageRoot = join(import.meta.dirname, '..', '..');
 
 export function packagePath(...parts: string[]): string {

@@ -1,4 +1,4 @@
-/** The signal only cuts it short. */
+/** Sleeps. An abort resolves early, and does not reject. */
 export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const end = (): void => {
@@ -12,12 +12,12 @@ export function pause(milliseconds: number, signal?: AbortSignal): Promise<void>
   });
 }
 
-/** For code that cannot await. */
+/** Sleeps synchronously. */
 export function block(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
-/** Asks until the answer is truthy, and returns the last answer. */
+/** Polls until the result is truthy or the timeout passes, and returns the last result. */
 export async function pollUntil<T>(ask: () => T, timeoutMs: number, everyMs = 20): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

@@ -1,4 +1,4 @@
-// What is asked of a process only to learn which of an agent's sessions is in which terminal.
+// A process's open files, ports and environment, for matching an agent's sessions to terminals.
 import { readdirSync, readlinkSync } from 'node:fs';
 import { errnoOf } from './files.ts';
 import { askSystem, hasProc, readProcFile } from './process-table.ts';
@@ -28,7 +28,7 @@ export function isPortClosed(port: number): Promise<boolean> {
   }).finally(() => socket.destroy());
 }
 
-/** Which of these processes listens on a TCP port of IPv4. */
+/** Which of these processes is listening on the IPv4 TCP port. */
 export function listenerOn(port: number, candidates: Process[]): Process | undefined {
   if (!hasProc) {
     const among = ['-a', '-p', candidates.map(({ pid }) => pid).join()];
@@ -45,7 +45,7 @@ export function listenerOn(port: number, candidates: Process[]): Process | undef
 
 /** The variables with which a process was started. */
 export function variablesOf({ pid, args }: Process): NodeJS.ProcessEnv {
-  // `ps` puts them after the arguments, with only a space between one and the next.
+  // `ps eww` prints them after the arguments, separated only by spaces.
   const settings = hasProc
     ? readProcFile(`${pid}/environ`).split('\0')
     : askSystem('ps', ['eww', '-o', 'args=', '-p', String(pid)])

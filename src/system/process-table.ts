@@ -1,4 +1,4 @@
-// Reads processes from /proc on Linux, and from `ps` elsewhere. A process that is missing here may only be hidden.
+// Reads processes from /proc on Linux, and from `ps` elsewhere. A sandbox may hide a process that is running.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 
@@ -7,17 +7,16 @@ export interface ProcessRow {
   started: string;
   parent: number;
   group: number;
-  /** The group that has its terminal's keyboard, or a number below 1 without a terminal. */
+  /** The terminal's foreground process group, or below 1 without a terminal. */
   foregroundGroup: number;
   stopped: boolean;
-  /** It has ended, and its parent has not yet collected it. */
   zombie: boolean;
   args: string[];
 }
 
 export const hasProc = process.platform === 'linux';
 
-/** Empty when the process has ended, or belongs to someone who hides it. */
+/** Empty if the process has exited or the file is not readable. */
 export function readProcFile(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'utf8');
@@ -42,14 +41,14 @@ function readProc(pid: number): ProcessRow | undefined {
   };
 }
 
-/** What one of the system's own tools prints: nothing when a sandbox refuses to run it. */
+/** Runs `ps` or `lsof`, and returns its stdout. That is empty if a sandbox blocks it. */
 export function askSystem(tool: 'ps' | 'lsof', args: string[]): string {
-  // In the C locale, `ps` would spell out every character of a path that is not ASCII.
+  // In the C locale, `ps` would escape non-ASCII characters in paths.
   const env = { PATH: '/bin:/usr/bin:/usr/sbin', LC_CTYPE: 'en_US.UTF-8', TZ: 'UTC' };
   return spawnSync(tool, args, { env, encoding: 'utf8', timeout: 5000, maxBuffer: 2 ** 26 }).stdout ?? '';
 }
 
-/** How many of the next words belong to this path: the most with which its last name is on the disk. */
+/** How many of the `next` words are part of `path`: the most that give a file name that exists on disk. */
 function wordsToJoin(path: string, next: string[]): number {
   const isOnDisk = (_: string, at: number): boolean => {
     const [restOfName = '', ...deeper] = (next[at] ?? '').split('/');
@@ -61,7 +60,7 @@ function wordsToJoin(path: string, next: string[]): number {
 
 const MOST_SPACES_IN_A_NAME = 8;
 
-/** `ps` joins arguments with spaces, so only the disk can say that `/Library/Application Support/x` is one. */
+/** `ps` joins arguments with spaces. Check the disk to keep `/Library/Application Support/x` as one argument. */
 function splitCommandLine(line: string): string[] {
   const words = line.split(' ');
   for (let at = 0; at < words.length; at++) {
@@ -89,7 +88,7 @@ function askPs(selection: string[]): ProcessRow[] {
       foregroundGroup: Number(foreground),
       stopped: state.startsWith('T'),
       zombie: state.startsWith('Z'),
-      // Splitting asks the disk, and most rows are never looked at.
+      // Lazy, since splitting touches the disk and most rows are never used.
       get args() {
         args ??= splitCommandLine(line);
         return args;
@@ -102,7 +101,7 @@ export function readRow(pid: number): ProcessRow | undefined {
   return hasProc ? readProc(pid) : askPs(['-p', String(pid)])[0];
 }
 
-/** Returns what reads these rows. Without /proc it asks `ps` once for them all, and only if one is wanted. */
+/** Returns a `readRow` for these pids. Without /proc, the first call runs one `ps` for all of them. */
 export function rowReader(pids: number[]): typeof readRow {
   let rows: ProcessRow[] | undefined;
   const readTogether = (pid: number): ProcessRow | undefined => {

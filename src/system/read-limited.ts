@@ -1,12 +1,12 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { MailboxError, messageOf } from '../mail/errors.ts';
 
-/** Reads a file, or standard input for `-`. Gives up as soon as it passes the limit, so an endless pipe ends too. */
+/** Reads a file, or stdin for `-`. Stops as soon as it passes the limit, so an endless pipe cannot hang it. */
 export async function readLimited(path: string, mostBytes: number, tooLarge: () => Error): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    // Gathering chunks would take twice the memory.
+    // Read a regular file in one call: concatenating chunks takes twice the memory.
     const known = path === '-' ? undefined : statSync(path);
     if (known?.isFile() && known.size > 0 && known.size <= mostBytes) return readFileSync(path);
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {

@@ -6,19 +6,19 @@ import { askGit, git, runGit, userPlace } from './git.ts';
 
 /** The user's repository. Nothing here writes to it. */
 export interface Repository {
-  /** The top of the work tree that the caller is in, or the git directory where there is none. */
+  /** The root of the caller's work tree, or the git directory if there is no work tree. */
   top: string;
   gitDir: string;
   /** Shared by all worktrees. */
   commonDir: string;
 }
 
-/** The usual layouts, found without the cost of starting git. Anything else is left to git. */
+/** Finds an ordinary checkout or worktree without starting git. Undefined for any other layout. */
 function findPlainCheckout(start: string): Repository | undefined {
   for (let top = start; top !== dirname(top) && !existsSync(join(top, 'HEAD')); top = dirname(top)) {
     const entry = statSync(join(top, '.git'), { throwIfNoEntry: false });
     if (!entry) continue;
-    // Whether to trust someone else's repository is for git's `safe.directory` to say.
+    // Leave another user's repository to git, which applies `safe.directory`.
     if (entry.uid !== process.getuid?.()) return undefined;
     const link = /^gitdir: (.*)/.exec(readIfPresent(join(top, '.git')) ?? '')?.[1];
     const gitDir = resolve(top, link ?? '.git');
@@ -36,7 +36,7 @@ function askGitForRepository(cwd: string, env: NodeJS.ProcessEnv): Repository {
   if (!output) throw new MailboxError('not_a_repository', explainRefusal(cwd, complaint));
   const gitDir = output.toString().slice(0, -1);
   const commonDir = ask('--git-common-dir') ?? gitDir;
-  // With GIT_DIR alone set, git takes any directory for the work tree, though `-C` there would not find it again.
+  // With only GIT_DIR set, git reports the current directory as the work tree. Check that it leads back to `gitDir`.
   const top = ask('--show-toplevel');
   const reachable = top && askGit(userPlace(top, env), ['rev-parse', '--absolute-git-dir']) === gitDir;
   return { top: reachable ? (findPlainCheckout(top)?.top ?? top) : gitDir, gitDir, commonDir };
@@ -65,7 +65,9 @@ function explainRefusal(start: string, complaint: string): string {
     : `${start} is not in a git repository. Go to your team's clone (or run \`git init\`), then run \`mailbox init\`.`;
 }
 
-/** The project that this repository is a submodule of. Hooks ask in every repository, so the files are read, not git. */
+/**
+ * The superproject, if this repository is a submodule. It avoids starting git, since hooks call it in every repository.
+ */
 export function findSuperproject({ top, gitDir }: Repository, env: NodeJS.ProcessEnv): Repository | undefined {
   const outer = top === dirname(top) ? undefined : nearestCheckout(dirname(top));
   if (!outer) return undefined;
@@ -102,7 +104,7 @@ function readHead(gitDir: string): string {
 /** The branch that the worktree with this git directory is on. */
 export function branchIn(gitDir: string, env: NodeJS.ProcessEnv): string | undefined {
   const named = /^ref: refs\/heads\/(.*)/.exec(readHead(gitDir))?.[1];
-  // A reftable repository keeps a decoy in HEAD.
+  // With reftable, the HEAD file is a stub that names `refs/heads/.invalid`.
   return named === '.invalid'
     ? askGit(userPlace(gitDir, env), ['--git-dir=.', 'branch', '--show-current']) || undefined
     : named;

@@ -4,7 +4,7 @@ import { isName } from '../mail/names.ts';
 import { didYouMean, nearMatches } from '../mail/near-matches.ts';
 import { oneLine } from '../mail/text.ts';
 
-/** The team's `.mailbox` file. It is data: nothing in it is run, written to or contacted. */
+/** The team's `.mailbox` file. Nothing in it is executed, or used as a path to write or a server to contact. */
 export interface Settings {
   branch?: string;
   /** These two are only suggestions, which `init` prints. */
@@ -17,7 +17,7 @@ export interface Settings {
 interface Field {
   name: keyof Settings;
   expects: string;
-  /** Undefined when the words are not what it expects. */
+  /** Undefined if the value is invalid. */
   read(words: string[]): Settings[keyof Settings];
 }
 
@@ -36,7 +36,7 @@ const FIELDS: Record<string, Field> = {
   remote: {
     name: 'remote',
     expects: 'the URL of a repository, as in `remote: git@example.com:team/mail.git`',
-    // It is printed inside a command for a person to copy, so it can hold nothing that a shell would act on.
+    // `init` prints this in a command to copy, so shell metacharacters are not allowed.
     read: single(/^(?!.*::)[\w./~][\w .:/@~+%-]*$/, String),
   },
   signal: {
@@ -54,7 +54,7 @@ const FIELDS: Record<string, Field> = {
 
 export function parseSettings(text: string): Settings {
   const lineCounter = new LineCounter();
-  // Text that is copied from a web page brings no-break spaces, and sometimes its Markdown fence.
+  // Text pasted from a web page may have no-break spaces and a Markdown fence.
   const source = text
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')

@@ -1,4 +1,4 @@
-/** SQLite's addon is loaded straight from its file. Its package's entry point costs 4 ms, and knows musl only on Alpine. */
+/** Loads the SQLite addon directly. The package's entry point costs 4 ms, and detects musl only on Alpine. */
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { DatabaseSync } from '@photostructure/sqlite';
@@ -22,7 +22,7 @@ function findPackage(): string {
   return join(resolve(PACKAGE), '..', '..');
 }
 
-/** A glibc system may have musl's loader too, so what counts is whether this process uses it. */
+/** A glibc system may also have musl's loader installed, so check whether this process uses it. */
 function runsOnMusl(): boolean {
   const loader = `/lib/ld-musl-${process.arch === 'x64' ? 'x86_64' : 'aarch64'}.so.1`;
   return existsSync(loader) && /\/(ld-musl-|libc\.so$)/m.test(readIfPresent('/proc/self/maps') ?? '/ld-musl-');
@@ -45,10 +45,10 @@ function loadAddon(): Addon | MailboxError {
   }
 }
 
-// Loaded at once, since an upgrade may move the package under a server that has not yet opened a mailbox.
+// Load eagerly: an upgrade may move the package while a server is running but has not yet opened a mailbox.
 const addon = loadAddon();
 
-/** A failure to load is thrown here, where a surface can report it. */
+/** A load error is thrown here and not at import, so that it is reported like any other error. */
 export function sqlite(): Addon {
   if (addon instanceof MailboxError) throw addon;
   return addon;

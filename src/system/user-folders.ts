@@ -4,7 +4,7 @@ export function homeFolder(env: NodeJS.ProcessEnv): string {
   return env.HOME || process.getBuiltinModule('node:os').homedir();
 }
 
-/** A relative XDG path is to be ignored: it would lead into whichever repository the caller is in. */
+/** The XDG spec says to ignore a relative path, which would resolve inside the caller's repository. */
 function ourFolderIn(base: string | undefined, usual: string, env: NodeJS.ProcessEnv): string {
   return join(base && isAbsolute(base) ? base : join(homeFolder(env), usual), 'git-mailbox');
 }
@@ -17,7 +17,7 @@ export function cacheFolder(env: NodeJS.ProcessEnv): string {
   return ourFolderIn(env.XDG_CACHE_HOME, '.cache', env);
 }
 
-/** From the home folder. No variable moves it, so that the settings which name it are the same everywhere. */
+/** Relative to the home folder. It ignores XDG variables, so that shared harness settings work on every machine. */
 export const LAUNCHER = '.local/share/git-mailbox/mailbox';
 
 export function launcherPath(env: NodeJS.ProcessEnv): string {

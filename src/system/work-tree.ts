@@ -1,4 +1,4 @@
-// What git says of the user's folders, in whichever repository they lie.
+// Git queries about the user's files, in whichever repository contains them.
 import { basename, dirname, resolve } from 'node:path';
 import { askGit, git, userPlace } from './git.ts';
 
@@ -13,7 +13,7 @@ export function locateHooks(top: string, env: NodeJS.ProcessEnv): { path: string
   return { path: locate('--git-path', 'hooks'), commonDir: locate('--git-common-dir') };
 }
 
-/** Whether a file that does not exist yet would show in `git status`, when run in a folder above it. */
+/** Whether a new file at `path` would show in `git status`. `folder` is an existing folder above it. */
 export function wouldShowInStatus(folder: string, path: string, env: NodeJS.ProcessEnv): boolean {
   const place = userPlace(folder, env);
   const inWorkTree = askGit(place, ['rev-parse', '--is-inside-work-tree']) === 'true';

@@ -14,20 +14,20 @@ import { moveRefs, readRef } from './refs.ts';
 import { withBranch } from './with-branch.ts';
 import { CommitWriter, writeCommits } from './write-commits.ts';
 
-/** Writes a record as one commit, authored by its seat. What it wrote is in the index when it returns. */
+/** Writes a record as one commit, authored by its seat. The index reflects it as soon as this returns. */
 export type Write = <R extends MailRecord>(record: R, attachments?: NewAttachment[]) => Signed<R>;
 
 interface Request {
-  /** As its own call sees it, with that call's key. */
+  /** The caller's own store, since calls in one batch may have different keys. */
   store: Store;
-  /** Returns what tells the caller of the result. */
+  /** Returns a callback that resolves the caller's promise. */
   build(write: Write): () => void;
   reject(error: unknown): void;
 }
 
 let lastDate = 0;
 
-/** Never the same twice in a process, so that a burst keeps its order and equal messages stay distinct. */
+/** Strictly increasing within a process, so that a burst keeps its order and identical messages get different ids. */
 export function nextDate(): string {
   const now = Date.now();
   lastDate = now > lastDate || now < lastDate - 60_000 ? now : lastDate + 1;
@@ -36,7 +36,7 @@ export function nextDate(): string {
 
 const writers = new WeakSet<Store>();
 
-/** Whether the call that has this store has committed anything. */
+/** Whether the call that owns this store has committed anything. */
 export function hasWritten(store: Store): boolean {
   return writers.has(store);
 }
@@ -50,7 +50,7 @@ export function startBranch(store: Store): Promise<void> {
   });
 }
 
-/** Builds one request against the index as those before it left it. Returns what tells its caller the outcome. */
+/** Runs one request of a batch, which sees the earlier ones' writes. Returns a callback that settles its promise. */
 function buildRequest({ store, build, reject }: Request, writer: CommitWriter): () => void {
   const draft = drafter(store, writer);
   const drafts: Draft[] = [];
@@ -76,7 +76,7 @@ function buildRequest({ store, build, reject }: Request, writer: CommitWriter): 
   }
 }
 
-/** The last writer of each clone that this process has open. It still has the tree at its tip in memory. */
+/** The last CommitWriter of each open clone. It is reused because it caches the tip's tree. */
 const lastWriters = new WeakMap<Database, CommitWriter>();
 
 function commitTogether(store: Store, requests: Request[]): void {
@@ -98,7 +98,7 @@ function commitTogether(store: Store, requests: Request[]): void {
     if (writer.tip !== tips.tip) stampIndex(index, { ...tips, tip: writer.tip });
     lastWriters.set(index, writer);
   } catch (error) {
-    // Once the branch has it, it is sent. Reporting a failure of the index would invite a second copy.
+    // Once `tip` has moved, the mail is sent. Reporting an index error now would make the caller send it again.
     if (!isDurable) throw error;
   } finally {
     writer.close();
@@ -122,8 +122,8 @@ async function commitWaiting(store: Store, requests: Request[]): Promise<void> {
 }
 
 /**
- * Runs `build` under the lock, with the index current, and resolves once what it wrote is on disk. If it throws,
- * nothing of it is written. Callers that arrive together share one write.
+ * Runs `build` under the write lock with a current index, and resolves once its records are on disk. If `build` throws,
+ * none are written. Calls that arrive together are batched into one write.
  */
 export function append<T>(store: Store, build: (write: Write) => T): Promise<T> {
   return new Promise((resolve, reject) => {

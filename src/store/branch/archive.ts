@@ -1,6 +1,5 @@
-// Git checks every push and fetch by walking the whole tree at the tip, which would cost more with every message. So old
-// mail and old roster records are taken out of the tree. Mail is what commits have added, so they stay in history and in
-// every mailbox.
+// Git's connectivity check walks the whole tree at the tip on every push and fetch. To keep that fast, an archive
+// commit deletes old mail and roster files from the tree. Nothing is lost, because readers index the history.
 
 import { formatCommit } from '../../mail/commit-text.ts';
 import { directoryOf } from '../../mail/layout.ts';
@@ -34,7 +33,7 @@ interface Shard {
   files: number;
 }
 
-/** What the tree was like when it was last found to need no archiving. */
+/** Cache keys from the last check that found nothing to archive. */
 const smallEnough = hint<string>('small-enough');
 const rosterIsTidy = hint<string>('roster-is-tidy');
 
@@ -44,7 +43,7 @@ function firstKeptDay(now: number): string {
     .replaceAll('-', '/');
 }
 
-/** Newest first. */
+/** The days to archive, newest first. */
 function oldDays(shards: Shard[], now: number): string[] {
   const days = new Map<string, number>();
   for (const { directory, files } of shards) {
@@ -65,10 +64,7 @@ function oldDays(shards: Shard[], now: number): string[] {
   return files > MOST_FILES && archivedFiles >= FILES_KEPT / 2 ? old : [];
 }
 
-/**
- * Git's walk costs by the folder, and a busy hour has one for each minute. So a mailbox whose hours are mostly busy keeps
- * only its latest few. Newest first.
- */
+/** The hours to archive, newest first. Git's walk is slowest for many folders, and a busy hour has one a minute. */
 function oldHours(shards: Shard[], now: number): string[] {
   const hours = new Map<string, number>();
   for (const { directory } of shards) {
@@ -91,7 +87,7 @@ function oldHours(shards: Shard[], now: number): string[] {
   return files > FILES_KEPT && folders > 2 * MINUTE_FOLDERS_KEPT ? old : [];
 }
 
-/** The commit that takes the oldest hours or days out of a tree with these shards, if it has grown too large. */
+/** The commit that deletes the oldest hours or days, or undefined if the tree is small enough. */
 export function archiveCommit(shards: Shard[], now: number): NewCommit | undefined {
   const hours = oldHours(shards, now);
   const old = hours.length > 0 ? hours : oldDays(shards, now);
@@ -117,12 +113,9 @@ function shardsAt(objects: Objects, tip: string): Shard[] {
   return ['messages', 'receipts'].flatMap((folder) => below(folder, objects.entryAt(tip, folder)));
 }
 
-/**
- * The commit that takes old mail out of `tip`'s tree, if it has grown too large. Counting the files takes a while, so it
- * is repeated only when another day has become old, or a few hundred messages and acks have come.
- */
+/** Counting the files is slow, so it is repeated only on a new day, or after RECOUNT_EVERY more messages and marks. */
 function oldMailCommit(store: Store, tip: string): NewCommit | undefined {
-  // Every CI job would count afresh before its only push. One in sixteen is enough to keep the tree small.
+  // A fresh CI clone has no cached count. Let only one in sixteen count, which is enough to keep the tree small.
   if (isPartial(store) && smallEnough.get(store) === undefined && !tip.startsWith('0')) {
     smallEnough.set(store, 'not counted');
     return undefined;
@@ -138,15 +131,15 @@ function oldMailCommit(store: Store, tip: string): NewCommit | undefined {
   return commit;
 }
 
-/** The commit that takes out the roster's records that no longer count: seats that have left, and what has been superseded. */
+/** The commit that deletes roster files that are superseded, or belong to seats that have left. */
 function oldRosterCommit(store: Store, tip: string): NewCommit | undefined {
   const { index } = store;
   const state = `${Math.floor(countRosterChanges(index) / OLD_ROSTER_FILES)} ${getMeta(index, 'expiry')}`;
-  // A record that the remote has lost would outdate one that is all the remote has.
+  // While there is lost mail, a lost record could supersede the only one that the remote has. Do not delete that.
   if (rosterIsTidy.get(store) === state || readRef(store, 'lost')) return undefined;
   const current = new Set(currentRosterHashes(index));
   const paths = withObjects(store.git.cwd, (objects) => pathsUnder(objects, 'roster', objects.entryAt(tip, 'roster')));
-  // A record of a kind that only a later release knows is not in the index, and stays.
+  // Keep files that are not in the index: they may be of a kind that only a later release knows.
   const removed = paths.filter((path) => {
     const hash = path.slice(-19, -3);
     return !current.has(hash) && hasRecord(index, hash);
@@ -172,12 +165,12 @@ export function archiveCommitFor(store: Store, tip: string): NewCommit | undefin
   return oldMailCommit(store, tip) ?? oldRosterCommit(store, tip);
 }
 
-/** Anyone can give a commit this title. All that it spares them is a line in `doctor`. A host's rules may put a prefix before it. */
+/** Anyone can forge this title, but it only hides a `doctor` warning. A host's commit rules may add a prefix to it. */
 export function isArchiving({ message }: Commit): boolean {
   return message.split('\n', 1).join().includes(TITLE);
 }
 
-/** A commit's changes, with one removal standing for each directory that it archived. */
+/** A commit's changes. An archive commit's removals are collapsed to one for each directory. */
 export function changesOf(commit: Commit): FileChange[] {
   if (!isArchiving(commit)) return commit.changes;
   const keyOf = ({ how, path }: FileChange): string => (how === 'removed' ? `${directoryOf(path)}/` : path);

@@ -1,5 +1,4 @@
-// A clone that joins a large mailbox fetches only its latest commits. The oldest of them, whose parents it lacks, are its
-// boundary: what git calls shallow commits.
+// A new clone of a large mailbox starts with a shallow fetch. Its shallow commits are called the boundary.
 import { rmSync } from 'node:fs';
 import { formatCommit } from '../../mail/commit-text.ts';
 import { FORMAT_FILE } from '../../mail/layout.ts';
@@ -16,8 +15,8 @@ export function hasBoundary(store: Store): boolean {
 }
 
 /**
- * A commit of the boundary seems to add its whole tree. Only the roster there is taken: a message's acks may have left
- * the tree, and typed mail means nothing without the commit that added it.
+ * A shallow commit appears to add its whole tree. Keep only the format file and the roster from it: a message's acks
+ * may have been archived, and typed mail needs the commit that really added it.
  */
 export function cutAtBoundary(store: Store, commits: Commit[]): Commit[] {
   const boundary = readShallow(store.git.cwd);
@@ -41,19 +40,19 @@ export function writeBoundary(store: Store, commits: string[]): void {
   flush(store.git.cwd);
 }
 
-/** Git also calls the root shallow, when a fetch has reached exactly that far. */
+/** The shallow commits that really lack their parents. Git also lists the root, if a fetch reached exactly that far. */
 export function commitsWithoutParents(gitDir: string): string[] {
   return withObjects(gitDir, (objects) =>
     readShallow(gitDir).filter((oid) => objects.has(oid) && objects.commit(oid).isCut),
   );
 }
 
-/** Drops from the boundary what the branch no longer reaches, as after a rewind. Needs both locks. */
+/** Removes shallow commits that the tip no longer reaches, as after a force push. Needs both locks. */
 export function trimBoundary(store: Store): void {
   const { tip } = readTips(store);
   const kept = commitsWithoutParents(store.git.cwd).filter((oid) => tip && isAncestor(store, oid, tip));
   if (kept.length === readShallow(store.git.cwd).length) return;
-  // Both may name commits whose history git could then no longer walk.
+  // The `packed` ref and the index may refer to commits that git could no longer walk.
   moveRefs(store, { packed: undefined });
   store.index.discard();
   writeBoundary(store, kept);

@@ -34,7 +34,7 @@ const STORE_CONFIG = `[core]
 	windowMemory = 32m
 `;
 
-/** Makes the bare repository that holds the branch. It appears whole or not at all. */
+/** Creates the bare repository that holds the branch, atomically. */
 export function createMailRepository(place: GitPlace, objectFormat: string): void {
   if (existsSync(place.cwd)) return;
   mkdirSync(dirname(place.cwd), { recursive: true });
@@ -51,7 +51,7 @@ export function createMailRepository(place: GitPlace, objectFormat: string): voi
   }
 }
 
-/** For the commits that no seat makes. */
+/** The author of housekeeping commits. */
 export function productAuthor(): NewCommit['author'] {
   return { name: 'git-mailbox', email: 'git-mailbox@mailbox.invalid', seconds: Math.floor(Date.now() / 1000) };
 }
@@ -61,7 +61,7 @@ export function firstCommit(): NewCommit {
   const files = {
     [FORMAT_FILE]: `${JSON.stringify({ format: FORMAT_VERSION })}\n`,
     'README.md': readTemplate('branch/README.md'),
-    // Vercel builds every branch, whatever its commits say, unless the branch itself declines.
+    // Vercel ignores `[skip ci]`, and builds every branch that does not have this file.
     'vercel.json': `${JSON.stringify({ git: { deploymentEnabled: false } })}\n`,
   };
   return {

@@ -33,13 +33,13 @@ function knownTo({ index }: Store): Known {
     hold: (id) => getHold(index, id),
     message(id) {
       const { thread = id, from = '', subject = id } = getMessage(index, id) ?? {};
-      // What the remote has lost may have been purged for its subject.
+      // Do not quote the subject of a lost message: it may have been purged because the subject held a secret.
       return { id, thread, from, subject: syncStateOf(index, id) === 'lost' ? id : subject };
     },
   };
 }
 
-/** Returns what drafts the commits that are to follow the writer's tip. */
+/** Returns a function that signs a record and drafts its commit on the writer's tip. */
 export function drafter(
   store: Store,
   writer: CommitWriter,

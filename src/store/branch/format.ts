@@ -7,7 +7,7 @@ import { isRegularFile } from './history.ts';
 
 const MOST_BYTES = 4096;
 
-/** The format that a commit's tree names, or 0 when it names none. */
+/** The format version in a commit's `mailbox.json`, or 0 if there is none. */
 export function readFormat(store: Store, commit: string | undefined): number {
   const text = withObjects(store.git.cwd, (objects) => {
     const file = commit && objects.entryAt(commit, FORMAT_FILE);
@@ -22,7 +22,7 @@ export function namesFormat(store: Store, commit: string): boolean {
   return roots.some((root) => readFormat(store, root) > 0);
 }
 
-/** What a purge may leave of a mailbox: nothing, or nothing but its own files. */
+/** Whether the tree has only mailbox files. A purge can remove `mailbox.json` and leave such a tree. */
 export function holdsOnlyMail(store: Store, commit: string): boolean {
   const own = firstCommit().files.map(({ path }) => path);
   const entries = withObjects(store.git.cwd, (objects) => objects.tree(objects.commit(commit).tree));

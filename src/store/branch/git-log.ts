@@ -5,7 +5,7 @@ import { printable } from '../../mail/text.ts';
 import { askGit, type GitPlace, git, withoutRepositoryVariables } from '../../system/git.ts';
 import type { Store } from '../store.ts';
 
-/** The branch as this clone has it, under the user's own git settings. */
+/** For running git in the mail repository, but with the user's config. */
 function asTheUser(store: Store): GitPlace {
   return { cwd: store.git.cwd, env: { ...withoutRepositoryVariables(store.env), GIT_DIR: store.git.cwd } };
 }
@@ -17,8 +17,8 @@ export function gitPager(store: Store): string {
 const gitRefused = (cause: string): MailboxError => new MailboxError('usage', cause.trim());
 
 /**
- * What `git log` prints, made printable, since anyone who can push can put escape codes in a commit. Git's own colours
- * could not be told from those, so they are off.
+ * Streams `git log` with control characters escaped, since anyone who can push can put them in a commit. Colour is off,
+ * because git's escape codes could not be told from an attacker's.
  */
 export async function* streamLog(store: Store, gitArguments: string[]): AsyncGenerator<string> {
   const paths = gitArguments.includes('--') ? gitArguments.indexOf('--') : gitArguments.length;

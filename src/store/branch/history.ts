@@ -1,4 +1,4 @@
-// What commits have changed. A short, straight run of them is read in process, and anything else by git.
+// Reads what commits changed. A short range with no merges is read in process. read-range.ts uses git for the rest.
 import { folderOf, mayHoldTypedMail } from '../../mail/layout.ts';
 import { askGit, git } from '../../system/git.ts';
 import { type Author, type CommitObject, isDirectory, type TreeEntry } from '../objects/git-object.ts';
@@ -10,7 +10,7 @@ export interface FileChange {
   /** For a removal, the blob that was there. */
   blob: string;
   mode: string;
-  /** A file that was only moved is not new, or typed mail would arrive twice. */
+  /** `moved` is distinct from `added` so that moving typed mail does not deliver it twice. */
   how: 'added' | 'edited' | 'moved' | 'removed';
   movedFrom?: string;
 }
@@ -20,7 +20,7 @@ export interface Commit {
   author: Author;
   message: string;
   changes: FileChange[];
-  /** What came before it has not been fetched. */
+  /** A shallow commit, whose parents have not been fetched. */
   isBoundary?: boolean;
 }
 
@@ -35,7 +35,9 @@ export interface Range {
 /** Past this, starting git is quicker. */
 const MOST_COMMITS_IN_PROCESS = 300;
 
-/** A file that gets a name that typed mail may have is new, since it was not delivered under its old one. */
+/**
+ * Detects renames. A file renamed to a valid typed-mail path from an invalid one stays `added`: it was never delivered.
+ */
 export function markMoves({ changes }: Commit): void {
   const removals = changes.filter(({ how, path }) => how === 'removed' && folderOf(path));
   const sources = new Map(removals.map(({ blob, path }) => [blob, path]));
@@ -45,13 +47,13 @@ export function markMoves({ changes }: Commit): void {
     if (movedFrom && (delivered.has(change.blob) || !mayHoldTypedMail(change.path)))
       Object.assign(change, { how: 'moved', movedFrom });
   }
-  // What is known of the old path is needed for the new one.
+  // Removals go last, because indexing a move reads the old path's row in `problems`.
   changes.sort((a, b) => Number(a.how === 'removed') - Number(b.how === 'removed'));
 }
 
 /**
- * Follows every end of the range back in step, until their lines have joined. Returns the range's commits, parents
- * first, or undefined at a merge or when that takes too long.
+ * Walks back from all ends of the range in step, until they meet. Returns the range's commits, parents first, or
+ * undefined if it finds a merge or the range is too long.
  */
 function walk(objects: Objects, range: Range): CommitObject[] | undefined {
   const [tips, except] = [range.tips.flatMap((oid) => oid ?? []), range.except.flatMap((oid) => oid ?? [])];
@@ -65,7 +67,7 @@ function walk(objects: Objects, range: Range): CommitObject[] | undefined {
     const commits = lines.map((oid) => objects.commit(oid));
     if (commits.some(({ parents }) => parents.length > 1)) return undefined;
     for (const commit of commits) read.set(commit.oid, commit);
-    // Once a line has ended at a root, the one that is left may yet be shared with it, or not.
+    // One line has reached a root, so the last line must be walked to its end too: it may not share that history.
     if (commits.some(({ parents }) => parents.length === 0)) linesToLeave = 0;
     lines = commits.flatMap(({ parents }) => parents.filter((parent) => !met.has(parent) && met.add(parent)));
   }
@@ -100,7 +102,7 @@ export function diffTrees(
   });
 }
 
-/** Parents first. Undefined for a range that is left to git. */
+/** Parents first. Undefined if the range is too long or has a merge. */
 export function readShortRange(objects: Objects, range: Range): Commit[] | undefined {
   return walk(objects, range)?.map(({ oid, tree, parents: [parent], author, message }) => {
     const commit = { oid, author, message, changes: diffTrees(objects, parent && objects.commit(parent).tree, tree) };
@@ -109,7 +111,7 @@ export function readShortRange(objects: Objects, range: Range): Commit[] | undef
   });
 }
 
-/** The ids of a range's commits, a line each, parents first. */
+/** The output of `git rev-list` for the range, parents first. */
 export function listCommits(store: Store, { tips, except }: Range): Buffer {
   const revisions = [...tips.flatMap((tip) => tip ?? []), ...except.flatMap((tip) => (tip ? `^${tip}` : []))];
   return git(store.git, ['rev-list', '--reverse', '--topo-order', ...revisions]);
@@ -130,7 +132,7 @@ export function isRegularFile({ mode }: { mode: string }): boolean {
   return mode.startsWith('100');
 }
 
-/** Tells one addition from every other, across rebases. */
+/** Identifies an added file across replays, which change commit ids. */
 export function fileKey({ path, blob }: Pick<FileChange, 'path' | 'blob'>): string {
   return `${blob} ${path}`;
 }

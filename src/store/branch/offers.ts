@@ -1,22 +1,23 @@
-// Which queued messages may have left this clone, so that `retract` cannot call them erased. A message is offered from
-// before its first push, since a push that fails may still have landed. It is shared once it is known to be elsewhere.
+// Tracks which queued messages may have left this clone, so that `retract` does not claim to have erased them. A
+// message is `offered` just before its first push, since a push that reports failure may still have landed. It is
+// `shared` when another clone may have it whatever the remote says, as after a heal or a copy.
 import { queuedIdsBefore, unqueuedIdsOf } from '../index/read-files.ts';
 import { fact } from '../local/notes.ts';
 import type { Store } from '../store.ts';
 
-/** What became of queued mail that is older than this is not known: local state is new, or the clone is a copy. */
+/** Queued mail older than this must be treated as shared. Set when state.db is new, or the clone is a copy. */
 const sharedBefore = fact<number>('sharedBefore');
 
 function share(store: Store, ids: string[]): void {
   store.state.run('INSERT OR IGNORE INTO shared SELECT value FROM json_each(?)', JSON.stringify(ids));
 }
 
-/** For when all that is queued now may be somewhere else too. */
+/** Marks everything now queued as possibly shared. */
 export function doubtQueue(store: Store): void {
   sharedBefore.set(store, Number.MAX_SAFE_INTEGER);
 }
 
-/** Runs before every change to the branch, so that the doubt never falls on mail that is written afterwards. */
+/** Turns `sharedBefore` into rows of `shared`. Runs before every branch change, so that later mail is not included. */
 export function settleDoubt(store: Store): void {
   const time = sharedBefore.get(store);
   if (time === undefined) return;
@@ -26,7 +27,7 @@ export function settleDoubt(store: Store): void {
   });
 }
 
-/** Returns the messages that were not offered before. */
+/** Marks all queued messages as offered, and returns the ids of those that were not already. */
 export function offerQueue(store: Store): string[] {
   const queued = JSON.stringify(queuedIdsBefore(store.index, Number.MAX_SAFE_INTEGER));
   if (queued === '[]') return [];
@@ -36,7 +37,7 @@ export function offerQueue(store: Store): string[] {
   });
 }
 
-/** For when the remote is known not to have them: these messages, or any. */
+/** Call when the remote certainly does not have these messages. With no `ids`, withdraws every offer. */
 export function withdrawOffers(store: Store, ids?: string[]): void {
   if (ids) store.state.run('DELETE FROM offered WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
   else store.state.run('DELETE FROM offered WHERE 1');
@@ -46,7 +47,7 @@ export function wasOffered(store: Store, id: string): boolean {
   return store.state.value('SELECT 1 FROM offered WHERE id = ?', id) !== undefined;
 }
 
-/** For mail that is about to be queued again, by a heal or a move. Other clones have it, whatever this remote says. */
+/** Call before a heal or a change of remote queues pushed mail again. Other clones already have it. */
 export function noteShared(store: Store): void {
   share(store, unqueuedIdsOf(store.index, store.machine ?? ''));
 }

@@ -1,5 +1,5 @@
-// The history that a clone lacks is gathered in a repository of its own, one step at a time. The mailbox takes it only
-// when all of it is there and indexed, so no lock of the branch is held meanwhile, and a kill costs one step.
+// After a shallow join, older history is fetched in steps into a separate repository, `history.git`. It moves into
+// `mail.git` only when it is complete and indexed. So it does not block writes, and a crash loses only one step.
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf, flush, readIfPresent, replaceFile } from '../../system/files.ts';
@@ -13,11 +13,11 @@ import { isAncestor } from './history.ts';
 import { readRef } from './refs.ts';
 
 export interface OlderHistory {
-  /** The commit of the remote's branch from which it is fetched. */
+  /** The commit on the remote's branch where the first step starts. */
   head: string;
-  /** Newest first. Each holds its `tips`, and goes back to those of the next. */
+  /** Newest first. Each step runs from its `tips` back to those of the next. */
   steps: { tips: string[]; packs: string[] }[];
-  /** Where the next step starts. It is empty once the root has come. */
+  /** Where the next step starts. Empty once the root commit has been fetched. */
   next: string[];
 }
 
@@ -41,7 +41,7 @@ export function readOlderHistory(store: Store): OlderHistory | undefined {
   }
 }
 
-/** What an earlier try left, unless the remote's branch no longer has the commit that it began from. */
+/** The progress of an earlier attempt, unless the remote's branch no longer contains its `head`. */
 export function unfinishedHistory(store: Store): OlderHistory | undefined {
   const [history, base] = [readOlderHistory(store), readRef(store, 'base')];
   if (!history || !base || !withObjects(store.git.cwd, (objects) => objects.has(history.head))) return undefined;
@@ -50,7 +50,9 @@ export function unfinishedHistory(store: Store): OlderHistory | undefined {
 
 const randomWord = (): string => Math.random().toString(36).slice(2);
 
-/** Each is renamed first, so that a git that is still at work there adds nothing, and what a kill leaves is never used. */
+/**
+ * Renames each folder before deleting it, so that a running git cannot write to it, and a partial delete is never used.
+ */
 function removeFolders(parent: string, prefix: string): void {
   for (const name of readdirSync(parent).filter((each) => each.startsWith(prefix))) {
     const unused = join(parent, `${prefix}-${randomWord()}`);
@@ -80,18 +82,18 @@ export function startOlderHistory(store: Store, head: string): OlderHistory {
 }
 
 /**
- * An empty repository for one step's fetch. Git checks a fetch that deepens a repository by walking all that it holds,
- * so in any other, each step would take more time and memory than the last.
+ * Creates an empty repository for one step. Git checks a deepening fetch by walking the whole repository, so reusing
+ * one would make each step slower than the last.
  */
 export function startStep(store: Store, { head }: OlderHistory): string {
   removeFolders(historyPlace(store).cwd, 'fetching');
-  // The git of a process that was killed may still be fetching, so no name is used twice.
+  // A killed process's git may still be fetching, so use a new name each time.
   const place = placeAt(store, join(historyPlace(store).cwd, `fetching-${randomWord()}.git`));
   createMailRepository(place, formatOf(head));
   return place.cwd;
 }
 
-/** Git does not see a pack until its index is there. */
+/** Moves the `.idx` last, since git sees a pack only once that exists. */
 function movePack(from: string, name: string, to: string, newName = name): void {
   for (const extension of ['pack', 'rev', 'idx']) {
     const file = join(packFolder(from), `${name}.${extension}`);
@@ -99,7 +101,7 @@ function movePack(from: string, name: string, to: string, newName = name): void 
   }
 }
 
-/** Keeps what a step fetched. Undefined if that does not go back from where the step was to start. */
+/** Saves a step's packs. Undefined if the fetch lacks the requested commits, or got no further back. */
 export function finishStep(store: Store, history: OlderHistory, fetched: string): OlderHistory | undefined {
   const next = commitsWithoutParents(fetched);
   const hasTips = withObjects(fetched, (objects) => history.next.every((oid) => objects.has(oid)));
@@ -114,17 +116,17 @@ export function finishStep(store: Store, history: OlderHistory, fetched: string)
   return save(store, { ...history, steps: [...history.steps, { tips: history.next, packs }], next });
 }
 
-/** Moves its packs into the mailbox's repository. Returns false if some have gone. Needs both locks. */
+/** Moves the fetched packs into `mail.git`. Returns false if any is missing. Needs both locks. */
 export function adoptPacks(store: Store, { steps }: OlderHistory): boolean {
   const names = steps.flatMap(({ packs }) => packs);
   for (const name of names) movePack(historyPlace(store).cwd, name, store.git.cwd);
   flush(packFolder(store.git.cwd));
-  // After a kill here, erasing a message would have deleted them, since no ref reaches them yet.
+  // If an earlier attempt crashed here, an `erase` since then may have deleted the packs as unreachable.
   const files = readdirSync(packFolder(store.git.cwd));
   return names.every((name) => files.includes(`${name}.pack`) && files.includes(`${name}.idx`));
 }
 
-/** The date of the oldest commit that has come, in milliseconds. */
+/** The date of the oldest commit fetched so far, in epoch milliseconds. */
 export function oldestFetched(store: Store, { steps, next: [oid = ''] }: OlderHistory): number {
   const gitDir = steps.length > 0 ? historyPlace(store).cwd : store.git.cwd;
   return withObjects(gitDir, (objects) => objects.commit(oid).author.seconds * 1000);

@@ -1,5 +1,4 @@
-// The steps that move the branch, other than an append. docs/store.md draws them. Each needs both locks, and leaves the
-// index current.
+// Every change to the branch other than an append. See docs/store.md. Each needs both locks, and updates the index.
 
 import type { MailRecord, Signed } from '../../mail/records.ts';
 import { flush } from '../../system/files.ts';
@@ -22,21 +21,20 @@ import { type Addition, additionsIn, keysOf, notYetIn, replay, withoutQuotesOf }
 import { dropReplacedCommits, erase } from './upkeep.ts';
 import { type CommitWriter, writeCommits } from './write-commits.ts';
 
-/** A replay leaves the old commits behind. Fewer than this can wait for the next merge of packs. */
+/** A replay leaves the old commits unreachable. Above this many, prune them now and not at the next repack. */
 const MOST_REPLACED_COMMITS = 50;
 
-/** The remote's branch was replaced before this clone had all of it, so other clones may hold more that is lost. */
+/** The remote was rewritten while this clone was still shallow, so more mail may be lost than this clone knows of. */
 export const lostUnfetched = fact<true>('lostUnfetched');
 
-/** A partial history cannot be pushed, so a remote that has no branch needs a new one even if nothing is known of it. */
+/** Whether `takeIn` has nothing to do. A shallow clone cannot push its history, so a missing branch always needs it. */
 export function isTakenIn(store: Store, remote: string | undefined): boolean {
   return remote === readRef(store, 'base') && (remote !== undefined || !isPartial(store));
 }
 
 /**
- * Makes the remote's tip the base, and replays what is unpushed on it. What the remote had and no longer has is kept
- * apart, as `lost`, so that it stays readable here and never goes back by itself. Returns false, having changed
- * nothing, when the remote's branch is not a mailbox.
+ * Makes the remote's tip the new `base`, and replays the queue on it. Mail that the remote has dropped moves to `lost`,
+ * where it stays readable but is not pushed. Returns false, changing nothing, if the branch is not a mailbox.
  */
 export async function takeIn(store: Store, remote: string | undefined): Promise<boolean> {
   const old = readTips(store);
@@ -50,7 +48,7 @@ export async function takeIn(store: Store, remote: string | undefined): Promise<
 
   const unpushed = additionsIn(store, { tips: [old.tip], except: [old.base, remote] });
   const held = additionsIn(store, { tips: [old.lost, movedOn ? undefined : old.base], except: [remote] });
-  // A push that failed may still have landed, and another clone may have put lost mail back.
+  // Skip files that the remote now has: a failed push may have landed, or another clone may have restored lost mail.
   const arrived = keysOf(
     unpushed.length + held.length > 0 ? additionsIn(store, { tips: [remote], except: [old.base] }) : [],
   );
@@ -59,7 +57,7 @@ export async function takeIn(store: Store, remote: string | undefined): Promise<
   const lost = lostIsUnchanged ? old.lost : stillLost.length > 0 ? replay(store, remote, stillLost) : undefined;
   const queue = withoutQuotesOf(stillLost, notYetIn(arrived, unpushed));
   const tip = replay(store, remote, isMailbox ? queue : [firstCommit(), ...queue]);
-  // Git flushes the pack that it fetched, but not its name.
+  // Git fsyncs the fetched pack, but not its directory.
   if (tip === remote) flush(packFolder(store.git.cwd));
   const wasPartial = isPartial(store);
   if (!movedOn) discardOlderHistory(store);
@@ -81,10 +79,10 @@ export async function finishTakingIn(store: Store): Promise<void> {
   await catchUp(store);
 }
 
-/** Writes records that go on the branch only by being pushed, and so only if the remote is as this clone last saw it. */
+/** Writes records, such as holds, that must not be replayed. They join the branch only if this push succeeds. */
 export type Proposal = (write: (record: MailRecord) => Signed) => void;
 
-/** What to push: the queue, then what is proposed, then an archiving commit. A push that fails leaves nothing to undo. */
+/** Builds what to push: the queue, the proposal, then any archive commit. No ref points at the last two. */
 export async function prepareToPush(
   store: Store,
   propose: Proposal | undefined,
@@ -105,24 +103,24 @@ export async function prepareToPush(
     if (archiving && writer.tip !== base) writer.add(archiving);
   };
   const outgoing = propose || archiving ? writeCommits(store, tip, addCommits) : tip;
-  // From here a message may be on the remote, whatever git goes on to say, so `retract` cannot call it erased.
+  // From here the queue may reach the remote even if git reports failure, so `retract` must not claim to erase it.
   return { tip, base, outgoing, newlyOffered: offerQueue(store) };
 }
 
-/** The remote has taken `pushed`, which was made from `tip`: the same commit, or one with more on top or rewritten. */
+/** Call after a push succeeds. `pushed` is `tip`, or was built from it by adding or rewriting commits. */
 export async function markPushed(store: Store, pushed: string, tip: string | undefined): Promise<void> {
   if (pushed !== tip) return void (await takeIn(store, pushed));
   moveRefs(store, { base: pushed, incoming: pushed });
   await catchUp(store);
 }
 
-/** Takes a queued message off the branch, and out of every file of the mailbox. */
+/** Removes a queued message from the branch, and erases it from disk. */
 export async function drop(store: Store, id: string): Promise<void> {
   const { tip, base } = readTips(store);
   const files = queuedFilesOf(store.index, id);
   const holdsIt = (addition: Addition): boolean =>
     addition.files.some(({ blob }) => files.some((file) => file.blob === blob));
-  // With no remote the queue is the whole history, so it is searched from its end.
+  // With no remote the queue is the whole history, so walk back from the tip only as far as the message.
   const start = withObjects(store.git.cwd, (objects) => {
     const holds = (commit: string): boolean =>
       files.some(({ path, blob }) => objects.entryAt(commit, path)?.oid === blob);
@@ -145,20 +143,20 @@ async function restore(store: Store, choose: (addition: Addition) => boolean): P
   const held = additionsIn(store, { tips: [old.lost], except: [old.base] });
   const rest = held.filter((addition) => !choose(addition));
   const queued = keysOf(additionsIn(store, { tips: [old.tip], except: [old.base] }));
-  // The tip moves first, alone: a crash then leaves the mail in both places.
+  // Move `tip` before `lost`, so that a crash leaves the mail in both and not in neither.
   moveRefs(store, { tip: replay(store, old.tip, notYetIn(queued, held.filter(choose))) });
   moveRefs(store, { lost: rest.length > 0 ? replay(store, old.base, rest) : undefined });
   await catchUp(store);
   return keysOf(held.filter(choose));
 }
 
-/** Queues everything that the remote has lost. Returns the keys of those files. */
+/** Queues all lost mail again. Returns the `fileKey` of each file. */
 export function restoreLost(store: Store): Promise<Set<string>> {
   noteShared(store);
   return restore(store, () => true);
 }
 
-/** New mail counts for little without its machine's roster records, so those alone go back unasked. */
+/** Requeues this machine's lost roster records without waiting for a heal, since its new mail depends on them. */
 export async function restoreOwnRoster(store: Store): Promise<void> {
   const paths = new Set(readRef(store, 'lost') ? lostRosterPaths(store.index, store.machine ?? '') : []);
   if (paths.size > 0) await restore(store, ({ files }) => files.some(({ path }) => paths.has(path)));
@@ -178,16 +176,16 @@ export async function loseAgain(store: Store, keys: Set<string>): Promise<void> 
   await catchUp(store);
 }
 
-/** Takes what the remote has lost out of every file of the mailbox. */
+/** Drops the `lost` ref, and erases its mail from disk. */
 export async function dropLost(store: Store): Promise<void> {
-  // The index goes before the ref, so that a crash cannot leave it holding what the branch has dropped.
+  // Discard the index first, so that a crash cannot leave the dropped mail in it.
   if (readRef(store, 'lost')) store.index.discard();
   moveRefs(store, { lost: undefined });
   await catchUp(store);
   erase(store, 'everything unreachable');
 }
 
-/** For a move to another remote. With no base, all of this clone's mail is unpushed, and so follows it there. */
+/** For a change of remote. With no `base`, all mail counts as queued, and is pushed to the new remote. */
 export async function replaceBase(store: Store, base: string | undefined): Promise<void> {
   noteShared(store);
   moveRefs(store, { base, incoming: base });

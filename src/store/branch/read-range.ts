@@ -1,4 +1,4 @@
-// Reads a range of any length in bounded memory. Git does the long ones, in other processes, so that both cores work.
+// Reads a commit range of any length in bounded memory. Long ranges are read by git processes running in parallel.
 import { git, gitInBackground } from '../../system/git.ts';
 import { printableSeconds } from '../objects/git-object.ts';
 import { Objects, readShallow, withObjects } from '../objects/read-objects.ts';
@@ -14,7 +14,9 @@ const DESCRIBE_COMMITS = [
   '--format=%H%x00%an%x00%ae%x00%at%x00%B',
 ];
 
-/** Reads one line of git's raw diff. A merge has a colon, a mode, a blob and a letter for each parent. */
+/**
+ * Parses one line of git's raw diff. For a merge, the line has a colon, a mode, a blob and a status for each parent.
+ */
 function parseChange(raw: string, path: string): FileChange {
   const parents = raw.lastIndexOf(':') + 1;
   const fields = raw.slice(parents).split(' ');
@@ -23,7 +25,6 @@ function parseChange(raw: string, path: string): FileChange {
   return { path, blob, mode, how: /^A+$/.test(letters) ? 'added' : 'edited' };
 }
 
-/** Reads what DESCRIBE_COMMITS prints. */
 function parseCommits(output: Buffer): Commit[] {
   const fields = output.toString().split('\0');
   const commits: Commit[] = [];
@@ -41,7 +42,9 @@ function parseCommits(output: Buffer): Commit[] {
   return commits;
 }
 
-/** Each is input for DESCRIBE_COMMITS. A commit of the boundary is given as its own parent, or git would list its whole tree. */
+/**
+ * Batches of stdin for DESCRIBE_COMMITS. A shallow commit is given as its own parent, or git would list its whole tree.
+ */
 function commitBatches(store: Store, range: Range): string[] {
   const boundary = readShallow(store.git.cwd);
   const oids = listCommits(store, range);
@@ -63,7 +66,7 @@ export function commitsIn(store: Store, range: Range): Commit[] {
   );
 }
 
-/** Starts the work on each item before it gives out the result for the last, so that the two overlap. */
+/** Maps `work` over the items, starting each one before it yields the previous result, so that the two overlap. */
 export async function* oneAhead<Item, Result>(
   items: AsyncIterable<Item> | Iterable<Item>,
   work: (item: Item) => Promise<Result>,
@@ -71,7 +74,7 @@ export async function* oneAhead<Item, Result>(
   let last: Promise<Result> | undefined;
   for await (const item of items) {
     const next = work(item);
-    // Its failure is met when its turn comes.
+    // Avoid an unhandled rejection. The error is thrown when this promise is awaited below.
     next.catch(() => {});
     if (last) yield await last;
     last = next;
@@ -91,13 +94,13 @@ function* inGroups<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number):
   if (group.length > 0) yield group;
 }
 
-/** A file that is wanted. It is not read if it is larger than `mostBytes`. */
+/** A blob to read. It is skipped if it is larger than `mostBytes`. */
 export interface Wanted {
   blob: string;
   mostBytes: number;
 }
 type Read<File> = [File, Buffer | undefined];
-/** With -1 for one that is not to be read. */
+/** The size is -1 for a file to skip. */
 type Sized<File> = [File, size: number];
 
 const blobLines = (files: Wanted[]): string => files.map(({ blob }) => `${blob}\n`).join('');

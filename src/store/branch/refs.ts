@@ -17,17 +17,17 @@ import { readRefFile } from '../../system/repository.ts';
 import type { Store } from '../store.ts';
 
 export const REFS = {
-  /** Commits that the remote once had and has lost, replayed on `base`. */
+  /** Commits that have disappeared from the remote, replayed on `base`. */
   lost: 'refs/mailbox/lost',
-  /** The branch as this clone has it: `base`, then what is not pushed yet. */
+  /** The local branch: `base`, plus the queue of unpushed commits. */
   tip: 'refs/heads/mail',
-  /** The remote's branch, when this clone last fetched or pushed. */
+  /** The remote's branch as of the last fetch or push. */
   base: 'refs/mailbox/base',
-  /** Where a fetch lands. It equals `base` once that is taken in. */
+  /** The target of a fetch. It equals `base` after `takeIn`. */
   incoming: 'refs/mailbox/incoming',
-  /** Everything that this reaches is in git's own packs, so upkeep need not walk it. */
+  /** Everything reachable from this is in git's own packs, so a repack need not walk it again. */
   packed: 'refs/mailbox/packed',
-  /** Release 0.1.0 built its replays here. It is only ever deleted. */
+  /** Left behind by release 0.1.0. We only delete it, since it can keep erased mail reachable. */
   scratch: 'refs/mailbox/scratch',
 } as const;
 
@@ -42,17 +42,19 @@ export function readTips(store: Store): Tips {
   return { tip: readRef(store, 'tip'), base: readRef(store, 'base'), lost: readRef(store, 'lost') };
 }
 
-/** Git holds a ref's lock for a moment. One that has stood for a second was left by a git that was killed. */
+/** Removes a ref's `.lock` file left by a killed git. A running git holds one for much less than a second. */
 export function clearStaleLock(path: string): void {
   const lock = statSync(`${path}.lock`, { throwIfNoEntry: false });
   if (!lock) return;
-  // A wrong clock, which sees the lock as old, must not take it from a git that lives.
+  // Wait even if the lock looks old, since the clock may be wrong.
   block(Math.abs(Date.now() - lock.mtimeMs) < 1000 ? 1000 : 200);
   if (statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs === lock.mtimeMs)
     rmSync(`${path}.lock`, { force: true });
 }
 
-/** A ref is shorter than a disk's sector, so overwriting it is atomic, and takes one flush where a rename takes two. */
+/**
+ * Overwrites in place: a ref fits in one disk sector, so that is atomic, and takes one fsync where a rename takes two.
+ */
 function writeRef(gitDir: string, ref: string, oid: string): void {
   const [path, line] = [join(gitDir, ref), `${oid}\n`];
   if (statSync(path, { throwIfNoEntry: false })?.size === line.length) {
@@ -73,8 +75,8 @@ function writeRef(gitDir: string, ref: string, oid: string): void {
 }
 
 /**
- * Undefined deletes a ref. They move in the order of REFS, so a crash part of the way leaves mail in two refs rather
- * than in none. Needs the write lock.
+ * Updates refs, and deletes those set to undefined. They move in the order of REFS, so that a crash midway leaves mail
+ * in two refs and not in none. Needs the write lock.
  */
 export function moveRefs(store: Store, to: Partial<Record<RefName, string | undefined>>): void {
   for (const name of Object.keys(REFS) as RefName[]) {

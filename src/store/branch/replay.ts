@@ -7,12 +7,12 @@ import { type FileChange, fileKey, isRegularFile, type Range } from './history.t
 import { commitsIn } from './read-range.ts';
 import { type NewCommit, writeCommits } from './write-commits.ts';
 
-/** A commit cut down to the mail that it added, which is all that it means. */
+/** A commit reduced to the mail files that it added. Other changes have no effect on the mailbox. */
 export interface Addition extends NewCommit {
   files: FileChange[];
 }
 
-/** `git fsck` refuses such a path, in any spelling that some disk would take for `.git`. A crafted tree can hold one. */
+/** Paths that `git fsck` rejects: `.`, `..`, and any spelling of `.git`. A crafted tree can contain them. */
 const UNWRITABLE_PATH = /(^|[/\\])((\.git|git~1)[. ]*(:[^/]*)?|\.\.?|)([/\\]|$)/i;
 
 export function additionsIn(store: Store, range: Range): Addition[] {
@@ -30,7 +30,7 @@ export function keysOf(additions: Addition[]): Set<string> {
   return new Set(additions.flatMap(({ files }) => files.map(fileKey)));
 }
 
-/** Leaves out the files that `present` has, and any that come twice. */
+/** Removes duplicate files, and those whose `fileKey` is in `present`. */
 export function notYetIn(present: Set<string>, additions: Addition[]): Addition[] {
   const taken = new Set(present);
   const isNew = (file: FileChange): boolean => !taken.has(fileKey(file)) && Boolean(taken.add(fileKey(file)));
@@ -43,7 +43,7 @@ function isIn(folder: string, { files }: Addition): boolean {
   return files.some(({ path }) => folderOf(path) === folder);
 }
 
-/** A receipt's commit quotes the subject of its message, which must not outlive a message that was taken back. */
+/** Rewrites the commit messages of receipts for `gone` messages, since they quote the subject. */
 export function withoutQuotesOf(gone: Addition[], additions: Addition[]): Addition[] {
   const goneIds = new Set(
     gone.filter((addition) => isIn('messages', addition)).flatMap(({ message }) => messagesNamedIn(message)),
@@ -58,7 +58,9 @@ export function withoutQuotesOf(gone: Addition[], additions: Addition[]): Additi
   });
 }
 
-/** Typed mail goes to whom its addresses meant in its first commit, and the new one will have another roster. */
+/**
+ * Records typed mail's original recipients in a trailer, since its addresses could resolve differently after a replay.
+ */
 function messageForReplay(store: Store, { message, files }: NewCommit): string {
   return files.reduce((text, file) => {
     if (!('blob' in file) || !mayHoldTypedMail(file.path)) return text;
@@ -72,7 +74,7 @@ export function replay(store: Store, onto: string | undefined, commits: NewCommi
   if (commits.length === 0) return onto;
   return writeCommits(store, onto, (writer) => {
     for (const commit of commits) {
-      // Only a new file is mail, and people reuse names. So a file that is in the way is removed in a commit before.
+      // Only added files count as mail, and typed mail may reuse a path. So remove the old file in a commit of its own.
       const removed = commit.files.map(({ path }) => path).filter((path) => folderOf(path) && writer.tree.has(path));
       if (removed.length > 0)
         writer.add({

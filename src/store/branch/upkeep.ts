@@ -1,5 +1,5 @@
-// There are two sorts of pack. Git's own hold what is on the remote, and are only ever merged. Those written in process
-// hold the queue, and whatever replays and failed pushes have left behind, so they are sifted first.
+// Repacking and erasing. Git's packs (`pack-*`) hold pushed history, and are only merged. Ours (`written-*`) also hold
+// unreachable commits from replays and failed pushes, so those are pruned first.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MailboxError } from '../../mail/errors.ts';
@@ -12,28 +12,28 @@ import { isAncestor } from './history.ts';
 import { moveRefs, readRef, readTips } from './refs.ts';
 
 export const MOST_PACKS_WHEN_IDLE = 16;
-/** The courier merges packs long before this. A command does so only where none runs. */
+/** The courier repacks long before this, so a command does it only in a clone with no courier. */
 export const MOST_PACKS_FOR_A_COMMAND = 64;
 
 export const COURIER_LOG = 'courier.log';
 
-/** Merging these would take memory in proportion to the whole history, so they stay as they came. */
+/** Never merge `history-*` packs: that would take memory in proportion to the whole history. */
 const isOlderHistory = (name: string): boolean => name.startsWith(HISTORY_PACK_PREFIX);
 
-/** Those that upkeep merges. */
+/** The number of packs that a repack could merge. */
 export function countPacks(store: Store): number {
   return readdirSync(packFolder(store.git.cwd)).filter((name) => name.endsWith('.pack') && !isOlderHistory(name))
     .length;
 }
 
-/** About what a clone of the branch downloads. */
+/** Roughly what cloning the branch downloads. */
 export function branchBytes(store: Store): number {
   const sizeOf = (name: string): number =>
     statSync(join(packFolder(store.git.cwd), `${name}.pack`), { throwIfNoEntry: false })?.size ?? 0;
   return listPacks(store.git.cwd).reduce((sum, name) => sum + sizeOf(name), 0);
 }
 
-/** Large enough to be felt by whoever clones the code beside it. */
+/** Whether the branch would noticeably slow a `git clone` of the code. */
 export function isLarge(store: Store): boolean {
   return branchBytes(store) > 50 * 1024 * 1024;
 }
@@ -42,7 +42,7 @@ function removeFiles(folder: string, which: (name: string) => boolean): void {
   for (const name of readdirSync(folder).filter(which)) rmSync(join(folder, name), { force: true, recursive: true });
 }
 
-/** What a killed git leaves behind. A `.keep` would stop its pack from ever being merged. Needs the sync lock. */
+/** Deletes the temp files of a killed git. A stale `.keep` would exclude its pack from merging. Needs the sync lock. */
 export function removeLeftovers(store: Store): void {
   for (const folder of [store.git.cwd, packFolder(store.git.cwd)])
     removeFiles(folder, (name) => /^(tmp_|\.tmp-|fast_import_crash_)|\.keep$/.test(name));
@@ -51,7 +51,10 @@ export function removeLeftovers(store: Store): void {
 const isOwn = (name: string): boolean => name.startsWith(OWN_PACK_PREFIX);
 const keepOptions = (packs: string[]): string[] => packs.map((name) => `--keep-pack=${name}.pack`);
 
-/** Packs what `tips` reach, but for what `except` reaches or the `kept` packs hold. Returns the new pack's name. */
+/**
+ * Packs the objects reachable from `tips`, less those reachable from `except` or in `kept`. Returns the new pack, if
+ * any.
+ */
 function packReachable(
   store: Store,
   prefix: string,
@@ -70,8 +73,8 @@ function packReachable(
 }
 
 /**
- * Drops the objects that no ref reaches, at the cost of what has been written since the last time. Git's own packs are
- * left alone unless `everywhere`, or history has been rewritten. Needs both locks.
+ * Prunes unreachable objects. It repacks only what was written since the last run, unless `everywhere` is set or
+ * history was rewritten. Needs both locks.
  */
 export function dropReplacedCommits(store: Store, everywhere = false): void {
   const { tip, base, lost } = readTips(store);
@@ -86,7 +89,7 @@ export function dropReplacedCommits(store: Store, everywhere = false): void {
   kept.push(...packReachable(store, `${OWN_PACK_PREFIX}0`, [tip, lost], lasting, kept));
   flush(packFolder(store.git.cwd));
   moveRefs(store, { packed: lasting });
-  // Each index goes before its pack, so that git never lists a pack that it cannot open.
+  // Delete each `.idx` before its pack, so that git never lists a pack that it cannot open.
   const isReplaced = (file: string): boolean => before.includes(file) && !kept.includes(file.replace(/\.\w+$/, ''));
   removeFiles(packFolder(store.git.cwd), (file) => isReplaced(file) && file.endsWith('.idx'));
   removeFiles(packFolder(store.git.cwd), isReplaced);
@@ -94,8 +97,8 @@ export function dropReplacedCommits(store: Store, everywhere = false): void {
 }
 
 /**
- * Every write and fetch adds a pack. Merging them geometrically rewrites each object a logarithmic number of times, and
- * ignores `maintenance.lock`. Needs the sync lock. A failure, or a writer at work, only leaves packs for next time.
+ * Every write and fetch adds a pack. A geometric repack rewrites each object only O(log n) times, and does not need
+ * `maintenance.lock`. If it fails, or a writer has the lock, it is skipped until next time. Needs the sync lock.
  */
 export function mergePacks(store: Store, mostPacks: number): void {
   const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'write') : undefined;
@@ -112,7 +115,7 @@ export function mergePacks(store: Store, mostPacks: number): void {
   askGit(store.git, ['repack', '-d', '-q', '--geometric=2', ...keepOptions(kept)]);
 }
 
-/** As `mergePacks`, unless another process is talking to the remote. */
+/** Takes the sync lock and runs `mergePacks`. Does nothing if the lock is busy. */
 export function tidyPacks(store: Store, mostPacks: number): void {
   const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'sync') : undefined;
   try {
@@ -122,14 +125,14 @@ export function tidyPacks(store: Store, mostPacks: number): void {
   }
 }
 
-/** Takes what has left the branch out of every file, and throws unless these blobs are then gone. Needs both locks. */
+/** Erases unreachable mail from packs, old indexes and logs. Throws if any of `blobs` remains. Needs both locks. */
 export function erase(store: Store, blobs: string[] | 'everything unreachable'): void {
   const remains = (): boolean =>
     Array.isArray(blobs) && withObjects(store.git.cwd, (objects) => blobs.some((blob) => objects.has(blob)));
   dropReplacedCommits(store, !Array.isArray(blobs) || readRef(store, 'scratch') !== undefined);
   if (remains()) dropReplacedCommits(store, true);
   deleteOtherIndexes(store);
-  // A server that refuses a secret may quote it.
+  // The log may quote a secret, from a server's error about a rejected push.
   removeFiles(store.directory, (name) => name.startsWith(COURIER_LOG));
   if (remains()) throw new MailboxError('storage', `It could not be erased: ${store.git.cwd} still holds its text.`);
 }

@@ -3,7 +3,7 @@ import { withLock } from '../lock.ts';
 import { requireWritable, type Store } from '../store.ts';
 import { settleDoubt } from './offers.ts';
 
-/** Runs work that changes the branch, under the write lock, with the index current before it. */
+/** Takes the write lock, brings the index up to date, and runs `work`. */
 export function withBranch<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
   requireWritable(store);
   return withLock(store.directory, 'write', async () => {
@@ -13,7 +13,7 @@ export function withBranch<T>(store: Store, work: () => T | Promise<T>): Promise
   });
 }
 
-/** Takes both locks, which keeps every other process of the clone from fetching, pushing or writing meanwhile. */
+/** Like `withBranch`, but also takes the sync lock, so that no other process fetches or pushes. */
 export function withBranchAlone<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
   return withLock(store.directory, 'sync', () => withBranch(store, work));
 }

@@ -16,10 +16,10 @@ export interface NewCommit {
   removed?: string[];
 }
 
-/** Bounds the memory that a long replay takes, or a message with large attachments. */
+/** Start a new pack above this size, to bound memory in a long replay or with large attachments. */
 const MOST_PACK_BYTES = 4 * 1024 * 1024;
 
-/** The one way that a commit is written. It moves no ref. Needs the write lock. */
+/** Writes commits into packs. It does not move refs. Needs the write lock. */
 export class CommitWriter {
   /** The last commit: the parent, until one is added. */
   tip: string | undefined;
@@ -58,7 +58,7 @@ export class CommitWriter {
   }
 
   add({ author, message, files, removed = [] }: NewCommit): void {
-    // Git's walks stop early only while dates fall towards the root. The true time is in the author date.
+    // Keep committer dates increasing, or git's walks cover all history. The author date has the real time.
     if (!this.pack) this.committed = Math.max(Math.floor(Date.now() / 1000), this.committed + 1);
     const { tree, tip, committed } = this;
     for (const path of removed) tree.set(path, undefined);
@@ -75,7 +75,7 @@ export class CommitWriter {
     if (pack.size > MOST_PACK_BYTES) this.save();
   }
 
-  /** Makes what was added durable, and returns the last commit. */
+  /** Writes and fsyncs the pack, and returns the last commit. */
   save(): string | undefined {
     this.pack?.save(this.gitDir);
     this.pack = undefined;
@@ -88,7 +88,7 @@ export class CommitWriter {
   }
 }
 
-/** Puts commits on `parent`, durably, and returns the last. */
+/** Writes and fsyncs commits on top of `parent`, and returns the last. */
 export function writeCommits(
   store: Store,
   parent: string | undefined,

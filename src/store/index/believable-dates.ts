@@ -1,9 +1,9 @@
 import { CLOCK_TOLERANCE_MS } from './meta.ts';
 
 /**
- * The times by which to sort records, given their dates in the order of the branch. A date that is still to come was
- * written by a wrong clock, and would stay the latest until then. Such a record goes just before the next that can be
- * believed, and after those before it. With no next one, it goes at `fetchedAt`, if a fetch has just brought it.
+ * Returns sort times for records, given their dates in branch order. A future date comes from a wrong clock, and would
+ * sort last until then. Such a record is placed after the earlier ones and just before the next plausible one. If there
+ * is no next one, it goes at `fetchedAt`.
  */
 export function believableDates(dates: (string | undefined)[], latestBefore: () => number, fetchedAt = 0): number[] {
   const times = dates.map((date) => Date.parse(date ?? ''));

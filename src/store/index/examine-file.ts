@@ -19,7 +19,7 @@ export interface ChangedFile extends FileChange, Wanted {
   commit: Commit;
 }
 
-/** What a file turned out to be. With none of these it is ignored, like a record of an unknown kind. */
+/** The result of reading a file. If no field is set, the file is ignored, as a record of an unknown kind is. */
 export interface Verdict {
   signed?: Signed;
   typed?: Message;
@@ -28,7 +28,7 @@ export interface Verdict {
   deliveredTo?: Recipients;
 }
 
-/** Rosters as earlier commits had them, by the id of their `roster` tree. */
+/** A cache of the rosters at earlier commits, keyed by the id of the `roster` tree. */
 export type PastRosters = Map<string, Promise<Roster>>;
 
 export function mostBytesOf(file: FileChange): number {
@@ -47,7 +47,7 @@ export async function rosterRecordsAt(store: Store, commit: string): Promise<Sig
   return (await Promise.all(opened)).filter((signed) => signed !== undefined);
 }
 
-/** Typed addresses mean what they did in the commit that added them, so every clone agrees for ever. */
+/** Typed mail is addressed against the roster at its own commit, so that every clone finds the same recipients. */
 function rosterAt(store: Store, commit: Commit, past: PastRosters): Promise<Roster> {
   const folder = withObjects(store.git.cwd, (objects) => objects.entryAt(commit.oid, 'roster'))?.oid ?? '';
   const roster =
@@ -100,7 +100,7 @@ async function examine(
   return examineTyped(store, file, text, past);
 }
 
-/** Never throws for what a file holds: a bad one is set aside, with the cause. */
+/** Bad content does not throw: the cause is returned in `setAside`. */
 export async function examineFile(
   store: Store,
   file: ChangedFile,

@@ -1,19 +1,19 @@
-// Whose inbox a message is in, and whether it is listed, unread and owed there. `?1` is its id.
+// SQL that inserts a message's `inbox` rows, with their listed, unread and owed flags. `?1` is the message id.
 
 interface Scope {
-  /** A test on `deliveries` that keeps to some seats. */
+  /** An extra condition on `deliveries`, to limit it to some seats. */
   seats?: string;
-  /** Owners that are one person share their mail. It makes the statement slower, so it is left out while there are none. */
+  /** Share mail among the linked owners of one person. This is slower, so it is used only if there are any. */
   people?: boolean;
 }
 
-/** Of the seats of one person that a message names, the first stands for them all, so that one answer is owed. */
+/** If a message goes to several seats of one person, only the first counts as addressed, so one answer is owed. */
 const IS_FIRST_OF_PERSON = `NOT EXISTS (SELECT 1 FROM people CROSS JOIN deliveries other
   ON (other.id, other.seat) = (?1, same) WHERE people.seat = deliveries.seat AND same < people.seat)`;
 const OTHER_SEATS_OF_PERSON =
   "UNION ALL SELECT same, '', 0 FROM deliveries CROSS JOIN people USING (seat) WHERE id = ?1";
 
-/** A row for each recipient, and for each track of a seat that is one: a track sees the seat's mail too. */
+/** One row for each recipient, and one for each track of a recipient seat, since a track sees its seat's mail. */
 function fillInboxes({ seats = '', people }: Scope): string {
   const isReader = people ? 'IN (SELECT r.seat UNION ALL SELECT same FROM people WHERE seat = r.seat)' : '= r.seat';
   const isUnmarked = (kinds: string): string =>
@@ -41,5 +41,5 @@ function fillInboxes({ seats = '', people }: Scope): string {
 
 export const FILL_INBOXES = fillInboxes({});
 export const FILL_INBOXES_OF_PEOPLE = fillInboxes({ people: true });
-/** `?2` is a seat that is joined to no other. */
+/** `?2` is the seat. It must not be linked to other owners. */
 export const FILL_ONE_INBOX = fillInboxes({ seats: 'AND seat = ?2' });

@@ -17,7 +17,7 @@ import { lastActivityOfAnyone, revokedKeys } from './read-roster.ts';
 
 type Place = 'remote' | 'queued' | 'lost';
 
-/** For each revoked key, the lists of its revocations, by their hashes. */
+/** Key fingerprint → revocation hash → the record hashes that it trusts. */
 export type Revocations = Map<string, Map<string, Set<string>>>;
 
 interface Pass {
@@ -25,13 +25,13 @@ interface Pass {
   revocations: Revocations;
   revokedBefore: Set<string>;
   pastRosters: PastRosters;
-  /** A record was met whose worth depends on a revocation that this pass began without. */
+  /** Set on finding a new revocation, or a record of a revoked key whose lists are not loaded. The index is rebuilt. */
   mustRestart: boolean;
   formatChanged: boolean;
   hadOutbox: boolean;
-  /** The files of the outbox that this pass has met again. */
+  /** The outbox files that this pass found still on the branch. */
   kept: Set<string>;
-  /** Called between groups of files, in a pass over history that is older than what the clone has shown so far. */
+  /** Set when indexing older history after a shallow join. Called before each group of files. */
   onOlderGroup?: () => void;
 }
 
@@ -39,7 +39,7 @@ function reportProblem(index: Database, path: string, kind: 'set aside' | 'chang
   index.run('INSERT OR REPLACE INTO problems VALUES (?, ?, ?)', path, kind, cause);
 }
 
-/** Returns whether it is a revocation that was not known. */
+/** Returns true if the record is a revocation that was not known before. */
 export function noteRevocation(revocations: Revocations, { record, signer, hash }: Signed): boolean {
   const lists = revocations.get(signer) ?? new Map<string, Set<string>>();
   if (record.kind !== 'revocation' || lists.has(hash)) return false;
@@ -48,8 +48,8 @@ export function noteRevocation(revocations: Revocations, { record, signer, hash 
 }
 
 /**
- * A thief can revoke the key too. If any one list were enough he could go on signing, and if all were needed he could
- * hide old mail. So a record is trusted if all list it, and a message that only some list is delivered unverified.
+ * A thief can also revoke a stolen key. Trusting any one list would let them keep signing, and requiring all lists
+ * would let them hide old mail. So a record in all lists is trusted, and a message in only some is unverified.
  */
 function standingOf(pass: Pass, signed: Signed): Standing {
   const { record, signer, hash } = signed;
@@ -113,14 +113,14 @@ function takeFile(
   if (place !== 'remote') addToOutbox(index, file, messageId, place === 'lost');
 }
 
-/** A file in the outbox is indexed already. All that can be new about it is where it now stands. */
+/** A file in the outbox is already indexed, so only update its sync state. Returns whether it was in the outbox. */
 function moveKnownFile({ store: { index }, kept }: Pass, place: Place, { path, blob }: ChangedFile): boolean {
   if (place !== 'remote') kept.add(fileKey({ path, blob }));
   if (place === 'remote') return index.run('DELETE FROM outbox WHERE (path, blob) = (?, ?)', path, blob) > 0;
   return index.run('UPDATE outbox SET lost = ? WHERE (path, blob) = (?, ?)', +(place === 'lost'), path, blob) > 0;
 }
 
-/** While one group of files is written, git reads the next ones and other threads check their signatures. */
+/** Pipelined: while one group of files is indexed, git reads the next, and other threads verify signatures. */
 async function indexRange(pass: Pass, place: Place, range: Range): Promise<void> {
   const { store } = pass;
   const { index } = store;
@@ -155,7 +155,7 @@ async function indexRange(pass: Pass, place: Place, range: Range): Promise<void>
   }
 }
 
-/** Takes out what was in the outbox and is no longer on the branch. Returns false if that takes a rebuild. */
+/** Unindexes outbox files that are no longer on the branch. Returns false if a rebuild is needed. */
 function forgetDropped({ store, kept }: Pass, old: Tips, now: Tips): boolean {
   const { index } = store;
   const dropped = commitsIn(store, { tips: [old.tip, old.lost], except: [now.tip, now.base, now.lost] })
@@ -170,7 +170,7 @@ function forgetDropped({ store, kept }: Pass, old: Tips, now: Tips): boolean {
   });
 }
 
-/** Whether the index can get from `old` to `now` by reading on. It cannot once the remote's history has been rewritten. */
+/** Whether the index can be updated incrementally from `old` to `now`. It cannot after the remote is rewritten. */
 function canReadOn(store: Store, old: Tips, now: Tips): boolean {
   const commits = [old.tip, old.base, old.lost].flatMap((oid) => oid ?? []);
   if (!withObjects(store.git.cwd, (objects) => commits.every((oid) => objects.has(oid)))) return false;
@@ -190,7 +190,7 @@ function startPass(store: Store, revocations: Revocations): Pass {
   };
 }
 
-/** Reads one step of a clone's older history. Returns false when the index has to be built afresh. */
+/** Indexes one step of older history. Returns false if a rebuild is needed. */
 export async function indexOlderRange(
   store: Store,
   range: Range,
@@ -202,7 +202,7 @@ export async function indexOlderRange(
   return !pass.mustRestart;
 }
 
-/** Returns false when the index has to be built afresh. */
+/** Returns false if a rebuild is needed. */
 async function runPass(store: Store, now: Tips, revocations: Revocations): Promise<boolean> {
   const { index } = store;
   const old = readStamp(index);
@@ -221,7 +221,7 @@ async function runPass(store: Store, now: Tips, revocations: Revocations): Promi
   return true;
 }
 
-/** Reads what is new on the branch. Taking a file twice changes nothing, so a run that is killed is simply repeated. */
+/** Indexes new commits. Indexing a file is idempotent, so an interrupted run is simply repeated. */
 export async function indexBranch(store: Store): Promise<void> {
   const { index } = store;
   const now = readTips(store);

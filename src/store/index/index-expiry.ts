@@ -1,11 +1,11 @@
-// A seat with a lifetime expires once it has written nothing for that long, and is back if later news of it arrives. This
-// is the one part of the index that follows the clock. `admin` stands for its machine, which leaves with its last seat.
+// A seat with a lifetime expires after writing nothing for that long, and returns if a later record arrives. This is
+// the only part of the index that depends on the clock. A machine, with its `admin`, expires after its last seat.
 
 import { ADMIN, identityOf, machineOf, type SeatId } from '../../mail/names.ts';
 import type { Database } from '../database.ts';
 
 const EXPIRING = 'activity INDEXED BY activity_expiry';
-/** In a partial history, a seat may have written at any time up to the oldest commit that is here. */
+/** In a shallow clone, assume that each seat was active as late as the oldest fetched commit. */
 const UNSEEN_UNTIL = "coalesce((SELECT CAST(value AS INT) FROM meta WHERE name = 'partial'), 0)";
 const IS_DUE = `lifetime NOT NULL AND expired = 0 AND at + lifetime <= ?1 AND ${UNSEEN_UNTIL} + lifetime <= ?1`;
 const IS_BACK = 'lifetime NOT NULL AND expired = 1 AND at + lifetime > ?1';
@@ -15,14 +15,14 @@ export function setLifetime(index: Database, seat: SeatId, lifetime: number | un
   index.run('UPDATE activity SET lifetime = ?, expired = 0 WHERE seat = ?', lifetime ?? null, row);
 }
 
-/** Brings the roster's rows for a seat, its tracks and its machine into line with `activity`. */
+/** Copies `activity.expired` to the roster rows of the seat, its tracks and its machine. */
 export function markExpired(index: Database, seat: SeatId): void {
   const machine = machineOf(seat);
   const admin = `${machine}/${ADMIN}`;
   const withTracks = "subject BETWEEN ?1 AND ?1 || '$'";
   if (seat !== admin)
     index.run(`UPDATE roster SET expired = (SELECT expired FROM activity WHERE seat = ?1) WHERE ${withTracks}`, seat);
-  // A revoked key stays, since it has to keep its names.
+  // A revoked machine never expires, so that its names stay taken.
   const hasLeft = `(SELECT expired FROM activity WHERE seat = ?2) AND NOT EXISTS (SELECT 1 FROM roster
     WHERE subject BETWEEN ?2 || ' revocation' AND ?2 || '0' AND NOT (${withTracks} OR ended OR expired))`;
   const ofMachine = `${withTracks} OR subject BETWEEN ?2 || ' machine ' AND ?2 || ' machine!'`;

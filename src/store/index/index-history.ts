@@ -1,4 +1,4 @@
-// The whole index of a clone that joined from the tip. It is built beside the partial one, and then takes its place.
+// Builds the full index after a shallow join. It is built in `history.git`, and then replaces the partial index.
 import { join } from 'node:path';
 import { writeBoundary } from '../branch/boundary.ts';
 import { readFormat } from '../branch/format.ts';
@@ -18,7 +18,7 @@ import { INDEX_SCHEMA } from './schema.ts';
 const indexPath = (store: Store): string => join(historyPlace(store).cwd, INDEX_FILE);
 const openAside = (store: Store): DatabaseFile => new DatabaseFile(indexPath(store), INDEX_SCHEMA, true);
 
-/** How many steps an index that was left unfinished has read, if it can go on from there. */
+/** How many steps an interrupted build has indexed, or 0 if it must start again. */
 function stepsDone({ index }: Store, revocations: Revocations): number {
   const { done = 0, at } = JSON.parse(getMeta(index, 'steps') ?? '{}');
   const lists = [...revocations.values()];
@@ -26,7 +26,7 @@ function stepsDone({ index }: Store, revocations: Revocations): number {
   return knowsLists && !mayBeTorn({ at }) ? done : 0;
 }
 
-/** Oldest first. Returns false when it has to start again, having met a revocation that it began without. */
+/** Indexes the steps, oldest first. Returns false if it found a new revocation, and must start again. */
 async function indexSteps(
   aside: Store,
   { steps }: OlderHistory,
@@ -47,7 +47,7 @@ async function indexSteps(
   return true;
 }
 
-/** It goes on from where an earlier call stopped. `tell` is called often, and may throw to stop it. */
+/** Resumes an interrupted build. `tell` reports progress, and may throw to cancel. */
 export async function indexOlderHistory(
   store: Store,
   history: OlderHistory,
@@ -57,7 +57,7 @@ export async function indexOlderHistory(
   const aside = { ...store, git: historyPlace(store), index, progress: undefined };
   try {
     if (readStamp(index).tip) return;
-    // Knowing them from the start spares reading everything twice.
+    // Load revocations first, since finding one later restarts the build.
     const revocations: Revocations = new Map();
     for (const signed of await rosterRecordsAt(aside, history.head)) noteRevocation(revocations, signed);
     while (!(await indexSteps(aside, history, revocations, tell)));
@@ -72,15 +72,15 @@ export async function indexOlderHistory(
 }
 
 /**
- * Makes the clone whole, unless the branch has been rewritten meanwhile. The index goes last: until then it says that
- * it is partial, whatever a kill has left of the rest.
+ * Moves the older history and its index into place, unless the branch has been rewritten since. The index is replaced
+ * last, so that after a crash the clone still counts as partial and this is repeated.
  */
 export function adoptOlderHistory(store: Store, history: OlderHistory): Promise<void> {
   return withBranchAlone(store, async () => {
     if (unfinishedHistory(store)?.head !== history.head || !adoptPacks(store, history)) return;
     if (!readRef(store, 'packed')) moveRefs(store, { packed: history.head });
     writeBoundary(store, []);
-    // It is brought up to date first, so that readers never wait for it, nor meet its journal beside the old file.
+    // Update the new index before the rename, so that readers never wait for it or see its journal with the old file.
     const index = openAside(store);
     await catchUp({ ...store, index }).finally(() => index.close());
     store.index.replaceWith(indexPath(store));

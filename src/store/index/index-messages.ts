@@ -1,4 +1,5 @@
-// Facts go in as they are found, in any order. `settle` then derives everything that a read needs from the facts alone.
+// Indexing has two phases, so that the result does not depend on the order of records. The `add…` functions store
+// records and note the affected messages. `settle` then recomputes those messages' derived rows.
 
 import type { Message, MessageHeader } from '../../mail/message.ts';
 import { type SeatId, splitReader } from '../../mail/names.ts';
@@ -12,10 +13,10 @@ import { readBody } from './read-messages.ts';
 import { EVERY_MESSAGE } from './schema.ts';
 import { partyWord, searchableText, trackParty } from './search-words.ts';
 
-/** The messages whose derived rows are out of date: for one seat, or with null for all. */
+/** Message ids whose derived rows are stale. The value is the one seat affected, or null for all. */
 export type Unsettled = Map<string, SeatId | null>;
 
-/** Stands in `Unsettled` for every task that is not closed. */
+/** A key in `Unsettled` that means every open or held task. */
 export const ROSTER_CHANGED = '*';
 
 interface Row {
@@ -52,10 +53,10 @@ export function addMark(
   if (kind !== 'seen') unsettle(unsettled, id, kind === 'retracted' ? null : seat);
 }
 
-/** A change to the search index: its command, the message's arrival number, and the two columns. */
+/** The FTS5 command, rowid and two column values for one change to the search index. */
 type WordsChange = ['delete' | null, number, string, string];
 
-/** FTS5 writes out what it has gathered whenever another table's statement comes between, so these run together. */
+/** Run these together, because FTS5 flushes its buffer whenever a statement on another table comes in between. */
 function changeWords(index: Database, changes: WordsChange[]): void {
   for (const change of changes)
     index.run('INSERT INTO words (words, rowid, text, parties) VALUES (?, ?, ?, ?)', ...change);
@@ -68,7 +69,7 @@ function changeWords(index: Database, changes: WordsChange[]): void {
   );
 }
 
-/** Adds a message to history or takes it out, and returns the same change for search. */
+/** Adds or removes the message's `parties` rows, and returns the matching change to the search index. */
 function setVisible(index: Database, row: Row, header: MessageHeader, visible: boolean): WordsChange {
   const seats = new Set([header.sender ?? [], header.recipients.map((reader) => splitReader(reader).seat)].flat());
   for (const track of [header.track, ...header.recipients.map((reader) => splitReader(reader).track)])
@@ -89,7 +90,7 @@ function markAnswered(index: Database, unsettled: Unsettled, answer: MessageHead
     addMark(index, unsettled, sender, { id: replyTo, kind: 'answered', track, at: date, by });
 }
 
-/** Takes out every row of a message, its words included. */
+/** Deletes every row of a message, including those in the search index. */
 export function removeMessage(index: Database, unsettled: Unsettled, id: string): void {
   const row = findRow(index, id);
   if (!row) return;
@@ -98,7 +99,7 @@ export function removeMessage(index: Database, unsettled: Unsettled, id: string)
   for (const table of ['inbox', 'bodies', 'messages']) index.run(`DELETE FROM ${table} WHERE n = ?`, row.n);
   for (const table of ['deliveries', 'tasks']) index.run(`DELETE FROM ${table} WHERE id = ?`, id);
   if (header.replyTo) {
-    // Only the first answer is marked, so the next takes its place.
+    // Only the first answer has a mark, so recompute it from those that remain.
     index.run("DELETE FROM marks WHERE id = ? AND kind = 'answered'", header.replyTo);
     for (const answer of index.column<string>('SELECT header FROM messages WHERE parent = ?', header.replyTo))
       markAnswered(index, unsettled, parseRow(answer));
@@ -107,9 +108,9 @@ export function removeMessage(index: Database, unsettled: Unsettled, id: string)
   for (const child of index.column<string>('SELECT id FROM messages WHERE parent = ?', id)) unsettle(unsettled, child);
 }
 
-/** Two copies of one message may name different recipients, and neither may lose its mail. */
+/** Two copies of a keyed message may have different recipients. Deliver to both sets. */
 function mergeCopies(a: MessageHeader, b: MessageHeader): MessageHeader {
-  // Any rule will do that gives every clone the same copy.
+  // The order is arbitrary, but must be the same in every clone.
   const rank = ({ date, hash, from }: MessageHeader): string => `${date} ${hash} ${from}`;
   const [shown, other] = rank(a) <= rank(b) ? [a, b] : [b, a];
   const labels = new Map(
@@ -119,7 +120,7 @@ function mergeCopies(a: MessageHeader, b: MessageHeader): MessageHeader {
   return { ...shown, recipients, to: recipients.map((reader) => labels.get(reader) ?? ''), hasCopies: true };
 }
 
-/** `came` is its date, unless that cannot be believed. */
+/** `came` is the message's date, corrected by `believableDates`. */
 export function addMessage(index: Database, unsettled: Unsettled, { body, ...added }: Message, came: number): void {
   const known = findRow(index, added.id);
   if (known?.header === JSON.stringify(added)) return;
@@ -129,7 +130,7 @@ export function addMessage(index: Database, unsettled: Unsettled, { body, ...add
   const columns = [known?.n, id, sender, track, replyTo, sender && resolution, key, codeBranch].map(
     (value) => value ?? null,
   );
-  // It stays hidden until `settle` has placed it.
+  // It stays hidden until `settle` sets its sort order and thread.
   index.run(
     'INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 1, ?, ?)',
     ...columns,
@@ -146,7 +147,9 @@ export function addMessage(index: Database, unsettled: Unsettled, { body, ...add
   unsettle(unsettled, id);
 }
 
-/** A reply sorts after its parent whatever the clocks say, and may have arrived before it. */
+/**
+ * Sets a message's sort order, thread and visibility. A reply always sorts after its parent, even if it arrived first.
+ */
 function place(index: Database, unsettled: Unsettled, row: Row, words: WordsChange[]): void {
   const header = parseRow<MessageHeader>(row.header);
   const parent = header.replyTo ? findRow(index, header.replyTo) : undefined;
@@ -164,7 +167,7 @@ function place(index: Database, unsettled: Unsettled, row: Row, words: WordsChan
     unsettle(unsettled, child);
 }
 
-/** The message after those of its ancestors that wait to be placed. In any other order, a chain is placed again for each link. */
+/** The message and its unsettled ancestors, oldest first. In any other order, settling a reply chain is quadratic. */
 function parentsFirst(index: Database, unsettled: Unsettled, id: string): Row[] {
   const rows: Row[] = [];
   for (let next: string | null = id; next; ) {
@@ -182,7 +185,7 @@ export function settle(index: Database, unsettled: Unsettled): void {
   if (updateExpiries(index)) unsettle(unsettled, ROSTER_CHANGED);
   if (unsettled.delete(ROSTER_CHANGED))
     for (const id of tasksThatFollowRoster(index)) if (settleTask(index, id)) unsettle(unsettled, id);
-  // A map visits what is added while it is walked, which is how a change travels down a thread.
+  // Iterating a Map also visits keys added during the loop, so a change propagates down the thread.
   for (const id of unsettled.keys()) {
     for (const row of parentsFirst(index, unsettled, id)) {
       const seat = unsettled.get(row.id);
@@ -193,7 +196,7 @@ export function settle(index: Database, unsettled: Unsettled): void {
       } else {
         place(index, unsettled, row, words);
         if (row.isTask) settleTask(index, row.id);
-        // A message that is placed for the first time has no rows yet.
+        // A new message has no inbox rows to delete.
         if (row.sort !== null) index.run('DELETE FROM inbox WHERE n = ?', row.n);
         index.run(joined.size > 0 ? FILL_INBOXES_OF_PEOPLE : FILL_INBOXES, row.id);
       }

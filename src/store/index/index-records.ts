@@ -9,10 +9,10 @@ import { addEnding, addHold } from './index-tasks.ts';
 import type { BranchFile } from './read-files.ts';
 import { getMessage } from './read-messages.ts';
 
-/** What a revocation of its signer's key leaves of a record. A doubted message is delivered unverified. */
+/** How far a record is trusted after its key was revoked. A `doubted` message is delivered as unverified. */
 export type Standing = 'trusted' | 'doubted' | 'void';
 
-/** Takes a verified record into the index. Returns the path where it already stood, if it is a copy. */
+/** Indexes a verified record. If it is a duplicate, returns the path of the original. */
 export function indexRecord(
   index: Database,
   unsettled: Unsettled,
@@ -46,13 +46,13 @@ export function indexRecord(
   return undefined;
 }
 
-/** Only notes where it is. Its bytes are checked against the message when they are asked for. */
+/** Stores only the blob id. The content is checked against the message's SHA-256 when it is read. */
 export function indexAttachment(index: Database, { path, blob }: BranchFile): void {
   const place = parseAttachmentPath(path);
   if (place) index.run('INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)', place.hash, place.position, blob);
 }
 
-/** The outbox holds the files that this clone has and the remote does not: not pushed yet, or `lost` by the remote. */
+/** The `outbox` table lists files that the remote does not have: queued ones, and lost ones. */
 export function addToOutbox(
   index: Database,
   { path, blob }: BranchFile,
@@ -62,7 +62,7 @@ export function addToOutbox(
   index.run('INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?)', path, blob, messageId ?? null, +lost);
 }
 
-/** Takes in a record that this process is committing, as reading it back from the branch would. */
+/** Indexes a record that this process is committing, without reading it back from the branch. */
 export function indexWritten(
   index: Database,
   { signed, file, attachments }: { signed: Signed; file: BranchFile; attachments: BranchFile[] },
@@ -78,8 +78,8 @@ export function indexWritten(
 }
 
 /**
- * Takes out a file of the outbox that has left the branch. Only a plain signed message, or an attachment, can be
- * undone. For anything else it returns false, and the index has to be rebuilt.
+ * Unindexes an outbox file that has left the branch. This works only for an attachment or an ordinary signed message.
+ * For anything else it returns false, and the index must be rebuilt.
  */
 export function forgetFile(index: Database, unsettled: Unsettled, { path, blob }: BranchFile): boolean {
   const row = index.get<{ id: string | null }>(

@@ -15,9 +15,9 @@ function unsettleMailOf(index: Database, unsettled: Unsettled, seat: SeatId): vo
   for (const id of index.column<string>('SELECT id FROM inbox WHERE reader = ?', seat)) unsettle(unsettled, id);
 }
 
-/** A new track sees its seat's mail as the seat does, but for what it has marked before. */
+/** Copies the seat's inbox to a new track, and reapplies any marks that the track already has. */
 function fillTrack(index: Database, unsettled: Unsettled, seat: SeatId, track: string): void {
-  // Mail to another seat of the same person is in the seat's inbox, and not in its tracks'.
+  // Skip mail to another seat of the same person: it is in the seat's inbox, but not in its tracks'.
   const copy = `INSERT OR IGNORE INTO inbox SELECT ?2, sort, id, n, sender, 0, listed, unread, owed, isTask FROM inbox i
     WHERE reader = ?1 AND (addressed OR EXISTS (SELECT 1 FROM deliveries WHERE (id, seat, track) = (i.id, ?1, '')))`;
   index.run(copy, seat, readerOf(seat, track));
@@ -34,7 +34,7 @@ function addTrack(index: Database, unsettled: Unsettled, seat: SeatId, { track, 
   }
 }
 
-/** Copies who is one person into a table, for the queries that fill inboxes. */
+/** Copies `roster.people` into the `people` table, for the SQL that fills inboxes. */
 function updatePeople(index: Database, unsettled: Unsettled): void {
   const { people } = readRoster(index);
   const stored = 'SELECT group_concat(same ORDER BY same) FROM people WHERE seat = ?';
@@ -52,11 +52,11 @@ export function addRosterRecord(index: Database, unsettled: Unsettled, signed: S
   const [subject, seat] = [subjectOf(signed), seatOf(signed)];
   const last = latestRosterRecord(index, subject);
   if (!supersedes(signed, last)) return;
-  // Every command loads the roster, and none needs a revocation's list.
+  // Drop a revocation's long list, since every command loads the roster and none needs it.
   const stored = record.kind === 'revocation' ? { ...signed, record: { ...record, trusted: [] } } : signed;
-  // A retired seat is still needed to tell who is one person.
+  // Keep a retired seat that has `sameAs`, since it still links a person's seats.
   const ended = hasEnded(record) && !namesOthers(signed);
-  // The rest of the roster can be built without reading a plain seat.
+  // A plain seat affects nothing else in the roster, so it can be parsed lazily.
   const plain = record.kind === 'seat' && !namesOthers(signed);
   index.run(
     'INSERT OR REPLACE INTO roster VALUES (?, ?, 0, ?, ?, ?, ?)',
@@ -74,7 +74,7 @@ export function addRosterRecord(index: Database, unsettled: Unsettled, signed: S
   if (namesOthers(signed) || namesOthers(last)) updatePeople(index, unsettled);
 }
 
-/** The highest counter counts, and then the highest hash, as on the roster. */
+/** The highest counter wins, and then the highest hash. */
 export function addState(index: Database, signed: Signed<StateRecord>): void {
   const { track, counter, state, since, date, clone, codeBranch } = signed.record;
   const published: PublishedState = { state, since: Date.parse(since), at: Date.parse(date), clone, codeBranch };
@@ -83,7 +83,7 @@ export function addState(index: Database, signed: Signed<StateRecord>): void {
   index.run(add, readerOf(seatOf(signed), track), counter, signed.hash, JSON.stringify(published));
 }
 
-/** Every record is news of its machine. One that is not `automatic` is news of its seat too. */
+/** Updates the machine's last activity, and the seat's too unless the record is `automatic`. */
 export function noteActivity(
   index: Database,
   seat: SeatId,
@@ -92,11 +92,11 @@ export function noteActivity(
 ): void {
   const note = `INSERT INTO activity VALUES (?1, ?2, ?3, NULL, 0), (?4, ?5, '', NULL, 0) ON CONFLICT DO UPDATE
     SET at = max(at, excluded.at), branch = max(branch, excluded.branch)`;
-  // The date in front makes the greatest branch the latest.
+  // The date prefix makes `max(branch)` pick the latest.
   index.run(note, seat, automatic ? 0 : came, codeBranch && `${isoTime(came)} ${codeBranch}`, machineOf(seat), came);
 }
 
-/** For a seat whose latest record may have been erased. */
+/** Recomputes a seat's last activity after one of its records is erased. */
 export function recountActivity(index: Database, seat: SeatId): void {
   const machine = machineOf(seat);
   const times = `SELECT max(came) FILTER (WHERE seat = ?1 AND NOT automatic) AS own, max(came) AS anyones

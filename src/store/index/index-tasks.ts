@@ -1,4 +1,4 @@
-// A task is in the inboxes of its pool while it is open, and afterwards only in its holder's.
+// An open task is in the inboxes of its whole pool. After that it is only in its holder's.
 
 import type { Ending, Hold } from '../../mail/holds.ts';
 import { LONGEST_RESERVATION_MS, stemOf, taskIdOf } from '../../mail/holds.ts';
@@ -11,7 +11,7 @@ import { cancellationOf, getHold, holdsOnTask, type StoredHold } from './read-ho
 import { deliveredTo } from './read-messages.ts';
 import { readRoster } from './read-roster.ts';
 
-/** Derives the state and the readers of a message that is a task, or says that it is. Returns whether its rows in the inboxes have to be made again. */
+/** Recomputes a task's state and recipients. Returns whether its inbox rows must be rebuilt. */
 export function settleTask(index: Database, id: string): boolean {
   const row = index.get<{ header: string; sort: number }>(
     'SELECT header, sort FROM messages WHERE id = ? AND NOT hidden',
@@ -49,12 +49,12 @@ export function settleTask(index: Database, id: string): boolean {
   return true;
 }
 
-/** Who may take a task, and whether its holder is still there, both follow the roster. */
+/** The tasks that a roster change can affect, through their pool or their holder. */
 export function tasksThatFollowRoster(index: Database): string[] {
   return index.column("SELECT id FROM tasks INDEXED BY tasks_unclosed WHERE state IN ('open', 'held')");
 }
 
-/** `came` is when the record is believed to have been made. */
+/** `came` is the record's date, corrected by `believableDates`. */
 export function addHold(index: Database, hold: Hold, came: number): void {
   const date = Date.parse(hold.date);
   const endFrom = (start: number): number | undefined =>
@@ -68,7 +68,7 @@ export function addHold(index: Database, hold: Hold, came: number): void {
   index.run('INSERT OR IGNORE INTO holds VALUES (?, ?, ?, ?, ?)', ...values, JSON.stringify(stored));
 }
 
-/** Returns the message whose state it may change. */
+/** Returns the id of the message whose state may have changed. */
 export function addEnding(
   index: Database,
   { target, how, reason = '' }: Ending,

@@ -1,9 +1,9 @@
-// Queries that only the page needs.
+// Queries for `mailbox ui`.
 import type { SeatId } from '../../mail/names.ts';
 import type { Database } from '../database.ts';
 import { type StoredMessage, selectMessages } from './read-messages.ts';
 
-/** Of a thread's messages, the first between each sender and set of recipients, and every task. Oldest first. */
+/** A thread's tasks, and its first message for each pair of sender and recipients. Oldest first. */
 export function firstExchanges(index: Database, thread: string, limit: number): StoredMessage[] {
   const firsts = `SELECT n, min(sort) FROM messages WHERE thread = ? AND NOT hidden
     GROUP BY header ->> 'from', header ->> 'to', iif(isTask, id, '')`;
@@ -14,9 +14,9 @@ export function messagesWithIdStarting(index: Database, start: string, limit: nu
   return selectMessages(index, "messages m WHERE id BETWEEN ?1 AND ?1 || '~' AND NOT hidden LIMIT ?2", start, limit);
 }
 
-/** The seats and tracks that have sent or received mail, from the one that did so last. */
+/** The seats and tracks that have sent or received mail, most recently active first. */
 export function partiesByLastMail(index: Database): SeatId[] {
-  // Stepping from one seat to the next costs a lookup for each, where DISTINCT would read every row.
+  // A skip scan: one index lookup for each seat, where DISTINCT would read every row.
   const query = `WITH RECURSIVE found (seat) AS (
       SELECT min(seat) FROM parties UNION ALL
       SELECT (SELECT min(seat) FROM parties WHERE seat > found.seat) FROM found WHERE seat NOT NULL)
@@ -24,7 +24,7 @@ export function partiesByLastMail(index: Database): SeatId[] {
   return index.column(query);
 }
 
-/** How many messages each seat sent in each of some equal slices of a span. */
+/** A histogram of messages sent by each seat, in `slices` equal intervals. */
 export function mailSentBetween(
   index: Database,
   since: number,

@@ -1,4 +1,4 @@
-// Each listing starts from the narrowest index that its filters allow, so that it costs what it returns.
+// Each listing starts from the narrowest index that its filters allow, so its cost depends on the result size.
 
 import type { Reader, SeatId } from '../../mail/names.ts';
 import type { Database, SqlValue } from '../database.ts';
@@ -10,7 +10,7 @@ import { searchQuery } from './search-words.ts';
 export interface MessageFilter {
   /** Seats and tracks that must each have sent or received the message. */
   parties?: SeatId[];
-  /** At least one of these must have. */
+  /** At least one of these must have sent or received it. */
   anyOf?: SeatId[];
   from?: SeatId;
   thread?: string;
@@ -25,10 +25,10 @@ export interface Page {
   total: number;
 }
 
-/** Counting every match of a common word would cost what the mailbox holds. */
+/** Stop counting here, since a common word would otherwise scan the whole mailbox. */
 export const MOST_MATCHES_COUNTED = 1000;
 
-/** Mail can arrive long after its date, so a page of matches is chosen by date from this many pages of arrivals. */
+/** Search finds matches in arrival order. Sort this many pages of them by date, since mail can arrive late. */
 const PAGES_SORTED = 4;
 
 export type Condition = [sql: string, ...values: SqlValue[]];
@@ -110,7 +110,7 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
   const seat = from ?? parties[0];
   if (!seat || filter.thread !== undefined) {
     const conditions: Condition[] = [['NOT m.hidden'], ...conditionsOf(filter)];
-    // This says the same again, in a form from which SQLite can start.
+    // Redundant, but in a form that lets SQLite use the `parties` index.
     if (filter.anyOf && filter.thread === undefined)
       conditions.push([
         'm.id IN (SELECT id FROM parties WHERE seat IN (SELECT value FROM json_each(?)))',
@@ -126,14 +126,14 @@ export function listHistory(index: Database, filter: MessageFilter, limit: numbe
     ...conditionsOf(rest, 'p.sort'),
   ];
   const tables = 'parties p CROSS JOIN messages m ON m.id = p.id';
-  // Parties has a sort and an id too, which is all that most filters ask of a message.
+  // Count without the join when possible: `parties` has the `sort` and `id` columns that most filters need.
   const needsMessage = filter.codeBranch !== undefined;
   const forCount = conditions.map(([sql, ...values]): Condition => [sql.replace(/\bp\./g, 'm.'), ...values]);
   const total = needsMessage ? countRows(index, tables, conditions) : countRows(index, 'parties m', forCount);
   return { messages: selectRows(index, tables, conditions, newestFirst('p'), limit), total };
 }
 
-/** The arrivals between which a span of dates lies, so that a search skips the matches outside it unread. */
+/** Converts the date filters to a rowid range, which FTS5 can apply without reading the messages. */
 function arrivalBounds(index: Database, { since, until }: MessageFilter): Condition[] {
   if (since === undefined && until === undefined) return [];
   const query = `SELECT min(n) AS first, max(n) AS last FROM messages INDEXED BY messages_sort
@@ -152,7 +152,7 @@ export function searchMessages(index: Database, words: string, filter: MessageFi
     ...arrivalBounds(index, filter),
     ...rest,
   ];
-  // The page and the total come from one search, since a prefix costs the same however few of its matches are read.
+  // One search gives both the page and the total, since a prefix query costs the same whatever its limit.
   const { sql, values } = clause(
     rest.length > 0 ? 'words CROSS JOIN messages m ON m.n = words.rowid' : 'words',
     conditions,
@@ -168,7 +168,7 @@ export function searchMessages(index: Database, words: string, filter: MessageFi
   return { messages: selectRows(index, 'messages m', [page], newestFirst('m'), limit), total: found.length };
 }
 
-/** Whether anything that was sent to exactly this reader is unread or owed. */
+/** Whether any mail addressed to exactly this reader (and not inherited from its seat) is unread or owed. */
 export function hasOwnMailWaiting(index: Database, reader: Reader): boolean {
   return ['unread', 'owed'].some((view) =>
     index.value(

@@ -6,7 +6,7 @@ export function readersThatOwe(index: Database): Reader[] {
   return index.column('SELECT reader FROM counts WHERE owed > 0');
 }
 
-/** What these readers owe to requests that are not tasks, longest owed first, with how many there are in all. */
+/** The unanswered requests to these readers, oldest first, without tasks. */
 export function owedAnswers(
   index: Database,
   readers: Reader[],
@@ -21,7 +21,7 @@ export function owedAnswers(
   };
 }
 
-/** Some of the messages that wait to be pushed. */
+/** Up to `limit` unpushed messages, in no particular order. */
 export function queuedMessages(index: Database, limit: number): StoredMessage[] {
   const from = 'outbox o INDEXED BY outbox_id CROSS JOIN messages m USING (id) WHERE o.id NOT NULL AND NOT lost';
   return selectMessages(index, `${from} AND NOT hidden LIMIT ?`, limit);

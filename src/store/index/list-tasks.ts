@@ -3,7 +3,7 @@ import type { Database } from '../database.ts';
 // SQLite uses the partial index only if the query repeats its condition.
 const IN_STATE = "INDEXED BY tasks_unclosed WHERE state IN ('open', 'held') AND state = ?";
 
-/** The ids of the tasks in one state, and who holds each: high salience first, then oldest first. */
+/** The tasks in one state, with their holders: high salience first, then oldest first. */
 export function tasksThatAre(index: Database, state: 'open' | 'held'): { id: string; holder: string; hold: string }[] {
   return index.all(
     `SELECT id, hold, coalesce(standing ->> 'holder', '') AS holder FROM tasks ${IN_STATE} ORDER BY urgent DESC, sort, id`,
@@ -11,7 +11,7 @@ export function tasksThatAre(index: Database, state: 'open' | 'held'): { id: str
   );
 }
 
-/** The ids of the tasks that were closed since a time, latest first. It looks at no more than `lookedAt` messages. */
+/** The ids of tasks closed since a time, latest first. It scans at most `lookedAt` messages. */
 export function tasksClosedSince(index: Database, since: number, lookedAt = -1): string[] {
   const latest = `SELECT n, parent FROM messages INDEXED BY messages_sort WHERE sort >= ? AND NOT hidden
     ORDER BY sort DESC LIMIT ?`;

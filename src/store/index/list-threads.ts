@@ -2,10 +2,10 @@ import type { Database } from '../database.ts';
 import { type Condition, clause, conditionsOf, type MessageFilter } from './list-messages.ts';
 import { type StoredMessage, selectMessages } from './read-messages.ts';
 
-/** A few enormous threads must not make a listing cost what the mailbox holds. */
+/** Bounds the scan, so that a few huge threads cannot make a listing read the whole mailbox. */
 const MOST_ROWS_FOR_A_THREAD = 250;
 
-/** Ids are random, so finding each message by its id alone would read a new page of the index for every row. */
+/** Join on (sort, id) and not id alone: ids are random, so each lookup by id would read a different page. */
 const BY_PARTY = `parties p CROSS JOIN messages m INDEXED BY messages_sort
   ON (m.sort, m.id) = (p.sort, p.id) AND NOT m.hidden`;
 
@@ -30,7 +30,7 @@ function rowsBefore(index: Database, filter: MessageFilter, before: Place, limit
   return index.all(`SELECT m.thread, m.sort, m.id FROM ${sql} ORDER BY ${order} LIMIT ?`, ...values, limit);
 }
 
-/** Walks back until it has met more threads than the limit. */
+/** Scans from the newest message until it has found more than `limit` threads. */
 function walk(index: Database, filter: MessageFilter, limit: number): { rows: Row[]; more: boolean } {
   const latest = new Map<string, Row>();
   const step = limit * 2;
@@ -43,13 +43,13 @@ function walk(index: Database, filter: MessageFilter, limit: number): { rows: Ro
   return { rows: [...latest.values()], more: next !== undefined };
 }
 
-/** The id of the latest matching message of each thread, newest first. With `more`, a higher limit looks further. */
+/** The latest matching message of each thread, newest first. `more` means that a higher limit may find more. */
 export function latestOfThreads(
   index: Database,
   filter: MessageFilter,
   limit: number,
 ): { ids: string[]; more: boolean } {
-  // The index is in order only within one seat, so a choice of seats is a walk for each.
+  // `parties` is sorted only within one seat, so scan each seat of `anyOf` separately.
   const filters =
     filter.anyOf && !filter.parties?.length
       ? filter.anyOf.map((seat) => ({ ...filter, anyOf: undefined, parties: [seat] }))

@@ -1,5 +1,5 @@
-// The index is written without SQLite's own flushes, which would be three for each message. In their place it is flushed
-// once, and only then stamped with how far it has read. So a stamp that matches the branch vouches for all the rest.
+// The index runs with SQLite's fsyncs off, since they would be three for each message. We fsync the file once and then
+// write the stamp: the refs that it has indexed. So if the stamp matches the refs, the data is on disk.
 
 import { uptime } from 'node:os';
 import { flush } from '../../system/files.ts';
@@ -8,12 +8,13 @@ import { type Database, parseRow } from '../database.ts';
 import type { DatabaseFile } from '../database-file.ts';
 
 /**
- * - `epoch`: differs for each build of the index, whose arrival numbers mean nothing to the next
- * - `stamp`: how far the index has read, and when
- * - `expiry`: differs each time that a seat expires or comes back
- * - `format`: the version that the branch names
- * - `partial`: set while older history is missing, to the time of the oldest commit that was read
- * - `steps`: how far an index of older history has got, while it is being built
+ * The rows of the `meta` table.
+ * - `epoch`: random for each rebuild, since arrival numbers (`n`) are valid only within one build
+ * - `stamp`: the refs that have been indexed, and when
+ * - `expiry`: changes whenever a seat expires or returns
+ * - `format`: the branch's format version
+ * - `partial`: the time of the oldest indexed commit, while older history is missing
+ * - `steps`: the progress of indexing older history
  */
 type MetaName = 'epoch' | 'stamp' | 'expiry' | 'format' | 'partial' | 'steps';
 
@@ -21,7 +22,7 @@ export interface Stamp extends Tips {
   at?: number;
 }
 
-/** Clocks that are set differ by less than this. */
+/** The clock skew that is tolerated between machines. */
 export const CLOCK_TOLERANCE_MS = 15 * 60_000;
 
 export function getMeta(index: Database, name: MetaName): string | undefined {
@@ -32,13 +33,13 @@ export function setMeta(index: Database, name: MetaName, value: string): void {
   index.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', name, value);
 }
 
-/** Every call starts with this, and so sees all that other processes have indexed by then. */
+/** Every call starts with this. It also invalidates cached results, so the call sees other processes' writes. */
 export function readStamp(index: Database): Stamp {
   index.mayHaveChanged();
   return parseRow<Stamp>(getMeta(index, 'stamp')) ?? {};
 }
 
-/** Call it outside any transaction: closing a file that SQLite has locked would free those locks. */
+/** Do not call it in a transaction: `flush` closes a descriptor of the file, which releases SQLite's POSIX locks. */
 export function stampIndex(index: DatabaseFile, { tip, base, lost }: Tips): void {
   if (index.isOnDisk) flush(index.path);
   setMeta(index, 'stamp', JSON.stringify({ tip, base, lost, at: Date.now() }));
@@ -48,12 +49,12 @@ export function sameTips(a: Tips, b: Tips): boolean {
   return a.tip === b.tip && a.base === b.base && a.lost === b.lost;
 }
 
-/** The clock has been put back, so the index has believed dates that are still to come. */
+/** The clock has been set back since the stamp, so the index may have accepted dates that are now in the future. */
 export function isFromTheFuture({ at = 0 }: Stamp): boolean {
   return at > Date.now() + CLOCK_TOLERANCE_MS;
 }
 
-/** For an index that was found behind the branch. If the machine has restarted since, only part of a write may be there. */
+/** Whether the machine has rebooted since the stamp. If so, unsynced writes after it may be partly on disk. */
 export function mayBeTorn({ at }: Stamp): boolean {
   return at !== undefined && at < Date.now() - uptime() * 1000;
 }

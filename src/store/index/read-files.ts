@@ -1,4 +1,4 @@
-// What the index knows of the branch's files: where they stand with the remote, and which could not be read.
+// Queries about the branch's files: their sync state, and which were invalid.
 import type { Recipients } from '../../mail/commit-text.ts';
 import { MailboxError } from '../../mail/errors.ts';
 import { FORMAT_VERSION } from '../../mail/layout.ts';
@@ -11,7 +11,7 @@ export interface BranchFile {
   blob: string;
 }
 
-/** Whether the index has only the roster and the latest mail, since the clone joined a large mailbox a short while ago. */
+/** Whether older history is still missing after a shallow join. */
 export function isPartial({ index }: Pick<Store, 'index'>): boolean {
   return getMeta(index, 'partial') !== undefined;
 }
@@ -27,14 +27,14 @@ export function syncStateOf(index: Database, id: string): 'pushed' | 'queued' | 
   return lost ? 'lost' : 'queued';
 }
 
-/** How many records the remote lacks: those waiting to be pushed, or those that it has lost. */
+/** Counts the queued records, or with `lost`, the lost ones. */
 export function outboxCounts(index: Database, lost: boolean): { records: number; messages: number } {
   const query =
     "SELECT count(*) AS records, count(id) AS messages FROM outbox WHERE lost = ? AND path NOT LIKE 'attachments/%'";
   return index.get(query, +lost) ?? { records: 0, messages: 0 };
 }
 
-/** Oldest first within each folder, since a path starts with its date. A message's file has its id. */
+/** Sorted by path, and so oldest first within each folder. `id` is null unless the file is a message. */
 export function queuedFiles(index: Database): (BranchFile & { id: string | null })[] {
   return index.all('SELECT path, blob, id FROM outbox WHERE lost = 0 ORDER BY path');
 }
@@ -75,12 +75,12 @@ export function hasRecord(index: Database, hash: string): boolean {
   return index.value('SELECT 1 FROM records WHERE hash = ?', hash) === 1;
 }
 
-/** The blobs that claim to be an attachment of the message record with this hash. */
+/** The candidate blobs for an attachment. The caller must check their SHA-256. */
 export function attachmentBlobs(index: Database, hash: string, position: number): string[] {
   return index.column('SELECT blob FROM attachments WHERE (hash, position) = (?, ?)', hash, position);
 }
 
-/** Whom a file of typed mail went to. It has none if its addresses matched nobody. */
+/** The original recipients of a typed mail file. The list is empty if its addresses matched nobody. */
 export function firstRecipientsOf(index: Database, { path, blob }: BranchFile): Recipients | undefined {
   return parseRow(index.value<string>('SELECT recipients FROM typed WHERE (path, blob) = (?, ?)', path, blob));
 }

@@ -10,12 +10,12 @@ const IS_RELEASED = "EXISTS (SELECT 1 FROM endings WHERE (target, how, seat) = (
 const IS_SUCCEEDED = "EXISTS (SELECT 1 FROM endings WHERE (target, how) = (h.id, 'succeeded'))";
 const STANDS = `NOT ${IS_RELEASED} AND NOT ${IS_SUCCEEDED}`;
 
-/** How far back, in holds, to look for one that a slow clock has dated long ago. */
+/** Always check this many of the latest holds, since a slow clock can give a new one an old date. */
 const LATEST_HOLDS = 1000;
 
 /**
- * A reservation that is dated in the future runs from when it came. The wrong clock may be this clone's own, so that is
- * decided at each read, and ends once the date can be believed.
+ * A reservation dated in the future is timed from its arrival, and ends at `untilIfDoubted`. That is decided on each
+ * read, because the wrong clock may be ours.
  */
 export type StoredHold = Hold & { untilIfDoubted?: number };
 
@@ -38,7 +38,7 @@ export function holdsOfRecord(index: Database, hash: string): Hold[] {
   return selectHolds(index, "holds WHERE id BETWEEN ?1 || '.' AND ?1 || '/'", hash);
 }
 
-/** Every hold that there has been on a task, oldest first, or only some. */
+/** The holds on a task, oldest first. `unsucceeded` are those that no later hold follows, including released ones. */
 export function holdsOnTask(index: Database, id: string, which: 'all' | 'standing' | 'unsucceeded'): Hold[] {
   const test = { all: 'true', standing: STANDS, unsucceeded: `NOT ${IS_SUCCEEDED}` }[which];
   const holds = selectHolds(index, `holds h WHERE stem = ? AND ${test}`, stemOf(`task:${id}`));
@@ -49,13 +49,13 @@ export function isStanding(index: Database, id: string): boolean {
   return index.value(`SELECT 1 FROM holds h WHERE id = ? AND ${STANDS}`, id) === 1;
 }
 
-/** Whether nothing but a release or a successor has ended a reservation: its time, its task and its seat all go on. */
+/** Whether a standing reservation still applies: it has not expired, its task is still held, and its seat is active. */
 export function isInForce(index: Database, { until = 0, during, holder }: Hold): boolean {
   const taskGoesOn = !during || index.value("SELECT 1 FROM tasks WHERE hold = ? AND state = 'held'", during) === 1;
   return until > Date.now() && taskGoesOn && canHold(readRoster(index), holder);
 }
 
-/** The standing holds that may clash with a thing and pass a test, in which `?2` is the value. */
+/** The standing holds that could clash with `near` and pass the SQL `test`, where `?2` is `value`. */
 function standingNear(index: Database, near: Thing, test: string, value: number): Hold[] {
   const stem = stemOf(near);
   const from = (stems: string): string => `holds h INDEXED BY holds_stem WHERE ${stems} AND (${test}) AND ${STANDS}`;
@@ -65,7 +65,9 @@ function standingNear(index: Database, near: Thing, test: string, value: number)
   ];
 }
 
-/** The reservations that have been neither released nor succeeded, and last beyond a time. */
+/**
+ * The standing reservations that expire after `time`: those that could clash with `near`, or else all up to `before`.
+ */
 export function standingReservations(
   index: Database,
   time: number,
@@ -77,7 +79,9 @@ export function standingReservations(
   return holds.filter(({ until = 0 }) => until > time);
 }
 
-/** The standing reservations that some clock may still take to be in force: those of the last day, or lately made. */
+/**
+ * The standing reservations that a machine with a slow clock might still honour: the last day's, and the latest added.
+ */
 export function recentReservations(index: Database, near: Thing): Hold[] {
   const isRecent = `until > ?2 OR rowid > (SELECT max(rowid) FROM holds) - ${LATEST_HOLDS}`;
   return standingNear(index, near, isRecent, Date.now() - LONGEST_RESERVATION_MS);
@@ -100,7 +104,7 @@ export function cancellationOf(
   return endingOf(index, id, 'cancelled', sender)?.at;
 }
 
-/** How far the two tables have grown, for a reader that wants only what is new. */
+/** The last rowids of the `holds` and `endings` tables, for reading only newer rows. */
 export type HoldsCursor = [holds: number, endings: number];
 
 export function holdsCursor(index: Database): HoldsCursor {
@@ -109,7 +113,9 @@ export function holdsCursor(index: Database): HoldsCursor {
   return [holds ?? 0, endings ?? 0];
 }
 
-/** The standing holds, but for lapsed reservations, and the endings other than releases, that have come since. */
+/**
+ * Since the cursor: new live reservations and contested task holds, cancellations, and takeovers of `machine`'s holds.
+ */
 export function holdNewsSince(
   index: Database,
   [holds, endings]: HoldsCursor,
@@ -151,18 +157,18 @@ export function unclosedTasks(index: Database, limit: number): { messages: Store
 
 export interface Worker {
   seat: SeatId;
-  /** The entries of a pool that mean this worker. */
+  /** The pool entries that match this worker. See `poolEntriesFor`. */
   named: string[];
   groups: string[];
-  /** The clone that it is in. */
+  /** The id of the worker's clone. */
   clone?: string;
 }
 
 export interface OpenTask {
   id: string;
-  /** It is for this clone's seats alone. */
+  /** 1 for a task sent with `--here`. */
   here: number;
-  /** The worker's seat has held it before. */
+  /** 1 if the worker's seat has held it before. */
   gaveBack: number;
   timesTaken: number;
 }
@@ -176,7 +182,7 @@ export function openTaskIds(index: Database, { seat, named, groups, clone = '' }
   const has = (entries: string): string =>
     `EXISTS (SELECT 1 FROM json_each(${entries}) WHERE instr(pool, ' ' || value || ' '))`;
   const holds = "FROM holds WHERE stem = 'task:' || t.id || '/'";
-  // What this seat has given back goes last, or it would only take the same task again.
+  // Tasks that this seat has released go last, or it would take the same one again.
   const query = `SELECT id, here != '' AS here, EXISTS (SELECT 1 ${holds} AND seat = ?1) AS gaveBack,
     (SELECT count(*) ${holds}) AS timesTaken FROM tasks t INDEXED BY tasks_unclosed
     WHERE state IN ('open', 'held') AND state = 'open' AND t.here IN ('', ?4) AND (${has('?2')} OR (sender != ?1 AND ${has('?3')}))
@@ -209,7 +215,7 @@ export function heldTaskSubjects(index: Database): Record<SeatId, string[] | und
   return parseRow(index.value<string>(query) ?? '{}');
 }
 
-/** The held tasks from a machine whose sender has no message yet with this start of a key, and the hold after it. */
+/** The held tasks sent from `machine` whose sender has no notice yet with the key `<key><hold id>`. */
 export function heldTasksNotToldOf(index: Database, machine: string, key: string): (TaskStanding & { id: string })[] {
   const query = `SELECT json_group_array(json_set(standing, '$.id', id)) FROM tasks t INDEXED BY tasks_hold
     WHERE state = 'held' AND sender BETWEEN ?1 || '/' AND ?1 || '0'
@@ -217,7 +223,7 @@ export function heldTasksNotToldOf(index: Database, machine: string, key: string
   return parseRow(index.value<string>(query, machine, key) ?? '[]');
 }
 
-/** The open tasks of a sender that are in nobody's inbox, since no seat fits them yet. */
+/** The sender's open tasks that no active seat can take. */
 export function tasksWithoutPool(index: Database, sender: SeatId): string[] {
   const query = `SELECT id FROM tasks t INDEXED BY tasks_unclosed WHERE state IN ('open', 'held') AND sender = ?
     AND NOT EXISTS (SELECT 1 FROM deliveries WHERE id = t.id)`;

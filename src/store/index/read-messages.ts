@@ -7,7 +7,7 @@ import { type Database, parseRow, type SqlValue } from '../database.ts';
 
 export interface StoredMessage extends MessageHeader {
   thread: string;
-  /** Its place in the order of arrival in this index. */
+  /** The arrival number: its rowid in this build of the index. */
   n: number;
   retracted: boolean;
 }
@@ -20,10 +20,10 @@ export interface InboxEntry {
 
 export const SHORTEST_PREFIX = 3;
 
-/** Runs a query whose `messages` table is called `m`, from its FROM on. */
+/** `from` is the SQL after FROM. It must alias `messages` as `m`. */
 export function selectMessages(index: Database, from: string, ...values: SqlValue[]): StoredMessage[] {
   type Row = { n: number; thread: string; hidden: number; header: string };
-  // A message may be from a seat that has joined since the roster was read.
+  // Invalidate the cached roster, since a message may be from a seat that has just joined.
   index.mayHaveChanged();
   return index
     .all<Row>(`SELECT m.n, m.thread, m.hidden, m.header FROM ${from}`, ...values)
@@ -39,7 +39,7 @@ export function getMessage(index: Database, id: string): StoredMessage | undefin
   return selectMessages(index, 'messages m WHERE id = ?', id)[0];
 }
 
-/** By its id or a unique start of it. */
+/** Finds a message by its id or a unique prefix of it. */
 export function findMessage(index: Database, typed: string): StoredMessage | undefined {
   const prefix = typed.trim().toLowerCase();
   if (prefix.length < SHORTEST_PREFIX) return undefined;
@@ -49,7 +49,7 @@ export function findMessage(index: Database, typed: string): StoredMessage | und
   throw new MailboxError('ambiguous', `${oneLine(prefix)} could be ${ids.join(' or ')}. Type more of the id.`, ids);
 }
 
-/** The id of one of the last hundred messages that starts with this. */
+/** An id with this prefix among the last hundred messages. */
 export function recentIdStartingWith(index: Database, prefix: string): string | undefined {
   const query = "SELECT id FROM messages WHERE id BETWEEN ?1 AND ?1 || '~' AND n > (SELECT max(n) - 100 FROM messages)";
   return index.value(query, prefix);
@@ -88,7 +88,7 @@ export function lastArrival(index: Database): number {
   return index.value('SELECT max(n) FROM messages') ?? 0;
 }
 
-/** What has reached a reader's inbox after the arrival `n`, in the order that it came. */
+/** The messages in a reader's inbox with an arrival number above `n`, in arrival order. */
 export function arrivedSince(index: Database, reader: Reader, n: number, limit = -1): StoredMessage[] {
   const from = 'inbox i INDEXED BY inbox_n JOIN messages m USING (n) WHERE i.n > ? AND reader = ? ORDER BY i.n';
   return selectMessages(index, `${from} LIMIT ?`, n, reader, limit);
@@ -122,12 +122,12 @@ export function answersBy(index: Database, id: string, recipient: Reader): Store
   return selectMessages(index, from, id, seat, track);
 }
 
-/** Whose inboxes a message is in, as recipients. */
+/** The readers that a message is currently addressed to. */
 export function deliveredTo(index: Database, id: string): Reader[] {
   return index.column("SELECT seat || iif(track = '', '', '#' || track) FROM deliveries WHERE id = ? ORDER BY 1", id);
 }
 
-/** A task's are its pool while it is open, and then its holder. Any other message's are fixed. */
+/** A task's recipients are its pool while it is open, and then its holder. Other messages' never change. */
 export function currentRecipients(index: Database, { id, task, recipients }: StoredMessage): Reader[] {
   return task ? deliveredTo(index, id) : recipients;
 }
@@ -145,7 +145,9 @@ export function cancellationsOf(index: Database, { id, sender = '' }: StoredMess
   return selectMessages(index, "messages m WHERE parent = ? AND sender = ? AND header ->> 'cancels'", id, sender);
 }
 
-/** The first mark of a kind that covers a recipient. For a whole seat, that of any of its tracks does. An answer acks. */
+/**
+ * A recipient's earliest mark of this kind. For a whole seat, its tracks' marks count too. An answer counts as an ack.
+ */
 export function firstMark(
   index: Database,
   id: string,

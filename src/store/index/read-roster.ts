@@ -5,7 +5,7 @@ import { type Database, parseRow, type SqlValue } from '../database.ts';
 
 const built = new WeakMap<Database, { revision: number; lastChange?: string; roster: Roster }>();
 
-/** The rows of `roster` that it is made of now. */
+/** The SQL condition for `roster` rows that are in effect. */
 export const CURRENT = 'ended = 0 AND expired = 0';
 
 function selectSigned(index: Database, from: string, ...values: SqlValue[]): Signed<RosterRecord>[] {
@@ -17,7 +17,7 @@ function findExpiredMachine(index: Database, fingerprint: string): Machine | und
   return buildRoster(selectSigned(index, from, fingerprint)).machines.get(fingerprint);
 }
 
-/** One query takes it all, so a roster stays as it was when the index moves on. Only the parsing of seats is put off. */
+/** One query, so that the roster is a consistent snapshot. Plain seats are parsed lazily. */
 function loadRoster(index: Database): Roster {
   const query = `SELECT group_concat(signed) FILTER (WHERE NOT plain) AS others,
       group_concat(subject, char(10)) FILTER (WHERE plain) AS ids, group_concat(signed, char(10)) FILTER (WHERE plain) AS seats
@@ -30,7 +30,7 @@ function loadRoster(index: Database): Roster {
   });
 }
 
-/** A listing asks for it several times a row, so it is checked against the index only when that may have changed. */
+/** Cached, since a listing calls it several times a row. The cache is rechecked only when `index.revision` changes. */
 export function readRoster(index: Database): Roster {
   const known = built.get(index);
   if (known?.revision === index.revision) return known.roster;
@@ -45,7 +45,7 @@ export function repositoriesOfSeats(index: Database): string[] {
   return index.column(`SELECT DISTINCT repository FROM roster WHERE ${CURRENT} AND repository NOT NULL`);
 }
 
-/** The last word on a seat or a track, even one that is retired, expired or released. */
+/** The latest record of a seat or track, even one that is retired, expired or released. */
 export function latestRosterRecord(index: Database, subject: string): Signed<RosterRecord> | undefined {
   return selectSigned(index, 'roster WHERE subject = ?', subject)[0];
 }
@@ -54,18 +54,18 @@ export function hasExpired(index: Database, seat: SeatId): boolean {
   return index.value('SELECT expired FROM roster WHERE subject = ?', seat) === 1;
 }
 
-/** Every seat that has ever had this identity. It reads them all. */
+/** Every seat that has ever had this identity. This scans the whole table. */
 export function seatsEverCalled(index: Database, identity: string): SeatId[] {
   return index.column("SELECT subject FROM roster WHERE substr(subject, 25) = '/' || ?", identity);
 }
 
-/** The hashes of the records that the roster and its seats' states are made of now. */
+/** The hashes of the roster and state records that are in effect. */
 export function currentRosterHashes(index: Database): string[] {
   return index.column(`SELECT hash FROM roster WHERE ${CURRENT} UNION ALL
     SELECT hash FROM states WHERE reader IN (SELECT subject FROM roster WHERE ${CURRENT})`);
 }
 
-/** Grows with each record about the roster or a state. */
+/** A counter that increases with each roster or state record. */
 export function countRosterChanges(index: Database): number {
   return (
     index.value('SELECT coalesce((SELECT max(rowid) FROM roster), 0) + coalesce((SELECT max(rowid) FROM states), 0)') ??
@@ -84,14 +84,14 @@ export function lastActivityOn(index: Database, machine: string): number {
   return lastActivity(index, machine).at ?? 0;
 }
 
-/** A machine's row in `activity` is named by its fingerprint alone. */
+/** A machine's row in `activity` is keyed by its 24-digit fingerprint. */
 const MACHINES = 'activity INDEXED BY activity_machines WHERE length(seat) = 24';
 
 export function lastActivityOfAnyone(index: Database): number {
   return index.value(`SELECT max(at) FROM ${MACHINES}`) ?? 0;
 }
 
-/** Those that have expired since are left out. */
+/** Expired machines are not counted. */
 export function countMachinesActiveSince(index: Database, time: number): number {
   return index.value(`SELECT count(*) FROM ${MACHINES} AND at > ? AND NOT expired`, time) ?? 0;
 }

@@ -10,9 +10,9 @@ export interface PublishedState extends Pick<StateRecord, 'state' | 'clone' | 'c
   at: number;
 }
 
-/** Of each seat and track on the roster. `of` narrows that to a machine, or to a seat and its tracks. */
+/** The latest state of each current seat and track. `of` limits it to one machine, or to one seat and its tracks. */
 export function publishedStates(index: Database, of = ''): Map<Reader, PublishedState> {
-  // A machine may have had very many seats, and a seat has had few tracks.
+  // For a machine, start from the index of current rows: it may have had very many seats.
   const readers = of.includes('/')
     ? "subject BETWEEN ?1 AND ?1 || '$' AND NOT (ended OR expired)"
     : `${CURRENT} AND substr(subject, 1, length(?1)) = ?1`;

@@ -17,12 +17,12 @@ function mustExpireSeats({ writable, index }: Store): boolean {
   return writable && hasDueExpiry(index);
 }
 
-/** Follows a step that has just moved the branch. Needs the write lock. */
+/** Updates the index after this process has moved the branch. Needs the write lock. */
 export async function catchUp(store: Store): Promise<void> {
   if (!indexIsCurrent(store)) await indexBranch(store);
 }
 
-/** Finishes the work of a writer that was stopped. Needs the write lock, where there can be one. */
+/** Updates the index, and repairs it if a writer crashed. Needs the write lock, unless the store is read-only. */
 export async function recoverIndex(store: Store): Promise<void> {
   const { index } = store;
   if (!indexIsCurrent(store)) {
@@ -30,16 +30,16 @@ export async function recoverIndex(store: Store): Promise<void> {
     if (isFromTheFuture(stamp) || (store.writable && mayBeTorn(stamp))) index.discard();
     await indexBranch(store);
   }
-  // The branch has not moved, so the stamp would vouch for a torn write. SQLite flushes this one.
+  // The stamp already matches the branch, so it could not reveal a torn write. Have SQLite fsync this transaction.
   if (mustExpireSeats(store)) index.flushing(() => index.transaction(() => settle(index, new Map())));
 }
 
-/** Brings the index up to the branch, and to the clock. */
+/** Brings the index up to date with the branch, and expires seats. */
 export async function refresh(store: Store): Promise<void> {
   if (indexIsCurrent(store) && !mustExpireSeats(store)) return;
   requireIntact(store);
   if (store.writable) return withLock(store.directory, 'write', () => recoverIndex(store));
-  // A writer is usually a moment from finishing. If none is, the index is built in memory.
+  // We cannot write, so wait briefly for a writer to update the index. If none does, build one in memory.
   if (store.index.isOnDisk && !(await pollUntil(() => indexIsCurrent(store), 1000))) store.index.discard();
   await recoverIndex(store);
 }

@@ -4,7 +4,18 @@ import { WORDS_TABLE } from './search-words.ts';
 /** The row of `counts` that covers every message. */
 export const EVERY_MESSAGE = '*';
 
-/** A cache of the branch. The version is part of the file's name, so releases never read each other's. */
+/**
+ * A cache of the branch. The version is part of the file's name, so releases never read each other's.
+ *
+ * Columns that recur:
+ * - `n`: a message's arrival number in this build of the index
+ * - `came`: a record's date in milliseconds, corrected by `believableDates`
+ * - `sort`: `came`, raised if necessary to follow the parent message
+ * - `addressed`: the mail was sent to this reader, and not inherited from its seat or a linked owner
+ *
+ * `seat BETWEEN x || '/' AND x || '0'` selects a machine's seats, and `reader BETWEEN x AND x || '$'` a seat and its
+ * tracks. These work because `0` follows `/` in ASCII, and `$` follows `#`.
+ */
 export const INDEX_SCHEMA: Schema = {
   version: 2,
   flushes: false,
@@ -12,7 +23,7 @@ export const INDEX_SCHEMA: Schema = {
     CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
     INSERT INTO meta VALUES ('epoch', hex(randomblob(8)));
 
-    -- What commits have added.
+    -- The records, as commits added them.
     CREATE TABLE records (hash TEXT PRIMARY KEY, seat TEXT, came INT, automatic INT, path TEXT) WITHOUT ROWID;
     CREATE TABLE typed (path TEXT, blob TEXT, recipients TEXT, PRIMARY KEY (path, blob)) WITHOUT ROWID;
     CREATE TABLE outbox (path TEXT, blob TEXT, id TEXT, lost INT, PRIMARY KEY (path, blob)) WITHOUT ROWID;
@@ -45,7 +56,7 @@ export const INDEX_SCHEMA: Schema = {
     CREATE INDEX messages_parent ON messages (parent, sender) WHERE parent IS NOT NULL;
     CREATE INDEX messages_key ON messages (sender, key) WHERE key IS NOT NULL;
 
-    -- What follows from it, laid out so that a read costs what it returns.
+    -- Tables derived from those, laid out for fast reads.
     ${WORDS_TABLE};
     CREATE TABLE tasks (
       id TEXT PRIMARY KEY, sort INT, urgent INT, sender TEXT, pool TEXT, here TEXT, state TEXT, hold TEXT, standing TEXT

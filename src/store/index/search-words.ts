@@ -1,10 +1,10 @@
-// What the search index holds of a message, and how typed words are looked up in it. A word is found by its start, and
-// so is each part of a name: `getUser`, `UserById` and `user_by` all find `getUserById`.
+// Tokenising and queries for full-text search. Words match by prefix, and so does each part of an identifier:
+// `getUser`, `UserById` and `user_by` all find `getUserById`.
 import type { SeatId } from '../../mail/names.ts';
 import { bareText, foldText, partsOf, wordsIn } from '../../mail/words.ts';
 import type { Database } from '../database.ts';
 
-/** A shorter word is found only whole or with a plural `s`, since it starts too many others. */
+/** A shorter word matches only exactly or with a plural `s`, since it is a prefix of too many others. */
 const SHORTEST_START = 3;
 
 export const WORDS_TABLE = `
@@ -14,13 +14,13 @@ export const WORDS_TABLE = `
   INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, instance)`;
 
-/** Past this many words with one start, looking each up costs more than SQLite's own prefix search. */
+/** Above this many words with one prefix, SQLite's prefix search is faster than listing them. */
 const MOST_COMPLETIONS = 48;
 
-/** A longer run of letters is encoded data, and not a name with parts. */
+/** A longer run of letters is assumed to be encoded data, and is not split into parts. */
 const LONGEST_NAME = 64;
 
-/** Han, kana, Hangul, Thai, Lao, Myanmar and Khmer need no spaces between words, so each character is indexed as one. */
+/** Han, kana, Hangul, Thai, Lao, Myanmar and Khmer need no spaces, so each character is indexed as a word. */
 const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u{20000}-\u{3ffff}]/gu;
 
@@ -28,14 +28,14 @@ function tokenText(text: string): string {
   return foldText(text).replace(UNSPACED, ' $& ').replaceAll('\0', ' ');
 }
 
-/** The words that have a capital after their first letter. Most mail is spared the cost of Unicode's classes. */
+/** Finds camelCase words. The slow Unicode classes are used only for text with non-ASCII letters. */
 function namesIn(text: string): string[] | null {
   if (/[\xc0-\u1fff]/.test(text))
     return text.match(/(?<![\p{LC}\d\p{M}])[\p{LC}\d][\p{Ll}\d\p{M}]{0,64}\p{Lu}[\p{LC}\d\p{M}]{0,64}/gu);
   return /\w[A-Z]/.test(text) ? text.match(/(?<![a-zA-Z\d])[a-zA-Z\d][a-z\d]{0,64}[A-Z][a-zA-Z\d]{0,64}/g) : null;
 }
 
-/** The text, and then each name in it again from each of its later parts: `UserById ById Id`. */
+/** The text, plus the suffixes of each camelCase name: `getUserById` adds `UserById ById Id`. */
 export function searchableText(text: string): string {
   const endings = new Set<string>();
   for (const name of new Set(namesIn(text))) {
@@ -48,17 +48,17 @@ export function searchableText(text: string): string {
   return tokenText([text, ...endings].join(' '));
 }
 
-/** A track takes part in a message as a seat does, under a name that no seat can have. */
+/** A track's key in `parties`. The `#` keeps it distinct from seat ids. */
 export function trackParty(track: string): string {
   return `#${track}`;
 }
 
-/** One word that stands for a seat, so that the search itself can keep to that seat's conversations. */
+/** Encodes a seat as one FTS5 token, so that the search itself can filter by seat. */
 export function partyWord(seat: SeatId): string {
   return seat.replace(/[^a-y0-9]/g, (character) => `z${character.charCodeAt(0)}z`);
 }
 
-/** The indexed words that are longer than `start` and begin with it, up to one more than MOST_COMPLETIONS. */
+/** The indexed words that extend `start`. It returns at most MOST_COMPLETIONS + 1. */
 function completionsOf(index: Database, start: string): string[] {
   const query = `WITH RECURSIVE found (word) AS (
       SELECT ?1 UNION ALL
@@ -71,8 +71,8 @@ function completionsOf(index: Database, start: string): string[] {
 const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
 
 /**
- * The phrases that find `text` with any ending. SQLite's prefix search reads every match before it gives the first,
- * while whole words are read only as far as the page needs. So the endings are listed where they are few.
+ * The phrases that match `text` as a prefix. SQLite's prefix search reads every match before it returns one, but whole
+ * words are read lazily. So we list the completions when there are few.
  */
 function phrasesFor(index: Database, text: string): string[] {
   const { 0: last = '', index: at = 0 } = wordsIn(text).at(-1) ?? {};
@@ -84,10 +84,10 @@ function phrasesFor(index: Database, text: string): string[] {
   return [text, ...completions.map((word) => phrase + word.slice(last.length))].map(quoted);
 }
 
-/** Each word is quoted, so nothing that is typed is query syntax. One party of each group must take part. */
+/** Builds the FTS5 query. Words are quoted, so input is never syntax. A match needs one party from each of `groups`. */
 export function searchQuery(index: Database, typed: string, groups: SeatId[][]): string {
   const all = [...new Set(typed.split(/\s+/))];
-  // Punctuation is not indexed, so asking for it beside words would find nothing.
+  // Punctuation is not indexed, so a term with no letters would make the whole query match nothing.
   const lettered = all.filter((word) => wordsIn(word).length > 0);
   const words = (lettered.length > 0 ? lettered : all).map((word) => {
     const spellings = new Set([word, partsOf(word).join(' '), bareText(word)].map(tokenText));

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Store } from '../store.ts';
 import { fact } from './notes.ts';
 
-/** Tells this clone from the others, in a task that is for its seats alone. It is made for the first such task. */
+/** A random id for this clone, created on first use. A `--here` task names it. */
 export const cloneId = fact<string>('cloneId');
 
 export function requireCloneId(store: Store): string {

@@ -3,12 +3,12 @@ import { doubtQueue } from '../branch/offers.ts';
 import type { Store } from '../store.ts';
 import { fact } from './notes.ts';
 
-/** The folder that this local state was last used in. */
+/** The folder where state.db was last opened. */
 const home = fact<string>('home');
 
 /**
- * A clone that is copied brings its local state along. The courier, the agents and the worktrees named there are the
- * original's, and the original may push the same queue. A clone that is only moved keeps them all.
+ * If the clone is a copy, forgets the original's courier, agents and worktrees, and marks the queue as shared, since
+ * the original may push it too. A clone that was only moved keeps its state.
  */
 export function partFromOriginal(store: Store): void {
   const earlier = home.get(store);

@@ -1,10 +1,10 @@
 import type { Store } from '../store.ts';
 import { hint } from './notes.ts';
 
-/** That the guard has told an agent of a reservation. */
+/** A record that the guard has stopped an agent's edit because of a reservation. */
 export interface Stop {
   agent: string;
-  /** Its holder and what it holds, which a renewal leaves the same. */
+  /** The holder and the reserved thing. Unlike `hold`, it stays the same on renewal. */
   reservation: string;
   hold: string;
   until: number;
@@ -22,7 +22,7 @@ export function stopsOf(store: Store, agent: string): Stop[] {
   return allStops(store).filter((stop) => stop.agent === agent);
 }
 
-/** Returns whether they were written. */
+/** Returns whether they were saved. Writing a hint can fail silently. */
 export function noteStops(store: Store, fresh: Stop[]): boolean {
   const isAbout = (a: Stop, b: Stop): boolean => a.agent === b.agent && a.reservation === b.reservation;
   const others = allStops(store).filter((earlier) => !fresh.some((stop) => isAbout(stop, earlier)));

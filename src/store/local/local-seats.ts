@@ -23,7 +23,7 @@ export function isLocalSeat(store: Store, seat: SeatId): boolean {
   return store.state.value('SELECT 1 FROM local_seats WHERE seat = ?', seat) !== undefined;
 }
 
-/** The ephemeral seats whose worktree has gone. Git's own note of where a worktree is follows it when it moves. */
+/** The ephemeral seats whose worktree has been removed. Git's `gitdir` file tracks a worktree that was moved. */
 export function seatsWithoutWorktree(store: Store): SeatId[] {
   const rows = store.state.all<{ seat: SeatId; gitDir: string }>(
     'SELECT seat, ephemeral_in AS gitDir FROM local_seats WHERE ephemeral_in NOT NULL',
@@ -33,7 +33,7 @@ export function seatsWithoutWorktree(store: Store): SeatId[] {
     const gitDir = join(commonDir, 'worktrees', basename(gitDirThen));
     const link = readIfPresent(join(gitDir, 'gitdir'))?.trimEnd();
     if (!link) return true;
-    // If the clone has been moved, the worktree may have gone with it, and git's note is stale until it is repaired.
+    // If the clone and its worktree were moved together, `gitdir` is stale until `git worktree repair`.
     const movedAlong = resolve(commonDir, relative(dirname(dirname(gitDirThen)), resolve(gitDirThen, link)));
     return !existsSync(resolve(gitDir, link)) && !existsSync(movedAlong);
   };

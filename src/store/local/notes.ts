@@ -7,7 +7,7 @@ import type { Store } from '../store.ts';
 
 export interface Note<T> {
   get(store: Store): T | undefined;
-  /** Undefined forgets it. Nothing is written when it is unchanged, or where nothing can be. */
+  /** Undefined deletes it. Does nothing if the value is unchanged or the store is read-only. */
   set(store: Store, value: T | undefined): void;
 }
 
@@ -21,7 +21,7 @@ function note<T>(get: Note<T>['get'], write: (store: Store, text: string | undef
   };
 }
 
-/** A note that outlasts a crash. Writing it takes three flushes. */
+/** A durable note, in state.db. Writing it takes three fsyncs. */
 export function fact<T>(name: string): Note<T> {
   return note<T>(
     ({ state }) => parseRow(state.value<string>('SELECT value FROM facts WHERE name = ?', name)),
@@ -32,7 +32,7 @@ export function fact<T>(name: string): Note<T> {
   );
 }
 
-/** A note that only saves work or sets a pace. It is never flushed, so a crash may lose it, or leave it empty. */
+/** A note for caches and timing, in a `.hint` file. It is never fsynced, so a crash may lose it. */
 export function hint<T>(name: string): Note<T> {
   const pathIn = (store: Store): string => join(store.directory, `${name}.hint`);
   return note<T>(

@@ -18,26 +18,26 @@ export interface Occupant {
   reader?: Reader;
   harness: HarnessName;
   process?: ProcessId;
-  /** The process serves other sessions too, so only the session id says which agent this is. */
+  /** The process is a daemon for several sessions, so only `session` identifies this agent. */
   shared?: boolean;
   session?: string;
-  /** It is a terminal whose sessions run in Codex's daemon, which knows it by this port. */
+  /** For a Codex terminal whose sessions run in the daemon: the port by which the daemon knows it. */
   terminalPort?: number;
   pane?: Pane;
   /** What its hooks last reported, and when. */
   phase?: { activity: Activity; at: number };
-  /** What its pane last showed, if that differed from what was believed. */
+  /** Whether its pane last showed a dialog. Set only when that contradicted the known state. */
   dialog?: { isOpen: boolean; at: number };
-  /** When it took its seat, and when its process was first found to have ended. */
+  /** When it was bound, and when its process was first found to have exited. */
   boundAt?: number;
   endedAt?: number;
-  /** The git directory of the worktree in which it took its seat. */
+  /** The git directory of the worktree where it was bound. */
   worktree?: string;
   /** Its context was cleared, and it has not been told its seat since. */
   forgot?: boolean;
-  /** The hook that waits beside an idle Claude Code. */
+  /** The hook process that waits for mail while Claude Code is idle. */
   waiter?: ProcessId;
-  /** The variables with which its harness's own queue command reaches it. */
+  /** The environment for the harness's queue command, such as `codex queue`. */
   queueEnv?: Record<string, string>;
 }
 
@@ -59,7 +59,7 @@ export function isLive(occupant: Occupant): boolean {
   return !hasEnded(occupant.process);
 }
 
-/** The latest live occupant of a reader: an agent rather than the shell that it was started from, and a hidden one last. */
+/** The reader's latest live occupant. One whose process is visible is preferred to a hidden one. */
 export function occupantOf(store: Store, reader: Reader): Occupant | undefined {
   const bound = allOccupants(store).filter((occupant) => occupant.reader === reader);
   return bound.findLast(({ process }) => seenRunning(process)) ?? bound.findLast(isLive);
@@ -69,7 +69,7 @@ export function saveOccupant(store: Store, occupant: Occupant): void {
   store.state.run('INSERT OR REPLACE INTO occupants VALUES (?, ?)', occupant.id, JSON.stringify(occupant));
 }
 
-/** Changes only these fields, since hooks run side by side. Null removes one. */
+/** Patches only these fields, since hooks run concurrently. Null removes a field. */
 export function updateOccupant(store: Store, id: string, fields: { [F in keyof Occupant]?: Occupant[F] | null }): void {
   store.state.run('UPDATE occupants SET occupant = json_patch(occupant, ?) WHERE id = ?', JSON.stringify(fields), id);
 }

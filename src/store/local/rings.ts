@@ -5,7 +5,7 @@ import { type StoredMessage, selectMessages } from '../index/read-messages.ts';
 import type { Store } from '../store.ts';
 import { nextState, type RingEvent, type RingState } from './ring-states.ts';
 
-/** One attempt to tell a reader of the messages that are bound to its token. */
+/** One attempt to tell a reader about mail. `ring_messages` links its token to the messages. */
 export interface Ring {
   token: string;
   reader: Reader;
@@ -15,13 +15,13 @@ export interface Ring {
   /** Why it is held or unclear. */
   reason?: string;
   route?: 'typed' | 'native' | 'hook';
-  /** While keys may be in a pane: the line, whose pane it is, which pane, and who is typing. */
+  /** Set while `typing` or `unclear`: the line, the pane's occupant, the pane, and the process that is typing. */
   attempt?: { line: string; occupant: string; target: string; ringer: ProcessId };
-  /** A presence has been spawned for it, or could not be. More mail is a reason to try again. */
+  /** Spawning a presence has been tried for this ring. New mail resets it. */
   spawned?: boolean;
-  /** The task that it offers. Such a ring has no other message. */
+  /** The task that it offers. Such a ring has no other messages. */
   task?: string;
-  /** How many older messages were unread too, when a backlog was too large to bind. */
+  /** How many older unread messages were left out, when the backlog was too large. */
   older?: number;
 }
 
@@ -84,7 +84,9 @@ function ringsOfMail(store: Store, state: RingState, reader: Reader): Ring[] {
   return ringsIn(store, [state], reader).filter(({ task }) => !task);
 }
 
-/** Binds messages to the reader's ring in that state, so that all that waits makes one ring. Each is bound once. */
+/**
+ * Adds messages to the reader's ring in that state, so that waiting mail shares one ring. Skips those that have one.
+ */
 export function bindToRing(store: Store, reader: Reader, state: RingState, ids: string[], older: number): void {
   const unbound =
     'SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM ring_messages WHERE (id, reader) = (value, ?2))';
@@ -101,7 +103,7 @@ export function bindToRing(store: Store, reader: Reader, state: RingState, ids: 
   );
 }
 
-/** Those of these messages that are bound to a ring of the reader's other than an offer. */
+/** Those of `ids` that already have a ring for this reader, other than a task offer. */
 export function boundAsMail(store: Store, reader: Reader, ids: string[]): string[] {
   const query = `SELECT value FROM json_each(?) CROSS JOIN ring_messages m ON (m.id, m.reader) = (value, ?)
     CROSS JOIN rings USING (token) WHERE ring ->> 'task' IS NULL`;
@@ -112,7 +114,7 @@ export function heldOffers(store: Store): Ring[] {
   return ringsIn(store, ['held']).filter(({ task }) => task);
 }
 
-/** Forgets an offer of which nothing was told. */
+/** Deletes a task offer, if it is still held. */
 export function dropOffer(store: Store, { token }: Ring): void {
   store.state.transaction(() => {
     if (store.state.run("DELETE FROM rings WHERE token = ? AND state = 'held'", token) > 0)
@@ -120,7 +122,7 @@ export function dropOffer(store: Store, { token }: Ring): void {
   });
 }
 
-/** A held ring that offers a task, in place of any that waits. */
+/** Creates a held ring that offers a task, replacing the reader's earlier held offer. */
 export function openOffer(store: Store, reader: Reader, task: string): Ring {
   for (const waiting of heldOffers(store)) if (waiting.reader === reader) dropOffer(store, waiting);
   const ring = newRing(store, { reader, state: 'held', task });
@@ -128,7 +130,9 @@ export function openOffer(store: Store, reader: Reader, task: string): Ring {
   return ring;
 }
 
-/** A ring's messages, oldest first: all that are still in its reader's inbox, or only the unread. A task is that while it is open. */
+/**
+ * A ring's messages, oldest first: all that are still listed, or only the unread. A task is unread while it is open.
+ */
 export function messagesOf(store: Store, { token, reader, task }: Ring, view: 'listed' | 'unread'): StoredMessage[] {
   const isNews = view === 'unread' ? "coalesce((SELECT state = 'open' FROM tasks WHERE id = m.id), 1)" : '1';
   if (task) return selectMessages(store.index, `messages m WHERE id = ? AND NOT hidden AND ${isNews}`, task);
@@ -145,7 +149,7 @@ function absorbOtherHeldRing(store: Store, ring: Ring): void {
   }
 }
 
-/** Moves the ring on. Of processes that race, one gets the new ring and the rest get undefined. */
+/** Applies an event atomically. Returns undefined if it is not allowed now, as when another process won the race. */
 export function advance(
   store: Store,
   { token }: Ring,
@@ -156,17 +160,17 @@ export function advance(
     const ring = getRing(store, token);
     const state = ring && nextState(ring.state, event);
     if (!ring || !state) return undefined;
-    // An owner's ring and a seat's can share a pane.
+    // An owner and a seat can share a pane, and only one ring may type there at a time.
     const paneIsTaken = (other: Ring): boolean => other.attempt?.target === details.attempt?.target;
     if (state === 'typing' && ringsIn(store, ['typing']).some(paneIsTaken)) return undefined;
-    // The line quotes a summary, so it is kept only while it may be standing in a composer.
+    // The line quotes a message's summary, so keep it only while it may still be in a composer.
     const attempt = state === 'typing' || state === 'unclear' ? (details.attempt ?? ring.attempt) : undefined;
     if (state === 'held' && !ring.task) absorbOtherHeldRing(store, ring);
     return saveRing(store, { ...ring, reason: undefined, ...details, attempt, state, changed: Date.now() });
   });
 }
 
-/** Changes a held ring's notes, but not its state or how long it has been held. */
+/** Updates a held ring's details, without changing its state or its `changed` time. */
 export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 'spawned' | 'older'>): void {
   if (Object.entries(notes).every(([name, value]) => ring[name as keyof Ring] === value)) return;
   store.state.run(
@@ -176,7 +180,7 @@ export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 
   );
 }
 
-/** Forgets rings that ended long ago, and any whose mail no longer exists. */
+/** Deletes old rings with no unread mail, and unclear rings whose mail is gone. */
 export function pruneRings(store: Store): void {
   const old = selectRings(store, 'changed < ? LIMIT 500', Date.now() - KEPT_FOR_MS).filter(
     (ring) => messagesOf(store, ring, 'unread').length === 0,

@@ -1,11 +1,11 @@
 import type { Schema } from '../database-file.ts';
 
-/** What only this clone knows. It is not a cache, so it is kept apart from the index. */
+/** State that exists only in this clone. It cannot be rebuilt from the branch, so it is separate from the index. */
 export const STATE_SCHEMA: Schema = {
   version: 2,
   flushes: true,
   migrations: {
-    // Mail that is queued already may have been pushed or copied, and nothing here would say so.
+    // With no earlier state, queued mail may already have been pushed. See offers.ts.
     0: `INSERT OR REPLACE INTO facts VALUES ('sharedBefore', ${Number.MAX_SAFE_INTEGER})`,
     1: `UPDATE OR REPLACE facts SET name = 'sharedBefore' WHERE name = 'stateSince';
       DELETE FROM facts WHERE name IN ('fetched', 'pushDue', 'liveUntil')`,

@@ -1,11 +1,11 @@
-// Seen is noted here at once and published later, so that a read never waits for a commit.
+// "Seen" is saved locally and published in a later receipt, so that a read never waits for a commit.
 import { type Reader, splitReader } from '../../mail/names.ts';
 import { isoTime } from '../../mail/text.ts';
 import { firstMark } from '../index/read-messages.ts';
 import type { Store } from '../store.ts';
 
 function seenHere(store: Store, id: string, reader: Reader): string | undefined {
-  // A range that holds the reader, and for a seat its tracks.
+  // The range matches the reader and, for a seat, its tracks.
   const query = "SELECT min(at) FROM seen WHERE id = ?1 AND reader BETWEEN ?2 AND ?2 || '$'";
   return (
     store.state.value(query, id, reader) ??
@@ -13,7 +13,7 @@ function seenHere(store: Store, id: string, reader: Reader): string | undefined 
   );
 }
 
-/** When a recipient first had the message before it, as far as this clone knows. */
+/** When a recipient first saw the message, as far as this clone knows. */
 export function seenAt(store: Store, id: string, recipient: Reader): string | undefined {
   const published = (['seen', 'acked', 'deleted'] as const).map(
     (kind) => firstMark(store.index, id, recipient, kind)?.at,
@@ -21,7 +21,7 @@ export function seenAt(store: Store, id: string, recipient: Reader): string | un
   return [...published, seenHere(store, id, recipient)].sort()[0];
 }
 
-/** The readers of this clone that have had a message before them. */
+/** The readers known to have seen a message, from local state or receipts. */
 export function readersWhoSaw(store: Store, id: string): Reader[] {
   const marked = "SELECT seat || iif(track = '', '', '#' || track) FROM marks WHERE id = ? AND kind != 'retracted'";
   return [
@@ -54,7 +54,7 @@ function seenRows({ state }: Store, only?: Reader): Row[] {
 
 const isPublished = (store: Store, { id, reader }: Row): boolean => Boolean(firstMark(store.index, id, reader, 'seen'));
 
-/** What each reader has seen and no receipt says yet. */
+/** What each reader has seen that is not in a receipt yet. */
 export function unpublishedSeen(store: Store, only?: Reader): Map<Reader, Record<string, string>> {
   const byReader = new Map<Reader, Record<string, string>>();
   for (const { id, reader, at } of seenRows(store, only).filter((row) => !isPublished(store, row)))
@@ -62,7 +62,7 @@ export function unpublishedSeen(store: Store, only?: Reader): Map<Reader, Record
   return byReader;
 }
 
-/** Drops the notes that a receipt now covers. It is left to a sync, so that an ack writes no local state. */
+/** Deletes rows that are now in a receipt. Sync calls this, so that an ack need not write state.db. */
 export function forgetPublishedSeen(store: Store): void {
   const published = seenRows(store).filter((row) => isPublished(store, row));
   const pairs = "SELECT value ->> 'id', value ->> 'reader' FROM json_each(?)";

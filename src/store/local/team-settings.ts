@@ -10,16 +10,16 @@ import { fact } from './notes.ts';
 
 const NAME = '.mailbox';
 const MOST_BYTES = 64 * 1024;
-/** Patterns that leave out only folders, as in cone mode. */
+/** Matches sparse-checkout patterns that exclude only folders, as in cone mode. */
 const KEEPS_TOP_FILES = /^\/\*\n(?:!?\/.*\/\n)*$/;
 
 interface SettingsText {
-  /** Changes whenever the text may have, and costs no process to learn. */
+  /** A cache key that changes whenever the text may have. Computing it starts no process. */
   version: string;
   read(): string;
 }
 
-/** A committed link could point at a private file, whose lines an error would then quote. */
+/** A committed symlink could point at a private file, which a parse error would then quote. */
 function requirePlainFile(isFile: boolean, bytes: number): void {
   if (isFile && bytes <= MOST_BYTES) return;
   throw new MailboxError('bad_settings', '.mailbox must be a plain file of at most 64 KB. See .mailbox.example.');
@@ -30,12 +30,12 @@ function readCommitted({ top }: Repository, env: NodeJS.ProcessEnv): string {
   const entry = askGit(place, ['ls-tree', '--full-tree', 'HEAD', NAME]);
   if (!entry) return '';
   const [mode = '', , id = ''] = entry.split(/\s/);
-  // A partial clone fetches the file here. If it cannot, this fails: the file must not be taken for absent.
+  // A partial clone fetches the blob here. If that fails we throw, since treating it as absent would ignore `heads`.
   requirePlainFile(mode.startsWith('100'), Number(git(place, ['cat-file', '-s', id])));
   return git(place, ['cat-file', 'blob', id]).toString();
 }
 
-/** The work tree's file, or the committed one where the checkout is sparse or there is none. */
+/** The work tree's `.mailbox`, or the committed one if the checkout is sparse or the repository is bare. */
 function findText(repository: Repository, env: NodeJS.ProcessEnv): SettingsText | undefined {
   const { top, gitDir, commonDir } = repository;
   const file = lstatSync(join(top, NAME), { throwIfNoEntry: false });

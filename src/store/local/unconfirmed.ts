@@ -2,10 +2,10 @@ import type { Hold } from '../../mail/holds.ts';
 import type { Store } from '../store.ts';
 import { fact } from './notes.ts';
 
-/** `untold` lasts until the call that made it has said so. */
+/** `untold` is set until the reserving call has reported the reservation to its caller. */
 export type UnconfirmedHold = Hold & { untold?: boolean };
 
-/** Reservations that were made without the remote. They hold among this clone's seats. One call's share a `date`. */
+/** Reservations made offline, which apply only in this clone. Those from one call share a `date`. */
 const unconfirmed = fact<UnconfirmedHold[]>('unconfirmed');
 
 export function unconfirmedHolds(store: Store): UnconfirmedHold[] {

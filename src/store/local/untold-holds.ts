@@ -1,28 +1,28 @@
-// A call notes each hold before it can land, and drops the note once it has told its caller. So a note that is left
-// behind, by a kill or a push that broke off, names a hold that its seat may have without knowing.
+// A call writes a note before it pushes a hold, and deletes it after reporting the result. A note left by a crash or an
+// interrupted push therefore means that a seat may have a hold that it does not know about.
 import { readStamp } from '../index/meta.ts';
 import type { Store } from '../store.ts';
 import { hint, hintsStartingWith, type Note } from './notes.ts';
 
 export interface Untold {
-  /** Of the records that the call has proposed. */
+  /** The hashes of the hold records that the call proposed. */
   hashes: string[];
-  /** The commit that the last of them was to follow: the remote's tip, or this clone's if the remote has no say. */
+  /** The parent of the last proposed commit: the remote's tip, or the local tip for a hold that needs no push. */
   onto?: string;
   at: number;
-  /** The process that is about to tell of them. Absent once the call has given up. */
+  /** The process that will report the result. Absent once the call has given up. */
   pid?: number;
 }
 
 const PREFIX = 'untold-';
-/** A process that lives on, as a server does, has dealt with its call by then. */
+/** After this long, treat the call as ended even if its process, such as a server, is still running. */
 const LONGEST_CALL_MS = 5 * 60_000;
 
 export function newUntoldNote(): Note<Untold> {
   return hint(PREFIX + Math.random().toString(36).slice(2));
 }
 
-/** Until the index has read past that commit, it cannot say that a record which it lacks has not landed. */
+/** While `onto` is still the tip, a push on top of it may have landed without this clone knowing. */
 export function isUndecided({ index }: Store, onto: string | undefined): boolean {
   const { tip, base } = readStamp(index);
   return onto === tip || onto === base;
@@ -36,7 +36,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** The notes whose calls have ended. Taking a live call for ended costs only a notice too many. */
+/** The notes whose calls have ended. Mistaking a running call for one only causes an extra notice. */
 export function abandonedNotes(store: Store): [Note<Untold>, Untold][] {
   return hintsStartingWith<Untold>(store, PREFIX).flatMap((note): [Note<Untold>, Untold][] => {
     const untold = note.get(store) ?? { hashes: [], at: 0 };

@@ -1,10 +1,10 @@
-// A delta gives the sizes of its base and of its result, then steps that each copy from the base or insert new bytes.
+// Git's delta format: the sizes of the base and the result, then instructions to copy from the base or insert bytes.
 
 const COPY = 0x80;
 const MOST_INSERTED = 0x7f;
 const MOST_COPIED = 0xffff;
 
-/** Reads a number that is stored seven bits to a byte, lowest first. Returns it, and where it ends. */
+/** Reads a little-endian base-128 varint. Returns its value and end offset. */
 export function readSize(bytes: Buffer, start: number): [size: number, end: number] {
   let [size, at] = [0, start];
   for (let scale = 1, more = true; more; scale *= 128) {
@@ -26,7 +26,7 @@ export function resultSize(delta: Buffer): [size: number, end: number] {
 export function applyDelta(base: Buffer, delta: Buffer): Buffer {
   let [size, at] = resultSize(delta);
   const result = Buffer.allocUnsafe(size);
-  /** A step's low bits say which bytes of its offset and its length are present. */
+  /** An instruction's low bits say which bytes of its offset and length are present. */
   const number = (present: number): number => {
     let value = 0;
     for (let byte = 0; byte < 4; byte++) if (present & (1 << byte)) value += delta.readUInt8(at++) * 256 ** byte;
@@ -42,7 +42,7 @@ export function applyDelta(base: Buffer, delta: Buffer): Buffer {
   return result.subarray(0, size);
 }
 
-/** For a tree in which one entry has changed: it copies what comes before and after that. */
+/** Copies the common prefix and suffix, and inserts the rest. That suits a tree with one changed entry. */
 export function makeDelta(base: Buffer, result: Buffer): Buffer {
   const shortest = Math.min(base.length, result.length);
   let [head, tail] = [0, 0];

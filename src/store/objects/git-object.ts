@@ -1,12 +1,11 @@
-// Git's object formats, as gitformat-pack(5) and git's own source describe them. A commit or a small read is done here,
-// in process, since starting git takes longer than the work. isomorphic-git cannot stand in: it reads a whole pack to
-// get one object, and knows only SHA-1.
+// Git's object formats: see gitformat-pack(5). Commits and small reads are done in process, because starting git takes
+// longer than the work. isomorphic-git does not fit: it loads a whole pack for one object, and has no SHA-256.
 import { createHash, type Hash } from 'node:crypto';
 
-/** In the order of their numbers in a pack, from 1. */
+/** In the order of their type codes in a pack, starting at 1. */
 export const OBJECT_TYPES = ['commit', 'tree', 'blob', 'tag'] as const;
 export type ObjectType = (typeof OBJECT_TYPES)[number];
-/** In a pack, an object may be stored as its difference from another, which is named by position or by id. */
+/** Type codes for a delta whose base is given by offset, or by id. */
 export const OFFSET_DELTA = 6;
 export const ID_DELTA = 7;
 
@@ -27,7 +26,7 @@ export function objectHash(format: ObjectFormat, { type, content }: GitObject): 
 
 export interface TreeEntry {
   mode: string;
-  /** As Latin-1, which keeps whatever bytes it has. */
+  /** Decoded as Latin-1, which preserves any bytes. */
   name: string;
   oid: string;
 }
@@ -35,7 +34,7 @@ export interface TreeEntry {
 export const DIRECTORY_MODE = '40000';
 export const FILE_MODE = '100644';
 
-/** The parts of a path, as a tree's entries spell them. */
+/** Splits a path into names in the Latin-1 form of TreeEntry. */
 export function namesIn(path: string): string[] {
   return Buffer.from(path).toString('latin1').split('/');
 }
@@ -70,11 +69,11 @@ export interface CommitObject {
   author: Author;
   committed: number;
   message: string;
-  /** It has parents that were not fetched, which `parents` leaves out. */
+  /** A shallow commit. Its parents were not fetched, so `parents` is empty. */
   isCut?: true;
 }
 
-/** A date that JavaScript cannot print would stop every read. */
+/** Clamps a commit date, since one outside JavaScript's range would make every read throw. */
 export function printableSeconds(seconds: string | undefined): number {
   return Math.min(Math.max(Number(seconds) || 0, 0), 2 ** 37);
 }

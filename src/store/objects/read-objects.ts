@@ -16,9 +16,9 @@ import {
 } from './git-object.ts';
 import { Pack } from './read-pack.ts';
 
-/** Starts the names of the packs that are written in process. Git's start with `pack-`, and so sort before them. */
+/** The prefix of the packs that we write. It sorts after git's `pack-`, which `listPacks` relies on. */
 export const OWN_PACK_PREFIX = 'written-';
-/** Starts the names of the packs that brought a clone's older history. They sort before git's. */
+/** The prefix of the packs of older history. It sorts before `pack-`. */
 export const HISTORY_PACK_PREFIX = 'history-';
 
 export function shallowFile(gitDir: string): string {
@@ -34,7 +34,7 @@ export function packFolder(gitDir: string): string {
   return join(gitDir, 'objects/pack');
 }
 
-/** Without their extensions: our own first, from the newest, since they hold most of what is asked for. */
+/** Pack names without extensions. Ours come first, newest first, since most lookups are for recent objects. */
 export function listPacks(gitDir: string): string[] {
   const names = readdirSync(packFolder(gitDir)).filter((name) => name.endsWith('.idx') && !name.startsWith('.'));
   return names
@@ -43,7 +43,7 @@ export function listPacks(gitDir: string): string[] {
     .reverse();
 }
 
-/** The objects of a repository, for one short piece of work. */
+/** Reads a repository's objects. It keeps pack files open, so close it soon. */
 export class Objects {
   private readonly gitDir: string;
   private names: string[] | undefined;
@@ -70,7 +70,7 @@ export class Objects {
   }
 
   private find(oid: string): [Pack, offset: number] | string | undefined {
-    // A repack in another process may replace the packs during a look, so a miss is looked for again.
+    // Retry a miss, since a repack in another process may have replaced the packs.
     for (let look = 0; look < 3; look++) {
       const packed = this.findPacked(Buffer.from(oid, 'hex'));
       const loose = packed ? '' : join(this.gitDir, 'objects', oid.slice(0, 2), oid.slice(2));

@@ -3,7 +3,7 @@ import { inflateSync } from 'node:zlib';
 import { applyDelta, readSize, resultSize } from './deltas.ts';
 import { type GitObject, ID_DELTA, OBJECT_TYPES, OFFSET_DELTA } from './git-object.ts';
 
-/** A pack's index has a header, then for each first byte of an id the number of ids up to it, then the sorted ids. */
+/** A v2 `.idx` file has this header, a fan-out table of 256 counts, and then the sorted ids. */
 export const INDEX_HEADER = Buffer.from([0xff, 0x74, 0x4f, 0x63, 0, 0, 0, 2]);
 export const FIRST_ID_AT = INDEX_HEADER.length + 256 * 4;
 const LARGE_OFFSET = 2 ** 31;
@@ -15,12 +15,12 @@ function readAt(descriptor: number, position: number, length: number): Buffer {
   return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
 }
 
-/** One pack, of which only the parts that are asked for are read. */
+/** Reads objects from one pack, without loading the whole file. */
 export class Pack {
   private readonly index: number;
   private readonly data: number;
   private readonly counts: Buffer;
-  /** Neighbouring trees are mostly deltas of one another, so small objects are kept, by their offsets. */
+  /** A cache of small trees and commits by offset, since they are usually deltas of one another. */
   private readonly remembered = new Map<number, GitObject>();
 
   /** `path` has no extension. */
@@ -54,7 +54,7 @@ export class Pack {
     return undefined;
   }
 
-  /** The entry as it is stored. Nothing records its compressed length, so a read that was too short is repeated. */
+  /** Reads an entry without applying deltas. Its compressed length is not stored, so a short read is retried. */
   private entryAt(offset: number, idBytes: number): { code: number; size: number; base?: number; inflate(): Buffer } {
     const head = readAt(this.data, offset, FIRST_READ_BYTES);
     const first = head.readUInt8(0);

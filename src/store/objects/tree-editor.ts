@@ -5,16 +5,16 @@ import type { PackWriter } from './write-pack.ts';
 interface Node extends TreeEntry {
   /** A directory's entries in git's order, once they have been read. */
   children?: Node[];
-  /** `oid` is that of the directory before the change. */
+  /** If set, `oid` is stale until `save`. */
   changed?: boolean;
-  /** Its bytes in its parent, as Latin-1. */
+  /** The cached serialised entry, as Latin-1. */
   line?: string;
 }
 
 /** Git sorts a directory as if its name ended in a slash. */
 const sortKey = (node: Node): string => (isDirectory(node) ? `${node.name}/` : node.name);
 
-/** Changes a tree, reading only the directories that a change passes through. Letter case always counts. */
+/** Edits a git tree, reading only the directories on a changed path. It is always case-sensitive. */
 export class TreeEditor {
   private readonly objects: Objects;
   private readonly root: Node;
@@ -44,7 +44,7 @@ export class TreeEditor {
     return this.childrenOf(this.nodeAt(directory)).length;
   }
 
-  /** Puts a blob at the path, in place of whatever is in the way. With no blob, removes what is there. */
+  /** Puts a blob at the path, replacing anything there. With no blob, removes the path. */
   set(path: string, blob: string | undefined): void {
     if (blob || this.has(path)) this.setIn(this.root, namesIn(path), blob);
   }

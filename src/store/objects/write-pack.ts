@@ -9,9 +9,9 @@ import { OWN_PACK_PREFIX, packFolder } from './read-objects.ts';
 import { FIRST_ID_AT, INDEX_HEADER } from './read-pack.ts';
 
 const HEADER_BYTES = 12;
-/** Git's own default. Reading an object applies every delta that leads to it. */
+/** Git's default `pack.depth`. */
 const LONGEST_DELTA_CHAIN = 50;
-/** Setting up zlib's usual tables takes several times as long as compressing a small object. */
+/** Allocating zlib's default tables takes several times as long as compressing a small object. */
 const FOR_SMALL_OBJECTS = { windowBits: 11, memLevel: 3, chunkSize: 1024 };
 
 interface Entry {
@@ -21,7 +21,7 @@ interface Entry {
   deltas: number;
 }
 
-/** Highest seven bits first, each group but the last counted from one. */
+/** Encodes an offset delta's distance: big-endian base 128, with 1 subtracted from each group but the last. */
 function distanceBytes(distance: number, more = 0): number[] {
   const high = Math.floor(distance / 128);
   return [...(high > 0 ? distanceBytes(high - 1, 0x80) : []), more | (distance % 128)];
@@ -29,16 +29,16 @@ function distanceBytes(distance: number, more = 0): number[] {
 
 const SAMPLE_BYTES = 256 * 1024;
 
-/** An archive or a picture does not shrink, and trying takes a third of a second for 10 MB, under the write lock. */
+/** Tries a sample of a large blob first. Deflating 10 MB of incompressible data would hold the write lock for 0.3 s. */
 function compress(data: Buffer): Buffer {
   if (data.length < 4 * SAMPLE_BYTES) return deflateSync(data, data.length < 2048 ? FOR_SMALL_OBJECTS : {});
   const sample = data.subarray(data.length >> 1).subarray(0, SAMPLE_BYTES);
   const shrinks = deflateSync(sample).length < 0.98 * SAMPLE_BYTES;
-  // One chunk that holds it all is not copied again.
+  // A chunk size that fits the whole output avoids a copy.
   return deflateSync(data, shrinks ? {} : { level: 0, chunkSize: data.length + SAMPLE_BYTES });
 }
 
-/** New objects, gathered into one pack: that takes three flushes, where loose objects would take two each. */
+/** Collects new objects into one pack, which takes three fsyncs. Loose objects would take two each. */
 export class PackWriter {
   private readonly format: ObjectFormat;
   private readonly entries = new Map<string, Entry>();
@@ -49,12 +49,12 @@ export class PackWriter {
     this.format = format;
   }
 
-  /** Returns its id. If the object `like` is in this pack too, only the difference is stored. */
+  /** Returns the object's id. If the object `like` is in this pack, it is used as a delta base. */
   add(object: GitObject, like = ''): string {
     const oid = objectHash(this.format, object).digest('hex');
     if (this.entries.has(oid)) return oid;
     const base = this.entries.get(like);
-    // Git refuses a delta that makes nothing.
+    // Git rejects a delta with an empty result.
     const isDelta = base !== undefined && base.deltas < LONGEST_DELTA_CHAIN && object.content.length > 0;
     const data = isDelta ? makeDelta(base.content, object.content) : object.content;
     const code = isDelta ? OFFSET_DELTA : OBJECT_TYPES.indexOf(object.type) + 1;
@@ -96,19 +96,19 @@ export class PackWriter {
     for (const [at, oid] of oids.entries()) {
       const { checksum, offset } = this.entries.get(oid) as Entry;
       places.writeUInt32BE(checksum, at * 4);
-      // This refuses a pack of over 2 GB, whose offsets would need another table.
+      // This throws for a pack over 2 GB, which would need the 64-bit offset table.
       places.writeInt32BE(offset, (oids.length + at) * 4);
     }
     return this.withChecksum([INDEX_HEADER, counts, ids, places, packChecksum])[0];
   }
 
-  /** Puts the pack on disk, durably. Git does not see it until its index is there. Needs the write lock. */
+  /** Writes and fsyncs the pack. The `.idx` goes last, since that makes it visible to git. Needs the write lock. */
   save(gitDir: string): void {
     const header = Buffer.from('PACK\0\0\0\x02\0\0\0\0');
     header.writeUInt32BE(this.entries.size, 8);
     const [pack, checksum] = this.withChecksum([header, ...this.chunks]);
     const folder = packFolder(gitDir);
-    // No two share a name, even with the same content, so writing one never disturbs a reader of another.
+    // The name is random and not the checksum, so that we never overwrite a pack that another process is reading.
     const name = `${OWN_PACK_PREFIX}${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
     const path = join(folder, name);
     try {
