@@ -103,6 +103,45 @@ describe.skipIf(!BROWSER)('a draft', () => {
     expect(await delivered()).toEqual(['First']);
   });
 
+  test('keeps what is added after a reload, while its first version is still sending', async () => {
+    const { remote, laptop, delivered } = await overHttp();
+    const page = await open((await startUi(laptop)).url);
+    await write(page, 'role:worker', 'First');
+    // Only the check that Send makes gets through, so the draft stays in the form however slowly this test runs.
+    await page.route('**/api/sentDrafts', (route) =>
+      route.request().postData()?.includes('wait=') ? route.continue() : route.abort(),
+    );
+    remote.set({ mood: 'paused' });
+    await Promise.all([page.waitForRequest('**/api/send'), page.keyboard.press('Control+Enter')]);
+    await page.reload();
+    await box(page).fill('First, and more');
+    const checked = page.waitForRequest((request) => Boolean(request.postData()?.includes('wait=')));
+    await page.keyboard.press('Control+Enter');
+    await checked;
+    remote.set({ mood: 'fine' });
+    await page.getByText('An earlier version of this was sent').waitFor();
+    expect(await box(page).inputValue()).toBe('First, and more');
+    expect(await delivered()).toEqual(['First']);
+  });
+
+  test('goes once, with its edits, when the server is killed before the commit', async () => {
+    const { remote, laptop, delivered } = await overHttp();
+    const first = await startUi(laptop);
+    const page = await open(first.url);
+    await write(page, 'role:worker', 'First');
+    remote.set({ mood: 'hung' });
+    await Promise.all([page.waitForRequest('**/api/send'), page.keyboard.press('Control+Enter')]);
+    first.child.kill('SIGKILL');
+    await page.getByText('Sending this again is safe').waitFor();
+    await box(page).fill('First, edited');
+    remote.set({ mood: 'fine' });
+    await page.goto((await startUi(laptop)).url);
+    await page.locator('#app > .problem').waitFor({ state: 'detached' });
+    await page.getByRole('button', { name: 'Send' }).click();
+    await page.locator('.message').waitFor();
+    expect(await delivered()).toEqual(['First, edited']);
+  });
+
   test('goes once when the server is killed during the push', async () => {
     const { remote, laptop, delivered } = await overHttp();
     const first = await startUi(laptop, '--offline');

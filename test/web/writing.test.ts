@@ -132,4 +132,18 @@ describe.skipIf(!BROWSER)('the live page', () => {
     expect(await page.getByRole('region', { name: 'Stuck' }).innerText()).toMatch(/laptop\/bob.*dialog/s);
     expect(bob.keys()).toBe('');
   });
+
+  test.skipIf(!findProgram('tmux'))('shows a seat as blocked when one of its two agents is', async () => {
+    const { world, laptop } = await oneMachine();
+    const tmux = new Tmux(world);
+    const first = await tmux.agent(laptop, { seat: 'bob --track api' });
+    await tmux.agent(laptop, { seat: 'bob --track web' });
+    await first.set({ screen: 'dialog' });
+    const page = await open((await startUi(laptop)).url);
+    await page.getByRole('link', { name: 'Needs you 1' }).waitFor();
+    await page.getByRole('link', { name: 'Seats' }).click();
+    expect(await page.locator('.with-pane .tag').innerText()).toBe('blocked');
+    await page.getByRole('link', { name: 'Board' }).click();
+    expect(await page.locator('.agent.blocked .seat').innerText()).toBe('laptop/bob');
+  });
 });

@@ -1,7 +1,7 @@
 // A request is one line of form-encoded parameters, and then the bytes of the files that its `files` parameter lists.
 // A multipart form would turn the line ends of a message into CRLF.
 import type { IncomingMessage } from 'node:http';
-import { bodyTooLarge, LIMITS } from '../../mail/limits.ts';
+import { LIMITS, tooLarge } from '../../mail/limits.ts';
 import type { AttachedFile } from '../../operations/sending/compose.ts';
 
 export type Params = Partial<Record<string, string>>;
@@ -16,7 +16,7 @@ export async function readRequest(request: IncomingMessage): Promise<{ params: P
     bytes += chunk.length;
     if (bytes <= MOST_REQUEST_BYTES) chunks.push(chunk);
   }
-  if (bytes > MOST_REQUEST_BYTES) throw bodyTooLarge();
+  if (bytes > MOST_REQUEST_BYTES) throw tooLarge('The message with its files', MOST_REQUEST_BYTES, 'Attach fewer.');
   const body = Buffer.concat(chunks);
   let end = body.includes('\n') ? body.indexOf('\n') + 1 : body.length;
   const { files = '[]', ...params } = Object.fromEntries(new URLSearchParams(body.toString('utf8', 0, end).trimEnd()));

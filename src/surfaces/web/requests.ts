@@ -40,7 +40,9 @@ function filterOf({ seat, track, limit, ...rest }: Input<typeof FILTER>): Histor
   return { ...rest, all: true, with: seat, onTrack: track, limit: limit || DEFAULT_LIMIT };
 }
 
-/** What only the page asks for. */
+const runningWrites = new Set<Promise<unknown>>();
+
+/** The read requests that only the page has. */
 const VIEWS = {
   overview: view({}, (context) => {
     const { problems, ...rest } = overview(context);
@@ -49,7 +51,11 @@ const VIEWS = {
   }),
   pastChoices: view({}, pastChoices),
   needsYou: view({}, ({ store }) => needsYou(store)),
-  events: view({}, recentEvents),
+  events: view({}, (context) =>
+    recentEvents(context).map((event) =>
+      event.type === 'wake' ? { ...event, detail: forThePage(event.detail) } : event,
+    ),
+  ),
   needs: view(LIMIT, (context, { limit }) => atOneMoment(context, () => needs(context, limit || DEFAULT_LIMIT))),
   board: view(LIMIT, (context, { limit }) => teamBoard(context, limit || DEFAULT_LIMIT)),
   timeline: view(
@@ -72,8 +78,12 @@ const VIEWS = {
   ),
   message: view(MESSAGE_ID, (context, { id }) => wholeMessage(context, id)),
   original: view(MESSAGE_ID, (context, { id }) => original(context, id)),
-  sentDrafts: view({ keys: text('keys', 'With spaces between') }, (context, { keys = '' }) =>
-    sentDrafts(context, keys.split(' ')),
+  sentDrafts: view(
+    { keys: text('keys', 'Separated by spaces'), wait: toggle('Let running sends finish first') },
+    async (context, { keys = '', wait }) => {
+      if (wait) await Promise.allSettled(runningWrites);
+      return sentDrafts(context, keys.split(' '));
+    },
   ),
   attachment: view({ ...MESSAGE_ID, position: wholeNumber('Which one') }, async (context, { id, position = 0 }) =>
     readAttachment(context.store, await requireMessage(context, id), position),
@@ -106,10 +116,10 @@ export async function answer(server: Context, name: string, params: Unchecked): 
   try {
     const caller = readOnly ? { offline: true } : { ...parseInput(CALL, given), as: ADMIN };
     const parsed = parseInput(input, given);
-    const result = await perform({ ...server, ...caller, atTerminal: false, warn }, (context) =>
-      run(context, parsed, {}),
-    );
-    return readOnly ? result : { ...Object(result), warnings };
+    const work = perform({ ...server, ...caller, atTerminal: false, warn }, (context) => run(context, parsed, {}));
+    if (readOnly) return await work;
+    runningWrites.add(work);
+    return { ...Object(await work.finally(() => runningWrites.delete(work))), warnings };
   } catch (error) {
     if (error instanceof MailboxError) error.message = forThePage(error.message, offered);
     throw error;

@@ -9,11 +9,15 @@ const LABELS = new Map(
 );
 const COMMAND_WITH_A_FLAG = /`(?:mailbox [^`]* )?--[a-z]/;
 
-/** A way out that needs a flag is left out, and `instead` then says where to find it. */
+/** Drops advice that needs a flag, and adds `instead` if there was any. A command in the first sentence loses its flags. */
 export function forThePage(text: string, offered: Fields = {}, instead = ''): string {
   const [cause = '', ...waysOut] = sentencesOf(reword(withoutCredentials(text), offered));
   const kept = waysOut.filter((sentence) => !COMMAND_WITH_A_FLAG.test(sentence));
-  return [cause, ...kept, ...(kept.length < waysOut.length ? [instead] : [])]
+  return [
+    cause.replace(/(`mailbox [^`]*?) --[a-z][^`]*/g, '$1'),
+    ...kept,
+    ...(kept.length < waysOut.length ? [instead] : []),
+  ]
     .join(' ')
     .replace(/`(\w+)`/g, (quoted, name) => LABELS.get(name) ?? quoted)
     .trim();

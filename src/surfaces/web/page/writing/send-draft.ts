@@ -27,7 +27,8 @@ function markSent(key: string, thread?: string): void {
   sending.delete(key);
   if (draft && draft.tried !== contentOf(draft)) {
     dropDraft({ key, files: [] });
-    saveDraft({ ...draft, key: crypto.randomUUID(), tried: undefined, problem: { text: EARLIER_WAS_SENT } });
+    // Every open tab runs this. A random key would leave one copy of the draft for each.
+    saveDraft({ ...draft, key: `${key}+`, tried: undefined, problem: { text: EARLIER_WAS_SENT } });
   } else if (draft) dropDraft(draft);
   onSent?.(thread);
 }
@@ -35,7 +36,9 @@ function markSent(key: string, thread?: string): void {
 async function deliver({ source, notify }: Session, draft: Draft, allowSecret?: string): Promise<void> {
   const { key, fields, route, tried } = draft;
   const isChanged = tried !== undefined && tried !== contentOf(draft);
-  if (isChanged && (await source.read('sentDrafts', { keys: key })).length > 0) return markSent(key);
+  // The earlier version may still be sending, from another tab or from before a reload. If `tried` were overwritten now,
+  // that version's arrival would be taken for this one's, and the edits would be dropped.
+  if (isChanged && (await source.read('sentDrafts', { keys: key, wait: 'true' })).length > 0) return markSent(key);
   saveDraft({ ...draft, tried: contentOf(draft), problem: undefined });
   const files = await Promise.all(draft.files.map(keptFile));
   const result = await source.write(requestOf(route), { ...fields, key, allowSecret }, files);
