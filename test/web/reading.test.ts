@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { bury } from '../support/bury.ts';
-import { twoMachines } from '../support/team.ts';
+import { oneMachine, twoMachines } from '../support/team.ts';
 import { World } from '../support/world.ts';
 import { BROWSER, startUi } from './browser.ts';
 import { addressOf, eventually, usePages } from './pages.ts';
@@ -118,6 +118,18 @@ describe.skipIf(!BROWSER).each(['served', 'exported'] as const)('a week of mail,
   });
 });
 
+test.skipIf(!BROWSER).each(['served', 'exported'] as const)(
+  "search finds a thread's label, newest first, %s",
+  async (kind) => {
+    const { laptop } = await oneMachine();
+    for (const body of ['Older', 'Newer']) await laptop.send('alice', 'bob', body, '--thread rollout');
+    await laptop.send('alice', 'bob', 'Unrelated');
+    const page = await open(await addressOf(laptop, kind));
+    await page.getByLabel('Search', { exact: true }).fill('rollout');
+    await eventually(() => page.locator('.row .subject').allTextContents()).toEqual(['Newer', 'Older']);
+  },
+);
+
 test.skipIf(!BROWSER)('what needs a person is listed, and looking marks nothing as seen', async () => {
   const { laptop, totals, decision } = week;
   const tip = laptop.tip();
@@ -130,7 +142,7 @@ test.skipIf(!BROWSER)('what needs a person is listed, and looking marks nothing 
   );
   expect(await section('Not pushed')).toContain('Draft the notes');
   await page.getByRole('link', { name: 'Every event' }).click();
-  expect(await page.locator('.events').innerText()).toContain('desk/frontend saw The coupon field has no label');
+  expect(await page.locator('.events').innerText()).toContain('desk/frontend saw “The coupon field has no label”');
 
   await page.getByRole('link', { name: TOTALS }).first().click();
   await page.locator(`#m-${totals}`).waitFor();

@@ -47,7 +47,11 @@ function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }):
       <span class="line" />
       <span class="origin" style={{ '--lane': origin }} />
       {arrivals.map(([lane, tracks]) => (
-        <span key={lane} class={`arrival ${lane < origin ? 'leftward' : ''}`} style={{ '--lane': lane }}>
+        <span
+          key={lane}
+          class={`arrival ${lane < origin ? 'leftward' : lane === origin ? 'to-self' : ''}`}
+          style={{ '--lane': lane }}
+        >
           <Receipt message={message} state={slowest(tracks)} />
         </span>
       ))}

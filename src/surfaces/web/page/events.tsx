@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { RecentEvent } from '../../../operations/review/overview.ts';
 import { Icon, type IconName } from './icons.tsx';
-import { Empty, Problem, Seat, Time } from './parts.tsx';
+import { Empty, Problem, Prose, Seat, Time } from './parts.tsx';
 import { linkTo } from './route.ts';
 import { useRead } from './session.ts';
 import { useSteady } from './steady.ts';
 
 function describe({ type, detail, about }: RecentEvent): [IconName, string] {
-  if (type === 'wake') return ['bell', `ring ${detail}`];
+  if (type === 'wake') return ['bell', `doorbell ${detail}`];
   if (type === 'message') return ['mail', `wrote ${detail.slice(0, detail.indexOf(': '))}`];
   return detail === 'seen' && about ? ['seen', 'saw'] : ['check', detail];
 }
@@ -27,15 +27,18 @@ export function Events(): VNode {
     <ol class="items events">
       {rows.map(({ key, item: event, isGone }) => {
         const { type, at, seat, id, about } = event;
-        const [icon, deed] = describe(event);
+        const [icon, action] = describe(event);
         return (
           <li key={key} data-row={key} class={type === 'message' ? '' : 'minor'}>
             <Icon name={icon} />
             <span class="what">
-              <Seat name={seat} /> <span class="faint">{deed}</span>{' '}
+              <Seat name={seat} />{' '}
+              <span class="faint">
+                <Prose text={action} />
+              </span>{' '}
               {about && !isGone && (
                 <a href={linkTo({ thread: about.thread, at: id })}>
-                  <bdi>{about.subject}</bdi>
+                  “<bdi>{about.subject}</bdi>”
                 </a>
               )}
             </span>

@@ -119,7 +119,7 @@ export function Outcome({
 }: Pick<MessageView, 'resolution' | 'late' | 'cancels'>): VNode | null {
   if (cancels) return <Tag>cancels</Tag>;
   if (late) return <Tag>{resolution}, too late to count</Tag>;
-  return resolution && <Tag tone={{ done: 'green', partial: 'amber', refused: 'red' }[resolution]}>{resolution}</Tag>;
+  return resolution && <Tag tone={{ done: 'green', partial: '', refused: 'red' }[resolution]}>{resolution}</Tag>;
 }
 
 /** Our own words, in which backticks mark a command. */

@@ -34,7 +34,11 @@ function Line({ line: { key, item: row, isGone } }: { line: SteadyRow<Row> }): V
       <Avatar seat={row.from} verified={row.verified} />
       <span class="line">
         <bdi class="subject">{row.subject}</bdi>
-        {(row.messages ?? 0) > 1 && <span class="count">{row.messages}</span>}
+        {(row.messages ?? 0) > 1 && (
+          <span class="count" title={`${row.messages} messages`}>
+            {row.messages}
+          </span>
+        )}
         <Time at={row.date} />
       </span>
       <span class="line">

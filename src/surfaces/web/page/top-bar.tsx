@@ -48,12 +48,12 @@ export function TopBar({ waiting }: { waiting: number }): VNode {
         </nav>
       )}
       <span class="tools">
-        <button type="button" class="quiet keys" data-key="?" title="Keys" aria-label="Keys" onClick={showKeys}>
+        <button type="button" class="quiet" data-key="?" title="Keys" aria-label="Keys" onClick={showKeys}>
           <Icon name="keys" />
         </button>
         <button
           type="button"
-          class="quiet theme"
+          class="quiet"
           data-key="t"
           title="Light or dark"
           aria-label="Light or dark"

@@ -10,9 +10,9 @@ const OUTCOMES: Partial<Record<Stint['outcome'], [tone: string, words: string]>>
   held: ['accent', 'still held'],
   stalled: ['red', 'stalled'],
   refused: ['red', 'refused'],
-  released: ['amber', 'released'],
-  left: ['amber', 'given back on leaving'],
-  'took over': ['amber', 'taken over'],
+  released: ['violet', 'released'],
+  left: ['violet', 'given back on leaving'],
+  'took over': ['violet', 'taken over'],
 };
 
 const between = (span: Span, from: string, to?: string): Record<string, number> => ({

@@ -112,7 +112,7 @@ export function Timeline(): VNode {
       {seats.length > 0 && (
         <p class="legend">
           A bar is a task in a seat’s hands: <Tag tone="green">finished</Tag> <Tag tone="accent">still held</Tag>{' '}
-          <Tag tone="amber">released or taken over</Tag> <Tag tone="red">stalled or refused</Tag> <Tag>cancelled</Tag>.
+          <Tag tone="violet">released or taken over</Tag> <Tag tone="red">stalled or refused</Tag> <Tag>cancelled</Tag>.
           Ticks are mail, and a dotted line is a task that waits.
         </p>
       )}

@@ -61,9 +61,7 @@ function To({ form, unset, isNeeded }: { form: Form; unset?: string; isNeeded: b
         list="addresses"
         required={isNeeded}
         autocomplete="off"
-        placeholder={
-          form.fields.task ? 'Who may take it: role:worker, all or seats' : 'Seats, role:reviewer, track:api or all'
-        }
+        placeholder={form.fields.task ? 'Seats, role:worker or all' : 'Seats, role:reviewer, track:api or all'}
       />
       <datalist id="addresses">
         {[...groups, ...seats].map((address) => (
