@@ -20,7 +20,7 @@ export function shows(sign: Sign, regions: Regions): boolean {
 
 export function regionsOf({ title }: Screen, above: Row[], below: Row[]): Regions {
   const last = below.findLast((row) => row.text !== '');
-  const start = firstInk(last);
+  const start = firstVisibleCell(last);
   const hints = last && (start?.bold || start?.dim) ? last.text.trimStart() : '';
   return { title, above: textOf(above), below: textOf(below).trimEnd(), hints };
 }
@@ -29,7 +29,7 @@ function textOf(rows: Row[]): string {
   return rows.map((row) => `${row.text}\n`).join('');
 }
 
-function firstInk(row: Row | undefined): Cell | undefined {
+function firstVisibleCell(row: Row | undefined): Cell | undefined {
   return row?.cells.find((cell) => cell.character !== ' ');
 }
 
@@ -40,7 +40,7 @@ export function findComposer(layout: Layout, rows: Row[], screen: Screen): Compo
   const top = scrolled ? scrollMark + 1 : promptRow;
   if (top < 0 || top === rows.length) return undefined;
 
-  const glyph = scrolled ? undefined : firstInk(rows[top]);
+  const glyph = scrolled ? undefined : firstVisibleCell(rows[top]);
   if (glyph && layout.inactiveGlyph?.(glyph)) return undefined;
 
   const end = endOfComposer(rows, top, layout.indent);
@@ -87,8 +87,10 @@ function looksEmpty(text: string, composer: Composer, layout: Layout): boolean {
   if (text === '') return layout.blankWhenEmpty === true && composer.rows.length === 1;
   if (layout.placeholder?.test(text.replace(/\s/g, ''))) return true;
   if (layout.empty && shows(layout.empty, composer.regions)) return true;
-  const ink = composer.rows.flatMap((row) => row.cells.slice(layout.indent)).filter((cell) => cell.character !== ' ');
+  const visible = composer.rows
+    .flatMap((row) => row.cells.slice(layout.indent))
+    .filter((cell) => cell.character !== ' ');
   // The caret covers a placeholder's first letter, which is then inverse and not dim.
-  const ghost = ink[0]?.inverse ? ink.slice(1) : ink;
-  return ghost.length > 0 && ghost.every((cell) => cell.dim);
+  const placeholder = visible[0]?.inverse ? visible.slice(1) : visible;
+  return placeholder.length > 0 && placeholder.every((cell) => cell.dim);
 }

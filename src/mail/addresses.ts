@@ -40,7 +40,7 @@ export function mayUseMail(seat: Pick<Seat, 'type' | 'role'>, heads: string[] | 
 export function notAHead(name: string, role: string | undefined, heads: string[] = []): MailboxError {
   return new MailboxError(
     'not_allowed',
-    `${name} has ${role ? `the role ${role}` : 'no role'}, and \`heads\` in .mailbox keeps mail to ${heads.join(', ')}. Go through a seat with one of those roles, or register with --role.`,
+    `${name} has ${role ? `the role ${role}` : 'no role'}, and \`heads\` in .mailbox limits mail to the roles ${heads.join(', ')}. Use a seat with one of those roles, or register with --role.`,
   );
 }
 

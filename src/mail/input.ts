@@ -56,14 +56,14 @@ export function pick(fields: Fields, names: readonly string[]): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([name]) => names.includes(name)));
 }
 
-const plainly = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
+const normalise = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
 /** Maps alternative spellings such as `max_wait` to field names such as `maxWait`. Throws on an unknown name. */
 export function matchNames(fields: Fields, given: Unchecked): Unchecked {
   const names = Object.keys(fields);
   const matched: Unchecked = {};
   for (const [typed, value] of Object.entries(given)) {
-    const name = Object.hasOwn(fields, typed) ? typed : names.find((known) => plainly(known) === plainly(typed));
+    const name = Object.hasOwn(fields, typed) ? typed : names.find((known) => normalise(known) === normalise(typed));
     if (name && matched[name] !== undefined) throw new MailboxError('usage', `${name} is given twice.`);
     if (name) matched[name] = value;
     else if (value !== undefined) {

@@ -4,9 +4,9 @@ import { distance } from 'fastest-levenshtein';
 export function nearMatches(typed: string, known: Iterable<string>): string[] {
   const tolerance = Math.max(2, Math.floor(typed.length / 3));
   return [...new Set(known)]
-    .map((word) => ({ word, slips: typed.length > 2 && word.startsWith(typed) ? 1 : distance(typed, word) }))
-    .filter(({ slips }) => slips <= tolerance)
-    .sort((a, b) => a.slips - b.slips)
+    .map((word) => ({ word, edits: typed.length > 2 && word.startsWith(typed) ? 1 : distance(typed, word) }))
+    .filter(({ edits }) => edits <= tolerance)
+    .sort((a, b) => a.edits - b.edits)
     .slice(0, 3)
     .map(({ word }) => word);
 }

@@ -75,7 +75,7 @@ export function checkPattern(stored: unknown): boolean {
 }
 
 /** Memoises `compute`. The cache is bounded, for long-running servers. */
-function remembered<Value>(compute: (key: string) => Value): (key: string) => Value {
+function memoised<Value>(compute: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
   return (key) => {
     let value = known.get(key);
@@ -93,9 +93,9 @@ function literalStart(pattern: Pattern): string {
   return foldCase(/^(?:\.\/)?((?:\/?[^*?{/])*)/.exec(pattern)?.[1] ?? '');
 }
 
-const foldedPath = remembered((path) => foldCase(path.normalize('NFC')));
-const matchersOf = remembered((pattern) => readPattern(pattern).map(pathMatcher));
-const outlineOf = remembered((pattern): { start: string; alternatives?: Alternative[] } => ({
+const foldedPath = memoised((path) => foldCase(path.normalize('NFC')));
+const matchersOf = memoised((pattern) => readPattern(pattern).map(pathMatcher));
+const outlineOf = memoised((pattern): { start: string; alternatives?: Alternative[] } => ({
   start: literalStart(pattern),
 }));
 

@@ -68,7 +68,8 @@ function parseFields(lines: string[]): Map<string, unknown> {
 /** Parses and verifies a record. Throws BadFile if it is invalid, and returns undefined for an unknown kind. */
 export async function openRecord(file: string): Promise<Signed | undefined> {
   const end = file.indexOf(`\n${FENCE}`);
-  if (!file.startsWith(FENCE) || end < 0) throw new BadFile('it is not laid out as a signed record');
+  if (!file.startsWith(FENCE) || end < 0)
+    throw new BadFile('it has a signature, but no front matter between two `---` lines with LF line ends');
   const lines = file.slice(FENCE.length, end).split('\n');
   const body = file.slice(end + 1 + FENCE.length);
   const fields = parseFields(lines).set('body', body);

@@ -13,7 +13,7 @@ export type Salience = (typeof SALIENCES)[number];
 export type SeatType = (typeof SEAT_TYPES)[number];
 export type SeatState = (typeof SEAT_STATES)[number];
 
-interface Statement {
+interface RecordBase {
   /** `machine/identity`. The machine name is only a label: the signing key decides whose seat this is. */
   from: string;
   date: string;
@@ -25,7 +25,7 @@ export interface Attachment {
   sha256: string;
 }
 
-export interface MessageRecord extends Statement {
+export interface MessageRecord extends RecordBase {
   kind: 'message';
   /** A label for each recipient, as it was at sending. */
   to: string[];
@@ -63,7 +63,7 @@ export interface MessageRecord extends Statement {
   body: string;
 }
 
-export interface ReceiptRecord extends Statement {
+export interface ReceiptRecord extends RecordBase {
   kind: 'receipt';
   track?: string;
   by?: string;
@@ -73,13 +73,13 @@ export interface ReceiptRecord extends Statement {
   seen?: Record<string, string>;
 }
 
-export interface RetractionRecord extends Statement {
+export interface RetractionRecord extends RecordBase {
   kind: 'retraction';
   message: string;
 }
 
 /** Takes a task, or reserves paths and resources. Each entry of `things` is a separate hold. */
-export interface HoldRecord extends Statement {
+export interface HoldRecord extends RecordBase {
   kind: 'hold';
   track?: string;
   things: Thing[];
@@ -92,21 +92,21 @@ export interface HoldRecord extends Statement {
   repository?: string;
 }
 
-export interface ReleaseRecord extends Statement {
+export interface ReleaseRecord extends RecordBase {
   kind: 'release';
   holds: string[];
   reason?: string;
 }
 
 /** Claims the machine name in `from` for the signer. */
-export interface MachineRecord extends Statement {
+export interface MachineRecord extends RecordBase {
   kind: 'machine';
   counter: number;
   /** The `gone` records that this one undoes. */
   disputes?: string[];
 }
 
-export interface SeatRecord extends Statement {
+export interface SeatRecord extends RecordBase {
   kind: 'seat';
   counter: number;
   type: SeatType;
@@ -124,7 +124,7 @@ export interface SeatRecord extends Statement {
 }
 
 /** The state of the agent in a seat or track. It is written only when it changes. */
-export interface StateRecord extends Statement {
+export interface StateRecord extends RecordBase {
   kind: 'state';
   counter: number;
   track?: string;
@@ -135,21 +135,21 @@ export interface StateRecord extends Statement {
   codeBranch?: string;
 }
 
-export interface TrackRecord extends Statement {
+export interface TrackRecord extends RecordBase {
   kind: 'track';
   counter: number;
   track: string;
   released?: boolean;
 }
 
-export interface GoneRecord extends Statement {
+export interface GoneRecord extends RecordBase {
   kind: 'gone';
   /** The lost machine's fingerprint. */
   machine: string;
 }
 
 /** Revokes the signer's key. Dates can be forged, so it lists the hashes of the records that stay valid. */
-export interface RevocationRecord extends Statement {
+export interface RevocationRecord extends RecordBase {
   kind: 'revocation';
   trusted: string[];
 }

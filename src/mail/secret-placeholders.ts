@@ -46,7 +46,7 @@ const STOCK_PASSWORD =
 const THIS_MACHINE = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)$/;
 
 /** A host with no dot, such as a Docker Compose service, or a domain reserved for examples. */
-const TRIAL_HOST = /^[\w-]*$|(?:^|\.)(?:example(?:\.\w+)?|localhost|test|invalid)$/;
+const DEVELOPMENT_HOST = /^[\w-]*$|(?:^|\.)(?:example(?:\.\w+)?|localhost|test|invalid)$/;
 
 function isStock(password: string): boolean {
   return STOCK_PASSWORD.test(password) || DESCRIPTION.test(password);
@@ -58,7 +58,7 @@ export function isRealPassword(written: string, user: string, host: string): boo
   if (password === user && PLAIN_WORD.test(user.replace(/[_-]/g, ''))) return false;
   if (isStock(password) || [VARIABLE, MASK, SAYS_PLACEHOLDER].some((sign) => sign.test(password))) return false;
   const isLocal = THIS_MACHINE.test(host);
-  if (!isLocal && !TRIAL_HOST.test(host)) return !/^password\d{1,6}$/i.test(password);
+  if (!isLocal && !DEVELOPMENT_HOST.test(host)) return !/^password\d{1,6}$/i.test(password);
   // Allow typical development passwords, such as `test123`, or `shop_dev` for the user `shop`.
   const stem = password.replace(/1(?:2345?6?|23)?!?$/, '');
   const rest = stem.startsWith(user) ? stem.slice(user.length) : stem;

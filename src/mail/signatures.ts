@@ -43,7 +43,10 @@ export function loadPrivateKey(key: MachineKey): KeyObject {
   const x = toJwk(key.publicKey);
   const loaded = createPrivateKey({ format: 'jwk', key: { ...CURVE, x, d: toJwk(key.privateKey) } });
   if (loaded.export({ format: 'jwk' }).x !== x) {
-    throw new MailboxError('bad_key', 'The key is damaged: its two halves do not match. Export it again.');
+    throw new MailboxError(
+      'bad_key',
+      'The key is damaged: its private and public parts do not match. Export it again.',
+    );
   }
   privateKeys.set(key, loaded);
   return loaded;

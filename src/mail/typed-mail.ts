@@ -26,7 +26,7 @@ function splitFrontMatter(file: string): { frontMatter: string; body: string } {
   const length = closed.search(/\n---(\n|$)/);
   if (length < 0) throw new BadFile('its front matter never ends. Put a line of `---` before the body');
   if (length > MOST_FRONT_MATTER || LONG_GAP.test(closed.slice(0, length)))
-    throw new BadFile('its front matter is too long, or has hundreds of blanks in a row');
+    throw new BadFile('its front matter is over 64 KB, or has 200 or more spaces in a row');
   const parts = matter(`---${closed}`, { engines: { yaml: () => ({}) } });
   return { frontMatter: parts.matter, body: parts.content };
 }
@@ -97,7 +97,7 @@ export function parseTypedMail(file: string): TypedMail {
   if (!body.trim()) throw new BadFile('it has no body. Write the message after the second `---`');
   if (Buffer.byteLength(body) > LIMITS.bodyBytes) throw new BadFile('its body is over the limit of 1 MB');
   const replyTo = (textOf(fields, 'replyto') ?? textOf(fields, 'inreplyto'))?.toLowerCase();
-  if (replyTo && !isId(replyTo)) throw new BadFile('its `reply-to` is not the whole id of a message');
+  if (replyTo && !isId(replyTo)) throw new BadFile('its `reply-to` is not a full 16-character message id');
   return {
     addresses,
     subject: textOf(fields, 'subject') ?? textOf(fields, 'title') ?? firstLine(body),

@@ -4,26 +4,26 @@ import { sqlite } from '../system/sqlite-addon.ts';
 export type SqlValue = string | number | Uint8Array | null;
 
 /** SQLite's error codes and messages. The binding omits the code for an error thrown while reading rows. */
-const TROUBLES = {
+const ERROR_KINDS = {
   busy: [5, 'database is locked'],
   readOnly: [8, 'attempt to write a readonly database'],
   damaged: [11, 'database disk image is malformed', 26, 'file is not a database', 'no such table', 'malformed JSON'],
   full: [13, 'database or disk is full'],
 };
-type Trouble = keyof typeof TROUBLES;
+type ErrorKind = keyof typeof ERROR_KINDS;
 
 /** Wraps an error from SQLite, so that other errors with similar messages are never mistaken for one. */
 export class DatabaseError extends Error {
-  readonly trouble: Trouble | undefined;
+  readonly kind: ErrorKind | undefined;
 
-  constructor(message: string, trouble: Trouble | undefined) {
+  constructor(message: string, kind: ErrorKind | undefined) {
     super(message);
-    this.trouble = trouble;
+    this.kind = kind;
   }
 }
 
-export function isDatabaseError(error: unknown, ...troubles: Trouble[]): boolean {
-  return error instanceof DatabaseError && troubles.some((trouble) => trouble === error.trouble);
+export function isDatabaseError(error: unknown, ...kinds: ErrorKind[]): boolean {
+  return error instanceof DatabaseError && kinds.some((kind) => kind === error.kind);
 }
 
 function inSqlite<T>(work: () => T): T {
@@ -33,8 +33,8 @@ function inSqlite<T>(work: () => T): T {
     if (error instanceof TypeError) throw error;
     const { errcode = 0, message } = error as Error & { errcode?: number };
     const signs = [errcode & 0xff, message.split(':')[0]];
-    const known = Object.entries(TROUBLES).find(([, own]) => own.some((sign) => signs.includes(sign)));
-    throw new DatabaseError(message, known?.[0] as Trouble | undefined);
+    const known = Object.entries(ERROR_KINDS).find(([, own]) => own.some((sign) => signs.includes(sign)));
+    throw new DatabaseError(message, known?.[0] as ErrorKind | undefined);
   }
 }
 

@@ -22,6 +22,15 @@ export function readIfPresent(path: string): string | undefined {
   }
 }
 
+/** Undefined if the file is missing, unreadable or not JSON. For caches, which a crash may leave empty. */
+export function readJsonCache<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readIfPresent(path) ?? 'null') ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Replaces a file atomically, by write and rename. */
 export function replaceFile(path: string, content: string, mode?: number): void {
   const draft = `${path}.${process.pid}.tmp`;

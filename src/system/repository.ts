@@ -61,7 +61,7 @@ function explainRefusal(start: string, complaint: string): string {
     return `Git will not open the repository at ${start}: ${complaint.replace(/^fatal: /, '').replace(/\s+/g, ' ')}`;
   const checkout = nearestCheckout(start);
   return checkout
-    ? `Git does not open ${join(checkout, '.git')} from ${start}. Check that it is whole and that you may read it.`
+    ? `Git cannot open ${join(checkout, '.git')} from ${start}. Check that it is not damaged and that you have permission to read it.`
     : `${start} is not in a git repository. Go to your team's clone (or run \`git init\`), then run \`mailbox init\`.`;
 }
 

@@ -40,7 +40,7 @@ function loadAddon(): Addon | MailboxError {
   } catch (error) {
     return new MailboxError(
       'storage',
-      `SQLite's addon cannot be loaded: ${messageOf(error).split('\n')[0]}. It comes built for macOS, and for Linux with glibc 2.29 or later or with musl, on x64 and arm64. There, install git-mailbox again. Elsewhere, compile it with python3, make and a C++ compiler: run \`npm run install\` in ${folder}`,
+      `SQLite's addon cannot be loaded: ${messageOf(error).split('\n')[0]}. It is prebuilt for macOS, and for Linux with glibc 2.29 or later or with musl, on x64 and arm64. On those systems, reinstall git-mailbox. On others, compile it with python3, make and a C++ compiler: run \`npm run install\` in ${folder}`,
     );
   }
 }

@@ -62,7 +62,7 @@ describe('spellings', () => {
     [note('to: bob\nTo: carol'), 'two `To` lines'],
     [note('to: bob\nhello'), 'is not `name: value`'],
     [note('to: bob\nreply: yes'), 'required, optional, none'],
-    [note('to: bob\nreply-to: k3v9'), 'whole id'],
+    [note('to: bob\nreply-to: k3v9'), 'full 16-character'],
   ])('%j is refused with its cause', (file, cause) => expect(() => parseTypedMail(file)).toThrow(cause));
 });
 

@@ -70,7 +70,8 @@ function buildRequest({ store, build, reject }: Request, writer: CommitWriter): 
     };
   } catch (error) {
     if (error instanceof BadFile)
-      return () => reject(new MailboxError('usage', `That cannot be written: ${error.message}.`));
+      return () =>
+        reject(new MailboxError('usage', `Nothing was written, because the record is invalid: ${error.message}.`));
     if (!(error instanceof MailboxError) || error.code === 'storage') throw error;
     return () => reject(error);
   }
@@ -79,7 +80,7 @@ function buildRequest({ store, build, reject }: Request, writer: CommitWriter): 
 /** The last CommitWriter of each open clone. It is reused because it caches the tip's tree. */
 const lastWriters = new WeakMap<Database, CommitWriter>();
 
-function commitTogether(store: Store, requests: Request[]): void {
+function commitBatch(store: Store, requests: Request[]): void {
   const { index } = store;
   requireKnownFormat(store);
   const tips = readStamp(index);
@@ -109,14 +110,14 @@ function commitTogether(store: Store, requests: Request[]): void {
 const waiting = new WeakMap<Database, Request[]>();
 
 async function commitWaiting(store: Store, requests: Request[]): Promise<void> {
-  const admitNoMore = (): unknown => waiting.get(store.index) === requests && waiting.delete(store.index);
+  const closeBatch = (): unknown => waiting.get(store.index) === requests && waiting.delete(store.index);
   try {
     await withBranch(store, () => {
-      admitNoMore();
-      commitTogether(store, requests);
+      closeBatch();
+      commitBatch(store, requests);
     });
   } catch (error) {
-    admitNoMore();
+    closeBatch();
     for (const request of requests) request.reject(error);
   }
 }

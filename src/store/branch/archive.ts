@@ -34,8 +34,8 @@ interface Shard {
 }
 
 /** Cache keys from the last check that found nothing to archive. */
-const smallEnough = hint<string>('small-enough');
-const rosterIsTidy = hint<string>('roster-is-tidy');
+const lastMailCheck = hint<string>('small-enough');
+const lastRosterCheck = hint<string>('roster-is-tidy');
 
 function firstKeptDay(now: number): string {
   return isoTime(now - DAYS_KEPT_MS)
@@ -116,18 +116,18 @@ function shardsAt(objects: Objects, tip: string): Shard[] {
 /** Counting the files is slow, so it is repeated only on a new day, or after RECOUNT_EVERY more messages and marks. */
 function oldMailCommit(store: Store, tip: string): NewCommit | undefined {
   // A fresh CI clone has no cached count. Let only one in sixteen count, which is enough to keep the tree small.
-  if (isPartial(store) && smallEnough.get(store) === undefined && !tip.startsWith('0')) {
-    smallEnough.set(store, 'not counted');
+  if (isPartial(store) && lastMailCheck.get(store) === undefined && !tip.startsWith('0')) {
+    lastMailCheck.set(store, 'not counted');
     return undefined;
   }
   const stretch = Math.floor((lastArrival(store.index) + lastMark(store.index)) / RECOUNT_EVERY);
   const state = `${firstKeptDay(Date.now())} ${stretch}`;
-  if (smallEnough.get(store) === state) return undefined;
+  if (lastMailCheck.get(store) === state) return undefined;
   const commit = archiveCommit(
     withObjects(store.git.cwd, (objects) => shardsAt(objects, tip)),
     Date.now(),
   );
-  if (!commit) smallEnough.set(store, state);
+  if (!commit) lastMailCheck.set(store, state);
   return commit;
 }
 
@@ -136,9 +136,9 @@ function oldRosterCommit(store: Store, tip: string): NewCommit | undefined {
   const { index } = store;
   const state = `${Math.floor(countRosterChanges(index) / OLD_ROSTER_FILES)} ${getMeta(index, 'expiry')}`;
   // While there is lost mail, a lost record could supersede the only one that the remote has. Do not delete that.
-  if (rosterIsTidy.get(store) === state || readRef(store, 'lost')) return undefined;
+  if (lastRosterCheck.get(store) === state || readRef(store, 'lost')) return undefined;
   const current = new Set(currentRosterHashes(index));
-  const paths = withObjects(store.git.cwd, (objects) => pathsUnder(objects, 'roster', objects.entryAt(tip, 'roster')));
+  const paths = withObjects(store.git.cwd, (objects) => objects.filesUnder(tip, 'roster')).map(({ path }) => path);
   // Keep files that are not in the index: they may be of a kind that only a later release knows.
   const removed = paths.filter((path) => {
     const hash = path.slice(-19, -3);
@@ -151,13 +151,8 @@ function oldRosterCommit(store: Store, tip: string): NewCommit | undefined {
       files: [],
       removed,
     };
-  rosterIsTidy.set(store, state);
+  lastRosterCheck.set(store, state);
   return undefined;
-}
-
-function pathsUnder(objects: Objects, path: string, entry: TreeEntry | undefined): string[] {
-  if (!entry || !isDirectory(entry)) return entry ? [path] : [];
-  return objects.tree(entry.oid).flatMap((child) => pathsUnder(objects, `${path}/${child.name}`, child));
 }
 
 /** The commit to push on top of `tip`, if its tree has grown too large. */

@@ -43,7 +43,7 @@ export function writeBoundary(store: Store, commits: string[]): void {
 /** The shallow commits that really lack their parents. Git also lists the root, if a fetch reached exactly that far. */
 export function commitsWithoutParents(gitDir: string): string[] {
   return withObjects(gitDir, (objects) =>
-    readShallow(gitDir).filter((oid) => objects.has(oid) && objects.commit(oid).isCut),
+    readShallow(gitDir).filter((oid) => objects.has(oid) && objects.commit(oid).isShallow),
   );
 }
 

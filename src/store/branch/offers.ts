@@ -18,7 +18,7 @@ export function doubtQueue(store: Store): void {
 }
 
 /** Turns `sharedBefore` into rows of `shared`. Runs before every branch change, so that later mail is not included. */
-export function settleDoubt(store: Store): void {
+export function applySharedBefore(store: Store): void {
   const time = sharedBefore.get(store);
   if (time === undefined) return;
   store.state.transaction(() => {

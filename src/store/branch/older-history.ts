@@ -2,7 +2,7 @@
 // `mail.git` only when it is complete and indexed. So it does not block writes, and a crash loses only one step.
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errnoOf, flush, readIfPresent, replaceFile } from '../../system/files.ts';
+import { errnoOf, flush, readJsonCache, replaceFile } from '../../system/files.ts';
 import type { GitPlace } from '../../system/git.ts';
 import { formatOf } from '../objects/git-object.ts';
 import { HISTORY_PACK_PREFIX, listPacks, packFolder, withObjects } from '../objects/read-objects.ts';
@@ -34,11 +34,7 @@ export function historyPlace(store: Store): GitPlace {
 const notesPath = (store: Store): string => join(historyPlace(store).cwd, 'steps.json');
 
 export function readOlderHistory(store: Store): OlderHistory | undefined {
-  try {
-    return JSON.parse(readIfPresent(notesPath(store)) ?? 'null') ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return readJsonCache(notesPath(store));
 }
 
 /** The progress of an earlier attempt, unless the remote's branch no longer contains its `head`. */

@@ -18,7 +18,7 @@ import { discardOlderHistory } from './older-history.ts';
 import type { Tips } from './refs.ts';
 import { moveRefs, readRef, readTips } from './refs.ts';
 import { type Addition, additionsIn, keysOf, notYetIn, replay, withoutQuotesOf } from './replay.ts';
-import { dropReplacedCommits, erase } from './upkeep.ts';
+import { erase, pruneUnreachable } from './upkeep.ts';
 import { type CommitWriter, writeCommits } from './write-commits.ts';
 
 /** A replay leaves the old commits unreachable. Above this many, prune them now and not at the next repack. */
@@ -65,7 +65,7 @@ export async function takeIn(store: Store, remote: string | undefined): Promise<
   if (!movedOn) trimBoundary(store);
   await catchUp(store);
   if (!movedOn && (wasPartial || !old.lost)) lostUnfetched.set(store, (wasPartial && !isPartial(store)) || undefined);
-  if (unpushed.length > MOST_REPLACED_COMMITS) dropReplacedCommits(store);
+  if (unpushed.length > MOST_REPLACED_COMMITS) pruneUnreachable(store);
   return true;
 }
 

@@ -76,7 +76,7 @@ function packReachable(
  * Prunes unreachable objects. It repacks only what was written since the last run, unless `everywhere` is set or
  * history was rewritten. Needs both locks.
  */
-export function dropReplacedCommits(store: Store, everywhere = false): void {
+export function pruneUnreachable(store: Store, everywhere = false): void {
   const { tip, base, lost } = readTips(store);
   const [last, lasting] = [readRef(store, 'packed'), base ?? tip];
   if (!lasting) return;
@@ -104,7 +104,7 @@ export function mergePacks(store: Store, mostPacks: number): void {
   const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'write') : undefined;
   if (!unlock) return;
   try {
-    dropReplacedCommits(store);
+    pruneUnreachable(store);
   } catch (error) {
     if (error instanceof MailboxError) return;
     throw error;
@@ -129,10 +129,11 @@ export function tidyPacks(store: Store, mostPacks: number): void {
 export function erase(store: Store, blobs: string[] | 'everything unreachable'): void {
   const remains = (): boolean =>
     Array.isArray(blobs) && withObjects(store.git.cwd, (objects) => blobs.some((blob) => objects.has(blob)));
-  dropReplacedCommits(store, !Array.isArray(blobs) || readRef(store, 'scratch') !== undefined);
-  if (remains()) dropReplacedCommits(store, true);
+  pruneUnreachable(store, !Array.isArray(blobs) || readRef(store, 'scratch') !== undefined);
+  if (remains()) pruneUnreachable(store, true);
   deleteOtherIndexes(store);
   // The log may quote a secret, from a server's error about a rejected push.
   removeFiles(store.directory, (name) => name.startsWith(COURIER_LOG));
-  if (remains()) throw new MailboxError('storage', `It could not be erased: ${store.git.cwd} still holds its text.`);
+  if (remains())
+    throw new MailboxError('storage', `The message could not be erased: ${store.git.cwd} still holds its text.`);
 }

@@ -1,14 +1,14 @@
 import { recoverIndex } from '../index/refresh.ts';
 import { withLock } from '../lock.ts';
 import { requireWritable, type Store } from '../store.ts';
-import { settleDoubt } from './offers.ts';
+import { applySharedBefore } from './offers.ts';
 
 /** Takes the write lock, brings the index up to date, and runs `work`. */
 export function withBranch<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
   requireWritable(store);
   return withLock(store.directory, 'write', async () => {
     await recoverIndex(store);
-    settleDoubt(store);
+    applySharedBefore(store);
     return work();
   });
 }

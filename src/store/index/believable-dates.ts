@@ -7,17 +7,17 @@ import { CLOCK_TOLERANCE_MS } from './meta.ts';
  */
 export function believableDates(dates: (string | undefined)[], latestBefore: () => number, fetchedAt = 0): number[] {
   const times = dates.map((date) => Date.parse(date ?? ''));
-  const isToCome = (time: number): boolean => time > Date.now() + CLOCK_TOLERANCE_MS;
-  if (!times.some(isToCome)) return times;
+  const isInFuture = (time: number): boolean => time > Date.now() + CLOCK_TOLERANCE_MS;
+  if (!times.some(isInFuture)) return times;
 
   let next = fetchedAt;
   const beforeNext = times.toReversed().map((time) => {
-    if (!Number.isNaN(time)) next = isToCome(time) ? next - 1 : time;
+    if (!Number.isNaN(time)) next = isInFuture(time) ? next - 1 : time;
     return next;
   });
   let latest = latestBefore();
   return times.map((time, at) => {
-    const believed = isToCome(time) ? Math.max(beforeNext.at(-1 - at) ?? 0, latest + 1) : time;
+    const believed = isInFuture(time) ? Math.max(beforeNext.at(-1 - at) ?? 0, latest + 1) : time;
     if (believed > latest) latest = believed;
     return believed;
   });

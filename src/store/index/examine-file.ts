@@ -40,7 +40,7 @@ export function mostBytesOf(file: FileChange): number {
 export async function rosterRecordsAt(store: Store, commit: string): Promise<Signed[]> {
   const opened = withObjects(store.git.cwd, (objects) =>
     objects
-      .filesUnder(objects.entryAt(commit, 'roster'))
+      .filesUnder(commit, 'roster')
       .filter(isRegularFile)
       .map(({ oid }) => openRecord(String(objects.blob(oid, LIMITS.recordBytes))).catch(() => undefined)),
   );
@@ -90,12 +90,13 @@ async function examine(
   past: PastRosters,
 ): Promise<Verdict> {
   if (!isRegularFile(file)) throw new BadFile(`it is a ${file.mode === '120000' ? 'symbolic link' : 'submodule'}`);
-  if (!bytes) throw new BadFile('it is too large. A body may be 1 MB');
+  if (!bytes) throw new BadFile('it is too large. The limit for a body is 1 MB');
   const text = decodeUtf8(bytes);
   if (text === undefined) throw new BadFile('it is binary, or not saved as UTF-8');
   if (claimsSignature(text)) return { signed: await openRecord(text) };
   if (file.how !== 'added' || file.path.endsWith('/.gitkeep')) return {};
-  if (folderOf(file.path) !== 'messages') throw new BadFile('it is not signed, and only messages may be typed');
+  if (folderOf(file.path) !== 'messages')
+    throw new BadFile('it is not signed, and only files under messages/ may be unsigned');
   if (!mayHoldTypedMail(file.path)) throw new BadFile('its name does not end in .md');
   return examineTyped(store, file, text, past);
 }

@@ -11,7 +11,7 @@ import { deleteOtherIndexes, type Store } from '../store.ts';
 import { believableDates } from './believable-dates.ts';
 import { type ChangedFile, examineFile, mostBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
 import { addMessage, settle, type Unsettled } from './index-messages.ts';
-import { addToOutbox, forgetFile, indexAttachment, indexRecord, type Standing } from './index-records.ts';
+import { addToOutbox, forgetFile, indexAttachment, indexRecord, type Trust } from './index-records.ts';
 import { readStamp, setMeta, stampIndex } from './meta.ts';
 import { lastActivityOfAnyone, revokedKeys } from './read-roster.ts';
 
@@ -51,7 +51,7 @@ export function noteRevocation(revocations: Revocations, { record, signer, hash 
  * A thief can also revoke a stolen key. Trusting any one list would let them keep signing, and requiring all lists
  * would let them hide old mail. So a record in all lists is trusted, and a message in only some is unverified.
  */
-function standingOf(pass: Pass, signed: Signed): Standing {
+function trustOf(pass: Pass, signed: Signed): Trust {
   const { record, signer, hash } = signed;
   if (noteRevocation(pass.revocations, signed)) pass.mustRestart = true;
   if (record.kind === 'revocation') return 'trusted';
@@ -62,23 +62,28 @@ function standingOf(pass: Pass, signed: Signed): Standing {
   return listing > 0 && record.kind === 'message' ? 'doubted' : 'void';
 }
 
-function takeSigned(pass: Pass, unsettled: Unsettled, file: ChangedFile, signed: Signed, came: number): void {
+function indexSigned(pass: Pass, unsettled: Unsettled, file: ChangedFile, signed: Signed, came: number): void {
   const { index } = pass.store;
-  const standing = standingOf(pass, signed);
-  const original = indexRecord(index, unsettled, signed, file.path, { standing, came });
-  if (standing === 'void') reportProblem(index, file.path, 'set aside', 'it is signed with a key that was revoked');
+  const trust = trustOf(pass, signed);
+  const original = indexRecord(index, unsettled, signed, file.path, { trust, came });
+  if (trust === 'void') reportProblem(index, file.path, 'set aside', 'it is signed with a key that was revoked');
   else if (original && file.how === 'added')
     reportProblem(index, file.path, 'set aside', `it is a duplicate of ${original}`);
 }
 
-function takeChange(index: Database, { path, how, movedFrom, commit }: ChangedFile): void {
+function indexChange(index: Database, { path, how, movedFrom, commit }: ChangedFile): void {
   if (how === 'removed' && isArchiving(commit)) {
     index.run("DELETE FROM problems WHERE path BETWEEN ?1 || '/' AND ?1 || '0'", directoryOf(path));
     return;
   }
   const when = `it was ${how} in commit ${commit.oid.slice(0, 10)}`;
   if (index.value('SELECT kind FROM problems WHERE path = ?', movedFrom ?? path) !== 'set aside') {
-    reportProblem(index, path, 'changed', `${when}, which changes nothing: it counts as it was first added`);
+    reportProblem(
+      index,
+      path,
+      'changed',
+      `${when}, which changes nothing: the version that was first added still counts`,
+    );
   } else if (how === 'removed') {
     index.run('DELETE FROM problems WHERE path = ?', path);
   } else {
@@ -91,7 +96,7 @@ function takeChange(index: Database, { path, how, movedFrom, commit }: ChangedFi
   }
 }
 
-function takeFile(
+function indexFile(
   pass: Pass,
   unsettled: Unsettled,
   place: Place,
@@ -101,11 +106,11 @@ function takeFile(
 ): void {
   const { index } = pass.store;
   const { signed, typed, setAside, deliveredTo } = verdict;
-  if (signed) takeSigned(pass, unsettled, file, signed, came);
+  if (signed) indexSigned(pass, unsettled, file, signed, came);
   if (typed) addMessage(index, unsettled, typed, came);
   if (deliveredTo)
     index.run('INSERT OR IGNORE INTO typed VALUES (?, ?, ?)', file.path, file.blob, JSON.stringify(deliveredTo));
-  if (file.how !== 'added') takeChange(index, file);
+  if (file.how !== 'added') indexChange(index, file);
   else if (setAside) reportProblem(index, file.path, 'set aside', setAside);
   if (file.how !== 'added' || !isRegularFile(file)) return;
   if (folderOf(file.path) === 'attachments') indexAttachment(index, file);
@@ -149,7 +154,7 @@ async function indexRange(pass: Pass, place: Place, range: Range): Promise<void>
     index.transaction(() => {
       const unsettled: Unsettled = new Map();
       for (const [at, [file, verdict]] of group.entries())
-        takeFile(pass, unsettled, place, file, verdict, came[at] ?? 0);
+        indexFile(pass, unsettled, place, file, verdict, came[at] ?? 0);
       settle(index, unsettled);
     });
   }
@@ -171,7 +176,7 @@ function forgetDropped({ store, kept }: Pass, old: Tips, now: Tips): boolean {
 }
 
 /** Whether the index can be updated incrementally from `old` to `now`. It cannot after the remote is rewritten. */
-function canReadOn(store: Store, old: Tips, now: Tips): boolean {
+function canUpdateIncrementally(store: Store, old: Tips, now: Tips): boolean {
   const commits = [old.tip, old.base, old.lost].flatMap((oid) => oid ?? []);
   if (!withObjects(store.git.cwd, (objects) => commits.every((oid) => objects.has(oid)))) return false;
   return !old.base || (now.base !== undefined && isAncestor(store, old.base, now.base));
@@ -206,7 +211,7 @@ export async function indexOlderRange(
 async function runPass(store: Store, now: Tips, revocations: Revocations): Promise<boolean> {
   const { index } = store;
   const old = readStamp(index);
-  if (!canReadOn(store, old, now)) return false;
+  if (!canUpdateIncrementally(store, old, now)) return false;
   const pass = { ...startPass(store, revocations), formatChanged: old.lost !== now.lost };
   try {
     await indexRange(pass, 'remote', { tips: [now.base], except: [old.base] });

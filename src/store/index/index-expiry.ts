@@ -6,8 +6,8 @@ import type { Database } from '../database.ts';
 
 const EXPIRING = 'activity INDEXED BY activity_expiry';
 /** In a shallow clone, assume that each seat was active as late as the oldest fetched commit. */
-const UNSEEN_UNTIL = "coalesce((SELECT CAST(value AS INT) FROM meta WHERE name = 'partial'), 0)";
-const IS_DUE = `lifetime NOT NULL AND expired = 0 AND at + lifetime <= ?1 AND ${UNSEEN_UNTIL} + lifetime <= ?1`;
+const OLDEST_FETCHED = "coalesce((SELECT CAST(value AS INT) FROM meta WHERE name = 'partial'), 0)";
+const IS_DUE = `lifetime NOT NULL AND expired = 0 AND at + lifetime <= ?1 AND ${OLDEST_FETCHED} + lifetime <= ?1`;
 const IS_BACK = 'lifetime NOT NULL AND expired = 1 AND at + lifetime > ?1';
 
 export function setLifetime(index: Database, seat: SeatId, lifetime: number | undefined): void {

@@ -10,7 +10,7 @@ import type { BranchFile } from './read-files.ts';
 import { getMessage } from './read-messages.ts';
 
 /** How far a record is trusted after its key was revoked. A `doubted` message is delivered as unverified. */
-export type Standing = 'trusted' | 'doubted' | 'void';
+export type Trust = 'trusted' | 'doubted' | 'void';
 
 /** Indexes a verified record. If it is a duplicate, returns the path of the original. */
 export function indexRecord(
@@ -18,7 +18,7 @@ export function indexRecord(
   unsettled: Unsettled,
   signed: Signed,
   path: string,
-  { standing = 'trusted' as Standing, came = Date.parse(signed.record.date) } = {},
+  { trust = 'trusted' as Trust, came = Date.parse(signed.record.date) } = {},
 ): string | undefined {
   const seat = seatOf(signed);
   const meaning = kindOf(signed.record).means(signed);
@@ -27,11 +27,11 @@ export function indexRecord(
     const original = index.value<string>('SELECT path FROM records WHERE hash = ?', signed.hash);
     return original === path ? undefined : original;
   }
-  if (standing === 'void') return undefined;
+  if (trust === 'void') return undefined;
 
   noteActivity(index, seat, came, { automatic, codeBranch: message?.codeBranch });
   if (message) {
-    if (standing === 'doubted')
+    if (trust === 'doubted')
       Object.assign(message, { sender: undefined, from: unverifiedSender(`revoked key of ${message.from}`) });
     addMessage(index, unsettled, message, came);
   }
@@ -39,7 +39,7 @@ export function indexRecord(
   if (roster) addRosterRecord(index, unsettled, roster);
   if (state) addState(index, state);
   for (const hold of holds) addHold(index, hold, came);
-  for (const ending of standing === 'trusted' ? endings : []) {
+  for (const ending of trust === 'trusted' ? endings : []) {
     const id = addEnding(index, ending, seat, signed.record.date);
     if (id) unsettle(unsettled, id);
   }

@@ -1,7 +1,7 @@
 // Small values that a clone remembers between commands. Each is declared, with its type, by the module that uses it.
 import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from '../../system/files.ts';
+import { readJsonCache } from '../../system/files.ts';
 import { parseRow } from '../database.ts';
 import type { Store } from '../store.ts';
 
@@ -36,13 +36,7 @@ export function fact<T>(name: string): Note<T> {
 export function hint<T>(name: string): Note<T> {
   const pathIn = (store: Store): string => join(store.directory, `${name}.hint`);
   return note<T>(
-    (store) => {
-      try {
-        return JSON.parse(readIfPresent(pathIn(store)) ?? 'null') ?? undefined;
-      } catch {
-        return undefined;
-      }
-    },
+    (store) => readJsonCache(pathIn(store)),
     (store, text) => {
       if (text === undefined) return rmSync(pathIn(store), { force: true });
       const draft = `${pathIn(store)}.${process.pid}`;

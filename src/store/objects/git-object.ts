@@ -70,7 +70,7 @@ export interface CommitObject {
   committed: number;
   message: string;
   /** A shallow commit. Its parents were not fetched, so `parents` is empty. */
-  isCut?: true;
+  isShallow?: true;
 }
 
 /** Clamps a commit date, since one outside JavaScript's range would make every read throw. */

@@ -107,7 +107,9 @@ export class Objects {
   commit(oid: string): CommitObject {
     const commit = parseCommit(oid, (this.read(oid) as GitObject).content);
     this.shallow ??= readShallow(this.gitDir);
-    return commit.parents.length > 0 && this.shallow.includes(oid) ? { ...commit, parents: [], isCut: true } : commit;
+    return commit.parents.length > 0 && this.shallow.includes(oid)
+      ? { ...commit, parents: [], isShallow: true }
+      : commit;
   }
 
   tree(oid: string | undefined): TreeEntry[] {
@@ -122,10 +124,14 @@ export class Objects {
     return namesIn(path).reduce(step, root);
   }
 
-  /** Everything but the directories, at any depth. */
-  filesUnder(entry: TreeEntry | undefined): TreeEntry[] {
-    if (!isDirectory(entry)) return entry ? [entry] : [];
-    return this.tree(entry?.oid).flatMap((child) => this.filesUnder(child));
+  /** Everything but the directories under a path of a commit's tree, at any depth. */
+  filesUnder(commit: string, folder: string): (TreeEntry & { path: string })[] {
+    const walk = (path: string, entry: TreeEntry): (TreeEntry & { path: string })[] =>
+      isDirectory(entry)
+        ? this.tree(entry.oid).flatMap((child) => walk(`${path}/${child.name}`, child))
+        : [{ ...entry, path }];
+    const start = this.entryAt(commit, folder);
+    return start ? walk(folder, start) : [];
   }
 
   close(): void {

@@ -8,7 +8,7 @@ export const INDEX_HEADER = Buffer.from([0xff, 0x74, 0x4f, 0x63, 0, 0, 0, 2]);
 export const FIRST_ID_AT = INDEX_HEADER.length + 256 * 4;
 const LARGE_OFFSET = 2 ** 31;
 const FIRST_READ_BYTES = 4096;
-const MOST_REMEMBERED_BYTES = 256 * 1024;
+const MOST_CACHED_BYTES = 256 * 1024;
 
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -21,7 +21,7 @@ export class Pack {
   private readonly data: number;
   private readonly counts: Buffer;
   /** A cache of small trees and commits by offset, since they are usually deltas of one another. */
-  private readonly remembered = new Map<number, GitObject>();
+  private readonly cache = new Map<number, GitObject>();
 
   /** `path` has no extension. */
   constructor(path: string) {
@@ -85,28 +85,28 @@ export class Pack {
   /** Undefined when it is larger than `mostBytes`. */
   read(offset: number, idBytes: number, mostBytes: number): GitObject | undefined {
     const deltas: [offset: number, delta: Buffer][] = [];
-    let [at, object] = [offset, this.remembered.get(offset)];
+    let [at, object] = [offset, this.cache.get(offset)];
     while (!object) {
       const { code, size, base, inflate } = this.entryAt(at, idBytes);
       const type = OBJECT_TYPES[code - 1];
       if (type && at === offset && size > mostBytes) return undefined;
       const content = inflate();
       if (type) {
-        object = this.remember(at, { type, content });
+        object = this.addToCache(at, { type, content });
         break;
       }
       if (at === offset && resultSize(content)[0] > mostBytes) return undefined;
       if (base === undefined || deltas.some(([seen]) => seen === base)) throw new Error('a delta has no base');
       deltas.push([at, content]);
-      [at, object] = [base, this.remembered.get(base)];
+      [at, object] = [base, this.cache.get(base)];
     }
     for (const [place, delta] of deltas.reverse())
-      object = this.remember(place, { type: object.type, content: applyDelta(object.content, delta) });
+      object = this.addToCache(place, { type: object.type, content: applyDelta(object.content, delta) });
     return object.content.length > mostBytes ? undefined : object;
   }
 
-  private remember(offset: number, object: GitObject): GitObject {
-    if (object.type !== 'blob' && object.content.length <= MOST_REMEMBERED_BYTES) this.remembered.set(offset, object);
+  private addToCache(offset: number, object: GitObject): GitObject {
+    if (object.type !== 'blob' && object.content.length <= MOST_CACHED_BYTES) this.cache.set(offset, object);
     return object;
   }
 
