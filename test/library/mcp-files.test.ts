@@ -61,6 +61,19 @@ test("nothing outside the worktree, or of git's, can be attached", async () => {
   expect(laptop.tip()).toBe(before);
 });
 
+test('a hidden file is attached only if git tracks it', async () => {
+  const { laptop, ask } = await setUp();
+  for (const path of ['.env', 'api/.env.local', '.claude/settings.local.json', '.github/ci.yml'])
+    laptop.write(path, 'x');
+  symlinkSync('.env', join(laptop.dir, 'plain.txt'));
+  laptop.git(['add', '.github/ci.yml']);
+  const before = laptop.tip();
+  for (const attach of ['.env', 'api/.env.local', '.claude/settings.local.json', 'plain.txt'])
+    expect(await ask('send', { to: 'bob', body: 'x', attach }), attach).toMatch(/^not_allowed.*may hold secrets/);
+  expect(laptop.tip()).toBe(before);
+  expect(await ask('send', { to: 'bob', body: 'x', attach: '.github/ci.yml' })).toMatch(/^Sent/);
+});
+
 test('attachments are saved only as new files, in a plain folder of the worktree', async () => {
   const { laptop, outside, ask } = await setUp();
   const { openMailbox } = await import(join(PACKAGE_ROOT, 'dist/lib/library.cjs'));

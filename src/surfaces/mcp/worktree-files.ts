@@ -1,5 +1,6 @@
 // The tools are approved in advance and run outside any sandbox, so the paths that a model gives are confined to the
 // worktree.
+
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { MailboxError, messageOf } from '../../mail/errors.ts';
@@ -8,6 +9,7 @@ import { oneLine } from '../../mail/text.ts';
 import type { AttachedFile } from '../../operations/sending/compose.ts';
 import { absolutePath, pathFromTop } from '../../operations/teamwork/reserved-paths.ts';
 import type { Store } from '../../store/store.ts';
+import { isTracked } from '../../system/work-tree.ts';
 
 const refusal = (typed: string, cause: string): MailboxError =>
   new MailboxError('not_allowed', `${JSON.stringify(oneLine(typed, 200))} ${cause}`);
@@ -23,6 +25,8 @@ function namesIn(path: string): string[] {
     .toLowerCase()
     .split(sep);
 }
+
+const isHidden = (path: string): boolean => namesIn(path).some((name) => name.startsWith('.'));
 
 /** Resolves symlinks. The end of the path need not exist, but a dangling link is an error. */
 function realPath(path: string): string {
@@ -50,6 +54,16 @@ function explained<T>(typed: string, work: () => T): T {
   }
 }
 
+/** Untracked hidden files, such as `.env` and `.npmrc`, often hold secrets that the secret scan cannot recognise. */
+function refuseLocalSettings(store: Store, typed: string, path: string): void {
+  const fromTop = relative(realpathSync.native(store.repository.top), path);
+  if (isHidden(fromTop) && !isTracked(path, store.env))
+    throw refusal(
+      typed,
+      'is hidden and not tracked by git, so it may hold secrets. A person can send it from a shell.',
+    );
+}
+
 function readConfined(store: Store, typed: string): Buffer {
   const path = confine(store, typed);
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -57,6 +71,7 @@ function readConfined(store: Store, typed: string): Buffer {
   try {
     const opened = fstatSync(descriptor);
     if (!opened.isFile()) throw refusal(typed, 'is not a file. For a folder, attach an archive of it.');
+    refuseLocalSettings(store, typed, path);
     if (opened.size > LIMITS.attachmentBytes) throw attachmentTooLarge(oneLine(typed, 200));
     // Check again: a parent folder may have been replaced by a symlink since `confine`.
     const named = lstatSync(confine(store, typed));
@@ -84,7 +99,7 @@ export function folderToSaveIn(store: Store, typed: string): string {
     if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false)
       throw refusal(typed, 'is a file. Name a folder, such as "attachments".');
     const fromTop = pathFromTop(store, path);
-    if (!fromTop || namesIn(fromTop).some((name) => name.startsWith('.')))
+    if (!fromTop || isHidden(fromTop))
       throw refusal(
         typed,
         'is the top of the worktree or a hidden folder, where agents keep their settings. Name another folder, such as "attachments".',
