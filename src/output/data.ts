@@ -1,7 +1,7 @@
 import { encode } from '@toon-format/toon';
+import { MOST_NAMES, someNames } from '../mail/some-names.ts';
 import { printable, unicodeEscape } from '../mail/text.ts';
 
-export const MOST_NAMES = 10;
 export const MOST_NAMES_IN_A_ROW = 2;
 
 /** JSON.stringify, but also escapes C1 and bidirectional controls, since the output may go to a terminal. */
@@ -10,14 +10,14 @@ export function toJson(value: unknown): string {
 }
 
 /** A deep copy with every string made printable, for showing to a model. */
-export function forAModel<T>(value: T): T {
+export function printableCopy<T>(value: T): T {
   return JSON.parse(
     JSON.stringify(value, (_, field) => (typeof field === 'string' ? printable(field.toWellFormed()) : field)),
   );
 }
 
 /** Default values, which TOON output omits. */
-const USUAL: Record<string, unknown> = {
+const DEFAULTS: Record<string, unknown> = {
   verified: true,
   salience: 'normal',
   reply: 'optional',
@@ -27,10 +27,10 @@ const USUAL: Record<string, unknown> = {
   more: false,
 };
 /** Fields whose null is worth printing: it means unread, unanswered, or no remote. */
-const TELLING_NULLS = ['seen', 'acked', 'answered', 'remote'];
+const PRINTED_NULLS = ['seen', 'acked', 'answered', 'remote'];
 
-function isNews(name: string, value: unknown): boolean {
-  return value === null ? TELLING_NULLS.includes(name) : value !== undefined && value !== USUAL[name];
+function isWorthPrinting(name: string, value: unknown): boolean {
+  return value === null ? PRINTED_NULLS.includes(name) : value !== undefined && value !== DEFAULTS[name];
 }
 
 /**
@@ -40,7 +40,7 @@ function tabulate(rows: Record<string, unknown>[]): Record<string, unknown>[] {
   const cell = (value: unknown): unknown =>
     Array.isArray(value) ? someNames(value, MOST_NAMES, ' ') || null : (value ?? null);
   const columns = [...new Set(rows.flatMap(Object.keys))].filter((column) =>
-    rows.some((row) => isNews(column, cell(row[column]))),
+    rows.some((row) => isWorthPrinting(column, cell(row[column]))),
   );
   return rows.map((row) => Object.fromEntries(columns.map((column) => [column, cell(row[column])])));
 }
@@ -49,8 +49,8 @@ function tabulate(rows: Record<string, unknown>[]): Record<string, unknown>[] {
 export function toToon(value: object): string {
   const isRows = (field: unknown): field is Record<string, unknown>[] =>
     Array.isArray(field) && typeof field[0] === 'object';
-  const fields = Object.entries(forAModel(value))
-    .filter(([name, field]) => isNews(name, field))
+  const fields = Object.entries(printableCopy(value))
+    .filter(([name, field]) => isWorthPrinting(name, field))
     .map(([name, field]) => [name, isRows(field) ? tabulate(field) : field]);
   return encode(Object.fromEntries(fields));
 }
@@ -58,9 +58,4 @@ export function toToon(value: object): string {
 /** Whether a thread has a label that someone chose, rather than its first message's id. */
 export function isLabel(thread: string): boolean {
   return !/^[0-9a-v]{16}$/.test(thread);
-}
-
-/** Joins the first `most` names, and counts the rest. */
-export function someNames(names: string[], most = MOST_NAMES, separator = ', '): string {
-  return names.slice(0, most).join(separator) + (names.length > most ? ` and ${names.length - most} more` : '');
 }

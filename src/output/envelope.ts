@@ -1,12 +1,13 @@
 // Every line of a body starts with `|` and no other line does, so a body cannot close its envelope or fake another. The
 // last line has the id, which is a hash of the body and so cannot appear in it.
+import { someNames } from '../mail/some-names.ts';
 import { count, firstLine, oneLine } from '../mail/text.ts';
 import { MOST_CHARACTERS_AT_ONCE, quoteBody } from '../operations/reading/budget.ts';
 import type { Claim } from '../operations/reading/claim.ts';
 import type { MessageView } from '../operations/reading/message-view.ts';
 import type { AnyonesMessage, ShownThread } from '../operations/reading/show.ts';
 import type { Answers } from '../operations/waiting/await.ts';
-import { isLabel, someNames } from './data.ts';
+import { isLabel } from './data.ts';
 import type { Wording } from './wording.ts';
 
 export interface Layout extends Wording {

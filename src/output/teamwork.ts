@@ -1,10 +1,11 @@
 import type { SeatType } from '../mail/records.ts';
+import { someNames } from '../mail/some-names.ts';
 import { count, oneLine } from '../mail/text.ts';
 import type { SeatAtWork } from '../operations/roster/seat-at-work.ts';
 import type { Board } from '../operations/teamwork/board.ts';
 import type { Reserved } from '../operations/teamwork/reserve.ts';
 import { isAlive } from '../wake/agent-states.ts';
-import { MOST_NAMES_IN_A_ROW, someNames } from './data.ts';
+import { MOST_NAMES_IN_A_ROW } from './data.ts';
 import type { Cell, Terminal } from './terminal.ts';
 
 export function reservedText({ reservations, confirmed }: Reserved): string {
@@ -21,23 +22,23 @@ function timeLeft(until: string): string {
 }
 
 const STATE_COLOURS = { blocked: 'red', running: 'green', ended: 'yellow', unknown: 'dim' } as const;
-const OLD_NEWS_MS = 10 * 60_000;
+const STALE_AFTER_MS = 10 * 60_000;
 
-/** Whether a live agent's state may be stale, because its machine has been silent for OLD_NEWS_MS. */
-export function hasOldNews(seat: SeatAtWork): boolean {
-  return isAlive(seat) && Date.now() - Date.parse(seat.heardAt ?? '') > OLD_NEWS_MS;
+/** Whether a live agent's state may be stale, because its machine has been silent for STALE_AFTER_MS. */
+export function mayBeStale(seat: SeatAtWork): boolean {
+  return isAlive(seat) && Date.now() - Date.parse(seat.heardAt ?? '') > STALE_AFTER_MS;
 }
 
 /** Clears the redundant fields for TOON, and keeps `heardAt` only when the state may be stale. */
 export function seatForPipe(seat: SeatAtWork): object {
-  return { ...seat, heardAt: hasOldNews(seat) ? seat.heardAt : null, machine: null, codeBranch: null };
+  return { ...seat, heardAt: mayBeStale(seat) ? seat.heardAt : null, machine: null, codeBranch: null };
 }
 
 /** The columns STATE, SINCE and LAST NEWS, which `board` and `seats` share. Only an agent has a state. */
 export function stateCells(seat: SeatAtWork & { type: SeatType }, terminal: Terminal): Cell[] {
   const { state, since, heardAt, type } = seat;
   if (type !== 'agent') return [null, null, null];
-  return [[state, STATE_COLOURS[state]], terminal.ago(since), hasOldNews(seat) && [terminal.ago(heardAt), 'yellow']];
+  return [[state, STATE_COLOURS[state]], terminal.ago(since), mayBeStale(seat) && [terminal.ago(heardAt), 'yellow']];
 }
 
 const FEWEST_ROWS = 3;

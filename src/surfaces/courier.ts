@@ -30,7 +30,7 @@ export async function fetchHistoryForCourier(place: Place, signal: AbortSignal |
   if (!store) return true;
   try {
     const failure = await fetchHistory(store, { signal });
-    logTo(store, failure ? `Older mail was not fetched. ${failure.message}` : 'The history is whole.');
+    logTo(store, failure ? `Older mail was not fetched. ${failure.message}` : 'The history is complete.');
     return true;
   } catch (error) {
     logTo(store, `Fetching older mail stopped: ${messageOf(error)}`);

@@ -70,7 +70,7 @@ test("a headless resume or a fork of a live agent's session takes neither its bi
   expect(await headlessHook('UserPromptSubmit')).toBeUndefined();
   expect((await bob.json('whoami')).paneState).toBe('idle');
   const env = { CLAUDE_CODE_SESSION_ID: `session-${bob.pid}` };
-  expect((await headless.run('register bob', { env })).stderr).toContain('live occupant');
+  expect((await headless.run('register bob', { env })).stderr).toContain('running agent');
   await headless.json('register errand', { env });
   await headlessHook('SessionEnd');
   expect(contextIn(await hook('UserPromptSubmit'))).toContain('For Bob');

@@ -20,7 +20,7 @@ test('a send reads as success, and a claim is an envelope and no more', async ()
   expect(await bob('claim', { id })).toMatch(/===\nIt had been read before.$/);
 
   const question = idIn(await bob('reply', { id, body: 'Which one?', resolution: 'partial', reply: 'required' }));
-  expect(await alice('await', { id })).toContain(`A recipient asks back, in ${question}`);
+  expect(await alice('await', { id })).toContain(`A recipient has asked you a question, in ${question}`);
   expect(await alice('inbox', { owed: 'by-me' })).toContain(`${question} from laptop/bob`);
   expect(await alice('show', { id })).toMatch(/\nlaptop\/bob: read just now, answered just now as partial$/);
   expect(await alice('search', { words: 'which' })).toContain('Re: 0123456789 | Which one?\n1 message.');

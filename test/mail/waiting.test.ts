@@ -54,7 +54,7 @@ test.each(['reply ID --resolution partial', 'send --to alice --reply-to ID'])(
     const question = await laptop.json(`${asking.replace('ID', id)} --as bob --reply required --body How?`);
     const { code, stdout, stderr } = await waiting.done;
     expect([code, JSON.parse(stdout)]).toMatchObject([0, { answers: [{ body: 'How?' }], owedBy: ['laptop/bob'] }]);
-    expect(stderr).toContain(`asks back, in ${question.id}`);
+    expect(stderr).toContain(`asked you a question, in ${question.id}`);
     expect((await laptop.refusal(`await ${question.id} --as bob --timeout 1`)).message).toContain(
       'Answered: nobody. Still owed by: laptop/alice (read).',
     );

@@ -75,7 +75,7 @@ test('an agent that another has started does not have its seat', async () => {
 test('a seat with a live occupant needs --take, and then has one occupant, whatever its variables say', async () => {
   const { laptop, tmux, bob, wakeOf } = await office();
   const second = await tmux.agent(laptop, { program: 'claude' });
-  expect((await second.run('register bob')).stderr).toContain(`live occupant in pane ${bob.pane.id}`);
+  expect((await second.run('register bob')).stderr).toContain(`running agent in pane ${bob.pane.id}`);
   await second.json('register bob --take');
   expect((await bob.run('whoami')).code).toBe(1);
   expect((await bob.json('whoami', { env: { MAILBOX_SEAT: 'bob' } })).pane).toBe(second.pane.id);

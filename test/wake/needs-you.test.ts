@@ -32,6 +32,6 @@ test("status counts a stalled task, and an owner's mail until it is answered", a
   await laptop.json(`reply ${question.id} --as admin --body Postgres`);
   expect((await laptop.json('status')).needsYou).toMatchObject({
     total: 1,
-    stuck: [{ type: 'stalled', seat: 'desk/bob', id }],
+    stuck: [{ type: 'stalled', seat: 'desk/bob', id, fix: expect.stringContaining(`take ${id} --over`) }],
   });
 });

@@ -97,7 +97,7 @@ test('a long hold needs a person, who can withdraw the ring and queue it again',
   expect(item).toMatchObject({ kind: 'held', detail: expect.stringContaining('draft') });
 
   for (const action of ['complete', 'discard', 'requeue'])
-    expect((await laptop.refusal(`wake ${action} ${item.token}`)).message).toContain('It can take: withdraw.');
+    expect((await laptop.refusal(`wake ${action} ${item.token}`)).message).toContain('Use one of: withdraw.');
   expect((await laptop.json(`wake withdraw ${item.token}`)).state).toBe('withdrawn');
   await bob.set({ draft: '' });
   expect([await ringAgain(), bob.keys()]).toEqual([0, '']);

@@ -24,7 +24,7 @@ async function attachPresence(context: Context): Promise<Attached> {
   if (seat.type !== 'agent' || !occupant) {
     throw new MailboxError(
       'pane',
-      `A presence is an agent that can be rung, and ${seat.identity} is not bound to one. Run \`mailbox register <identity>\` in the agent first.`,
+      `No agent is bound to ${seat.identity}, so there is nobody to ring. Run \`mailbox register <identity>\` in the agent first.`,
     );
   }
   attachedPresence(owner.id).set(store, occupant.reader);

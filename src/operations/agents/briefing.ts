@@ -1,6 +1,7 @@
 import type { Harness } from '../../harnesses/harness.ts';
 import { showThing } from '../../mail/holds.ts';
 import { showSeat } from '../../mail/roster.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { count, oneLine } from '../../mail/text.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
 import { isPartial } from '../../store/index/read-files.ts';
@@ -16,11 +17,6 @@ import { ADVICE, listMessages, MOST_LISTED, withinLimit } from './hook-text.ts';
 
 const MOST_HOLDS_NAMED = 5;
 
-function inBrief(names: string[]): string {
-  const more = names.length > MOST_HOLDS_NAMED ? `, and ${names.length - MOST_HOLDS_NAMED} more` : '';
-  return names.slice(0, MOST_HOLDS_NAMED).join(', ') + more;
-}
-
 function teamwork(store: Store, caller: Caller, byTool: boolean): string[] {
   const tool = (name: string): string => (byTool ? `the MCP tool ${name}` : `\`mailbox ${name}\``);
   const quoted = (text: string): string => JSON.stringify(oneLine(text, 80));
@@ -29,8 +25,8 @@ function teamwork(store: Store, caller: Caller, byTool: boolean): string[] {
   const open = openTasksFor(store, caller).length;
   return [
     held.length > 0 &&
-      `It holds ${count(held.length, 'task')}, to close with ${tool('reply')} or give back with ${tool('release')}: ${inBrief(held)}.`,
-    reserved.length > 0 && `It has reserved ${inBrief(reserved)}.`,
+      `It holds ${count(held.length, 'task')}, to close with ${tool('reply')} or give back with ${tool('release')}: ${someNames(held, MOST_HOLDS_NAMED)}.`,
+    reserved.length > 0 && `It has reserved ${someNames(reserved, MOST_HOLDS_NAMED)}.`,
     open > 0 && `It may take ${count(open, 'open task')}, each with ${tool('take')}.`,
     `To see who is doing what, with the team's tasks and reserved files, use ${tool('board')}.`,
   ].filter((line) => line !== false);

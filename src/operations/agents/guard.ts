@@ -4,14 +4,13 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HARNESSES } from '../../harnesses/all.ts';
 import type { EditCall } from '../../harnesses/harness.ts';
-import { MailboxError } from '../../mail/errors.ts';
 import { type Hold, isSameHolder } from '../../mail/holds.ts';
 import { splitReader } from '../../mail/names.ts';
 import { endingOf } from '../../store/index/read-holds.ts';
 import { noteStops, type Stop, stopsOf } from '../../store/local/guard-stops.ts';
 import type { Store } from '../../store/store.ts';
 import { hasTools } from '../../wake/has-tools.ts';
-import { type Caller, findCaller } from '../call/caller.ts';
+import { type Caller, findCallerOrNobody } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { describeReservations, reservationsCovering } from '../teamwork/reservations.ts';
 import { pathFromTop } from '../teamwork/reserved-paths.ts';
@@ -38,13 +37,6 @@ function isRenewal(store: Store, hold: Hold, earlier: Stop | undefined): boolean
   return renewedAt === hold.date && Date.parse(hold.date) < earlier.until;
 }
 
-/** Marks the store read-only, so that `findCaller` does not save a binding, which could wait for a lock. */
-function findCallerQuietly(context: Context): Promise<Caller | undefined> {
-  return findCaller({ ...context, store: { ...context.store, writable: false } }).catch((error) =>
-    error instanceof MailboxError ? undefined : Promise.reject(error),
-  );
-}
-
 function refusal({ store, harness = 'claude' }: Context, holds: Hold[], caller: Caller | undefined): string {
   const holder = showHolder(store, splitReader(holds[0]?.holder ?? '').seat);
   const [register, send] = hasTools(store, HARNESSES[harness])
@@ -63,7 +55,8 @@ export async function guardEdit(context: Context, { paths, session, subagent }: 
   const { store } = context;
   const covering = reservationsOn(store, paths);
   if (covering.length === 0) return undefined;
-  const caller = await findCallerQuietly(context);
+  // With the store read-only, no binding is saved, which could wait for a lock.
+  const caller = await findCallerOrNobody({ ...context, store: { ...store, writable: false } });
   const others = covering.filter(({ holder }) => !caller || !isSameHolder(caller.reader, holder));
   if (others.length === 0) return undefined;
 

@@ -50,6 +50,6 @@ const ACTIVITIES: Partial<Record<HookMoment, Activity>> = {
 
 /** What the agent is doing once the hook has answered. */
 export function activityAfter(situation: HookSituation, hasSpoken: boolean): Activity | undefined {
-  const goesOn = isMidTurn(situation) || (situation.moment === 'turn-end' && hasSpoken);
-  return goesOn ? 'working' : ACTIVITIES[situation.moment];
+  const continues = isMidTurn(situation) || (situation.moment === 'turn-end' && hasSpoken);
+  return continues ? 'working' : ACTIVITIES[situation.moment];
 }

@@ -1,7 +1,6 @@
 import { HARNESSES } from '../../harnesses/all.ts';
 import type { Harness, HookCall } from '../../harnesses/harness.ts';
 import { mayUseMail } from '../../mail/addresses.ts';
-import { MailboxError } from '../../mail/errors.ts';
 import { hasUnclosedTasks } from '../../store/index/read-holds.ts';
 import { allOccupants, type Occupant, removeOccupants, updateOccupant } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
@@ -15,7 +14,7 @@ import { anotherAgentHolds, rivalsFor } from '../../wake/seat-conflicts.ts';
 import type { Worker } from '../../wake/task-offers.ts';
 import { makeOffer, notYetOffered, tasksToOffer } from '../../wake/task-offers.ts';
 import { findWhereabouts } from '../../wake/whereabouts.ts';
-import { type Caller, findCaller } from '../call/caller.ts';
+import { type Caller, findCallerOrNobody } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { activityAfter, planHook } from './hook-plan.ts';
 
@@ -25,7 +24,7 @@ import { news } from './hook-text.ts';
  * Rebinds the caller if its binding is stale: `/clear` changes the session id, and only hooks see the variables that
  * the harness's queue command needs.
  */
-async function keepBindingTrue(context: Context, caller: Caller, harness: Harness): Promise<Occupant | undefined> {
+async function rebindIfStale(context: Context, caller: Caller, harness: Harness): Promise<Occupant | undefined> {
   const { store, session } = context;
   const { occupant } = caller;
   const isCurrent = occupant?.session === session && Boolean(occupant?.queueEnv) === Boolean(harness.queueArguments);
@@ -64,9 +63,7 @@ async function offerNextTask(store: Store, worker: Worker, hasTheSeat: () => Pro
 /** The caller of a hook, if it has a seat that may use mail. */
 export async function findHookCaller(context: Context): Promise<Caller | undefined> {
   const { store } = context;
-  const caller = await findCaller(context).catch((error) =>
-    error instanceof MailboxError ? undefined : Promise.reject(error),
-  );
+  const caller = await findCallerOrNobody(context);
   const { heads } = caller ? await readSettings(store) : {};
   return caller && mayUseMail(caller.seat, heads) ? caller : undefined;
 }
@@ -93,7 +90,7 @@ export async function hook(
   const isPrompted = moment === 'start' || moment === 'prompt';
   if (isEarlierSession && !isPrompted && (moment === 'end' || !(await isOnScreen(context, caller.occupant))))
     return undefined;
-  const occupant = store.writable ? await keepBindingTrue(context, caller, harness) : undefined;
+  const occupant = store.writable ? await rebindIfStale(context, caller, harness) : undefined;
   if (moment === 'end') {
     // A binding with its own process ends when that process exits. Any other has to be removed here.
     removeOccupants(store, ({ id, shared, process }) => id === occupant?.id && (Boolean(shared) || !process));

@@ -88,7 +88,7 @@ export function showRing({ store }: Context, token: string): RingView {
 
 function refuse(ring: Ring, event: RingEvent): never {
   const allowed = RECOVERIES.filter((recovery) => nextState(ring.state, recovery));
-  const wayOut = allowed.length > 0 ? `It can take: ${allowed.join(', ')}.` : 'There is nothing to recover.';
+  const wayOut = allowed.length > 0 ? `Use one of: ${allowed.join(', ')}.` : 'There is nothing to recover.';
   throw new MailboxError('not_allowed', `Cannot ${event} ${ring.token}, which is ${ring.state}. ${wayOut}`);
 }
 
@@ -100,7 +100,7 @@ function paneHoldingLine(store: Store, ring: Ring): { occupant: Occupant; line: 
   if (occupant && seen && holdsOnly(seen, line) && !seen.clipped) return { occupant, line };
   throw new MailboxError(
     'pane',
-    `No key was sent: ${seen?.obstacle ?? 'the composer does not show exactly our line'}. Clear it by hand, then run \`mailbox wake requeue ${ring.token}\` or claim the mail.`,
+    `No key was sent: ${seen?.obstacle ?? 'the composer does not contain exactly the notice'}. Clear it by hand, then run \`mailbox wake requeue ${ring.token}\` or claim the mail.`,
   );
 }
 
@@ -121,7 +121,7 @@ export async function recoverRing(context: Context, recovery: Recovery, token: s
     const { occupant, line } = paneHoldingLine(store, ring);
     if (occupant.pane) serverOf(occupant.pane, store.env).erase(occupant.pane.id, [...line].length);
     if (!(await waitUntilGone(store, occupant, line)))
-      throw new MailboxError('pane', 'The line is still in the composer. Clear it by hand.');
+      throw new MailboxError('pane', 'The notice is still in the composer. Clear it by hand.');
     advance(store, ring, 'discard');
   } else {
     if (!advance(store, ring, recovery, { spawned: undefined })) refuse(getRing(store, ring.token) ?? ring, recovery);

@@ -14,14 +14,12 @@ import { operation } from '../call/operation.ts';
 
 const INPUT = {
   seat: required(operand(text('seat', 'The agent'))),
-  until: required(
-    choice(['idle', 'turn-ended', 'blocked'], 'Turn-ended is working, then idle with or without a draft'),
-  ),
+  until: required(choice(['idle', 'turn-ended', 'blocked'], 'With turn-ended, it has to work and then stop')),
   timeout: duration('The default is 10m; 0 is never', 'ms'),
   track: text('slug', "That track's agent"),
 };
 
-const LOOK_EVERY_MS = 150;
+const POLL_MS = 150;
 
 /** Polls one agent's pane until it reaches the state. This does not show that the agent read any message. */
 async function waitForPane(
@@ -47,13 +45,13 @@ async function waitForPane(
   if (!watched)
     throw new MailboxError(
       'pane',
-      `Nothing is bound to ${seat.identity} in this clone. Run \`mailbox register ${seat.identity}\` in its pane.`,
+      `No agent is bound to ${seat.identity} in this clone. Run \`mailbox register ${seat.identity}\` in its pane.`,
     );
 
   const deadline = timeout > 0 ? Date.now() + timeout : Number.POSITIVE_INFINITY;
   let hasWorked = false;
   let activity: Activity = 'unknown';
-  for (; Date.now() < deadline; await pause(LOOK_EVERY_MS)) {
+  for (; Date.now() < deadline; await pause(POLL_MS)) {
     signal?.throwIfAborted();
     const occupant = getOccupant(store, watched.id);
     if (!occupant || occupant.reader !== watched.reader || !isLive(occupant)) {
@@ -77,7 +75,7 @@ async function waitForPane(
 }
 
 export const WAIT = operation({
-  describe: "Wait for a local agent's pane to reach a state. Exits 4 if its occupant changes or dies.",
+  describe: "Wait for a local agent's pane to reach a state. Exits 4 if the agent ends or is replaced.",
   input: INPUT,
   waits: true,
   run: waitForPane,

@@ -77,6 +77,11 @@ export async function findCaller(context: Context): Promise<Caller | undefined> 
   return { ...identity, seat, track, reader: readerOf(seat.id, track), by };
 }
 
+/** Like `findCaller`, but a name that matches no seat gives undefined. For hooks, which must not fail. */
+export function findCallerOrNobody(context: Context): Promise<Caller | undefined> {
+  return findCaller(context).catch((error) => (error instanceof MailboxError ? undefined : Promise.reject(error)));
+}
+
 export function needsDeclaring({ seat, track }: Caller): boolean {
   return track !== undefined && !seat.tracks.includes(track);
 }

@@ -158,8 +158,7 @@ export const HISTORY = operation({
 });
 
 export const SEARCH = operation({
-  describe:
-    'Find mail that holds every one of the words, newest first. The start of a word, from three letters, is enough.',
+  describe: 'Find mail that contains all of the words, newest first. A prefix of three letters or more matches too.',
   input: { words: required(operand(list(text('words', 'What to look for')))), ...INPUT },
   readOnly: true,
   run: (context, input) => search(context, input.words.join(' '), input),

@@ -2,7 +2,6 @@ import { hint, toggle, wholeNumber } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { type Reader, readerOf, type SeatId, splitReader } from '../../mail/names.ts';
 import { isGroup } from '../../mail/tasks.ts';
-import { append } from '../../store/branch/append.ts';
 import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../../store/index/list-messages.ts';
 import { tasksWithoutPool } from '../../store/index/read-holds.ts';
 import { getMessage, type InboxEntry, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
@@ -16,7 +15,7 @@ import { OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { publish } from '../call/push-after-write.ts';
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
-import { writeTrack } from '../roster/roster-changes.ts';
+import { declareTrack } from '../roster/roster-changes.ts';
 import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
 import { canStillAnswer, recipientName } from './recipient-state.ts';
 
@@ -53,9 +52,9 @@ function listed(store: Store, message: StoredMessage, entry?: InboxEntry): Liste
   };
 }
 
-async function declareTrack(context: Context, { seat, track = '' }: Caller): Promise<void> {
-  await append(context.store, (write) => writeTrack(context.store, write, seat, track));
-  context.warn(`Declared the track ${track}. If that was a slip, run \`mailbox track release ${track}\`.`);
+async function declareAndPublish(context: Context, { seat, track }: Caller): Promise<void> {
+  await declareTrack(context.store, { seat, track });
+  context.warn(`Declared the track ${track}. If that was a typo, run \`mailbox track release ${track}\`.`);
   await publish(context, { urgent: !context.offline });
 }
 
@@ -73,7 +72,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
   const caller = await requireCaller(context, { mayDeclareTrack: view !== 'owed' });
   const stale = await freshen(context);
   const narrowing = resolveNarrowing(store, options);
-  if (needsDeclaring(caller)) await declareTrack(context, caller);
+  if (needsDeclaring(caller)) await declareAndPublish(context, caller);
   const { messages, total, unread } = listInbox(
     store.index,
     caller.reader,

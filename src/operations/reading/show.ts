@@ -45,7 +45,7 @@ export interface ShownThread extends MayBePartial {
 /** More messages than can ever fit in MOST_CHARACTERS_AT_ONCE. */
 const MOST_MESSAGES_AT_ONCE = 100;
 
-function whatCallerMay(store: Store, caller: Caller, message: StoredMessage): AnyonesMessage['may'] {
+function allowedAction(store: Store, caller: Caller, message: StoredMessage): AnyonesMessage['may'] {
   const { state } = getTask(store.index, message.id) ?? {};
   if (state === 'open') {
     const isReachable = !message.here || message.here === cloneId.get(store);
@@ -55,7 +55,7 @@ function whatCallerMay(store: Store, caller: Caller, message: StoredMessage): An
 }
 
 function viewFor(store: Store, caller: Caller | undefined, message: StoredMessage): AnyonesMessage {
-  return { ...viewOf(store, message), may: caller ? whatCallerMay(store, caller, message) : null };
+  return { ...viewOf(store, message), may: caller ? allowedAction(store, caller, message) : null };
 }
 
 /** Marks nothing as seen. The caller's own row comes first. */

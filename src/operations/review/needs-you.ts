@@ -49,8 +49,9 @@ function stalledTasks(store: Store, states: States): Stuck[] {
   return tasksThatAre(store.index, 'held').flatMap(({ id, holder, hold }) => {
     const task = isStalled(store, { holder, hold }, states) && getMessage(store.index, id);
     if (!task) return [];
-    const detail = `It has gone quiet while holding the task ${JSON.stringify(oneLine(task.subject, 200))}.`;
-    return { type: 'stalled', at: task.date, seat: showHolder(store, holder), id, thread: task.thread, detail };
+    const detail = `Its task ${JSON.stringify(oneLine(task.subject, 200))} has stalled.`;
+    const fix = `Another agent can take it over with \`mailbox take ${id} --over\`.`;
+    return { type: 'stalled', at: task.date, seat: showHolder(store, holder), id, thread: task.thread, detail, fix };
   });
 }
 

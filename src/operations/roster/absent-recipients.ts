@@ -1,4 +1,5 @@
 import type { Reader } from '../../mail/names.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { isoTime } from '../../mail/text.ts';
 import { relativeTime } from '../../mail/times.ts';
 import { getTask } from '../../store/index/read-holds.ts';
@@ -7,8 +8,6 @@ import type { Store } from '../../store/store.ts';
 import type { Context } from '../call/context.ts';
 import { showHolder } from '../teamwork/task-view.ts';
 import { readStates, stateOfReader } from './seat-states.ts';
-
-const MOST_NAMES = 10;
 
 const WORDS = {
   ended: ['has ended', 'have ended', 'Mail waits until an agent takes the seat again.'],
@@ -23,11 +22,10 @@ function describeAbsent(store: Store, readers: Reader[]): string[] {
   const agents = [only, ...others].map((reader) => ({ reader, ...stateOfReader(store, reader, states) }));
   return Object.entries(WORDS).flatMap(([which, [one, many, meaning]]) => {
     const absent = agents.filter(({ state }) => state === which);
-    const names = absent
-      .slice(0, MOST_NAMES)
-      .map(({ reader, since = 0 }) => `${showHolder(store, reader)} (${relativeTime(isoTime(since), Date.now())})`);
-    const rest = absent.length > MOST_NAMES ? ` and ${absent.length - MOST_NAMES} more` : '';
-    return absent.length > 0 ? `${names.join(', ')}${rest} ${absent.length === 1 ? one : many}. ${meaning}` : [];
+    const names = absent.map(
+      ({ reader, since = 0 }) => `${showHolder(store, reader)} (${relativeTime(isoTime(since), Date.now())})`,
+    );
+    return absent.length > 0 ? `${someNames(names)} ${absent.length === 1 ? one : many}. ${meaning}` : [];
   });
 }
 

@@ -68,7 +68,7 @@ export async function resumeMachine(store: Store): Promise<void> {
  * A container with no key joins as a new machine each time, and its `admin` would stay on the roster for ever. So
  * `admin` gets a lifetime too, while every other seat of the machine has one and `admin` has never had mail.
  */
-export function matchMachineToSeats(store: Store, write: Write, machine: Machine): void {
+export function updateAdminLifetime(store: Store, write: Write, machine: Machine): void {
   const admin = adminOf(machine);
   const { seats } = readRoster(store.index);
   const others = seats
@@ -76,12 +76,12 @@ export function matchMachineToSeats(store: Store, write: Write, machine: Machine
     .filter((seat) => seat.machine.fingerprint === machine.fingerprint && seat.id !== admin.id);
   const fields = seats.has(admin.id) && lastSeatFields(store, admin.id);
   if (!fields) return;
-  const isPassing =
+  const isTemporary =
     others.length > 0 &&
     others.every(({ lifetime }) => lifetime) &&
     !fields.sameAs &&
     listHistory(store.index, { parties: [admin.id] }, 1).total === 0;
-  const lifetime = isPassing ? Math.max(...others.map((seat) => seat.lifetime ?? 0)) : undefined;
+  const lifetime = isTemporary ? Math.max(...others.map((seat) => seat.lifetime ?? 0)) : undefined;
   if (lifetime !== fields.lifetime) writeSeat(store, write, admin, { ...fields, lifetime });
 }
 

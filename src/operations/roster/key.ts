@@ -66,14 +66,14 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
   if (await freshen(context, { optional: true })) {
     throw new MailboxError(
       'remote',
-      'Nothing was revoked: without a fetch, honest records could be left off the list. Try again when the remote can be reached, or pass --offline.',
+      'Nothing was revoked: without a fetch, what other clones signed with this key would stop being trusted. Try again when the remote can be reached, or pass --offline.',
     );
   }
-  await requireHistory(context, 'Nothing was revoked, since every older record would be left off the list.');
+  await requireHistory(context, 'Nothing was revoked, since every older record would stop being trusted.');
   if (readRef(store, 'lost') && lostUnfetched.get(store)) {
     throw new MailboxError(
       'not_allowed',
-      'Nothing was revoked: the remote has lost mail that this clone never fetched, which would be left off the list. Run `mailbox sync --heal` in a clone that has it, or `mailbox sync --accept-remote` here.',
+      'Nothing was revoked: the remote has lost mail that this clone never fetched, and it would stop being trusted. Run `mailbox sync --heal` in a clone that has it, or `mailbox sync --accept-remote` here.',
     );
   }
   const disowned = new Set<string>();

@@ -1,9 +1,10 @@
 import { EVERYONE } from '../../mail/addresses.ts';
 import { ADMIN, isName } from '../../mail/names.ts';
-import { activeSeats, ownersOn, showSeat } from '../../mail/roster.ts';
+import { activeSeats, showSeat } from '../../mail/roster.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { configValues, readGitConfig } from '../../system/git-config.ts';
+import { localOwners } from '../review/owners.ts';
 
 /** The first word of `user.name`, without accents, or else what comes before the @ of `user.email`. */
 function nameInGitConfig({ repository, env }: Store): string | undefined {
@@ -23,7 +24,7 @@ function nameInGitConfig({ repository, env }: Store): string | undefined {
 /** If `admin` is this machine's only owner, returns the command that registers an owner under the user's own name. */
 export function offerOwner(store: Store): string | undefined {
   const roster = readRoster(store.index);
-  const name = store.env.MAILBOX_KEY || ownersOn(roster, store.machine).length > 1 ? undefined : nameInGitConfig(store);
+  const name = store.env.MAILBOX_KEY || localOwners(store).length > 1 ? undefined : nameInGitConfig(store);
   if (!name || roster.seats.has(`${store.machine}/${name}`)) return undefined;
   const elsewhere = activeSeats(roster).find(({ identity, type }) => identity === name && type === 'owner');
   return `mailbox register ${name} --standing${elsewhere ? ` --same-as ${showSeat(roster, elsewhere.id)}` : ''}`;

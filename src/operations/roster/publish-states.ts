@@ -67,10 +67,10 @@ export async function publishStatesWhenDue(store: Store): Promise<void> {
   pace.set(store, noted || changedAt ? { ...noted, changedAt } : undefined);
   if (!changedAt) return;
   // It is also urgent when no agent is left: the courier is about to exit, and the machine may shut down.
-  const isPressing =
+  const isUrgent =
     changes.some(([reader, seen]) => stallsOrResumesTask(store, reader, seen)) ||
     ![...localStates(store).values()].some((seen) => seen && isAlive(seen));
-  if (Date.now() < timeToPublishStates(changedAt, unlessAhead(noted?.publishedAt, 0), isPressing)) return;
+  if (Date.now() < timeToPublishStates(changedAt, unlessAhead(noted?.publishedAt, 0), isUrgent)) return;
   await publishStates(store);
   schedulePush(store, true);
 }

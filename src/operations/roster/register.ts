@@ -41,16 +41,16 @@ const INPUT = {
   role: text('role', 'A label that others can address as role:<role>'),
   track: text('slug', 'Share the seat, with read state of your own'),
   pane: text('id', 'Bind this pane, not the caller'),
-  harness: choice(HARNESS_NAMES, 'What runs there, if it cannot be told'),
+  harness: choice(HARNESS_NAMES, 'Which agent program runs there, if it is not detected'),
   ephemeral: toggle('Retire the seat when this worktree goes'),
   for: duration('Let the seat expire once it has done nothing for this long; 0s for never'),
-  doing: text('text', 'What it is at, for the board. An empty text clears it'),
-  take: toggle('Take the seat from another live occupant, or leave the one that this agent has'),
+  doing: text('text', 'What it is working on, for the board. An empty text clears it'),
+  take: toggle('Take the seat from another running agent, or move this agent off its own'),
   standing: toggle('Make an owner: a mailbox for a person'),
   sameAs: list(
     text('seat', 'With --standing: your owner on another machine, which must name this one too; none to withdraw'),
   ),
-  home: path('dir', "With --standing: where the owner's presence is spawned"),
+  home: path('dir', "With --standing: where to start an agent for the owner's mail"),
   service: toggle('Make a mailbox for a program'),
   ...REQUIRE_SYNC,
 };
@@ -101,7 +101,7 @@ function requestedType(
 function setHome({ store, warn }: Context, identity: string, { home, harness }: RegisterOptions): void {
   saveHome(store, identity, { directory: home && resolve(home), command: harness && HARNESSES[harness].command });
   if (home && !readHome(store, identity).command)
-    warn('Nothing is spawned there until you say what: pass --harness, or run `git config mailbox.spawn <command>`.');
+    warn('No agent can be started there yet: pass --harness, or run `git config mailbox.spawn <command>`.');
 }
 
 function seatTaken(identity: string, { pane, process, clone }: Rival): MailboxError {
@@ -109,7 +109,7 @@ function seatTaken(identity: string, { pane, process, clone }: Rival): MailboxEr
   const doubt = lookFor(process) === 'hidden' ? ', as far as can be told from this sandbox or container' : '';
   return new MailboxError(
     'seat_taken',
-    `${identity} has a live occupant in ${place}${doubt}. Share the seat with another --track <name>, replace it with --take, or choose another identity.`,
+    `${identity} is in use by a running agent in ${place}${doubt}. Share the seat with another --track <name>, replace it with --take, or choose another identity.`,
   );
 }
 

@@ -30,14 +30,14 @@ export interface Left extends Published {
 }
 
 /** Releases the reader's holds, and answers each request that it owes with `refused`. Returns those requests' ids. */
-function refuseOwed(store: Store, write: Write, seat: Seat, track: string | undefined, why: string): string[] {
+function releaseAndRefuse(store: Store, write: Write, seat: Seat, track: string | undefined, why: string): string[] {
   const reader: Reader = readerOf(seat.id, track);
   const roster = readRoster(store.index);
   const person = track ? [reader] : seatsOfPerson(roster, seat.id);
   // Refuse nothing if the same person has an active seat on another machine.
-  const goesOn = person.some((other) => other !== reader && isActive(roster.seats.get(other)));
+  const continues = person.some((other) => other !== reader && isActive(roster.seats.get(other)));
   const owed = listInbox(store.index, reader, 'owed', {}, 0).messages.filter(
-    ({ recipients, task }) => !task && !goesOn && person.some((one) => recipients.includes(one)),
+    ({ recipients, task }) => !task && !continues && person.some((one) => recipients.includes(one)),
   );
   releaseEverything(store, write, seat, reader, `${why}.`);
   const refuse = (original: StoredMessage): string => {
@@ -49,7 +49,7 @@ function refuseOwed(store: Store, write: Write, seat: Seat, track: string | unde
 }
 
 function releaseOne(store: Store, write: Write, seat: Seat, track: string, why: string): string[] {
-  const refused = refuseOwed(store, write, seat, track, why);
+  const refused = releaseAndRefuse(store, write, seat, track, why);
   writeTrack(store, write, seat, track, true);
   return refused;
 }
@@ -61,7 +61,7 @@ async function retireSeat(store: Store, seat: Seat): Promise<string[]> {
     const why = `${labelOf(seat)} retired`;
     const ids = [
       ...current.tracks.flatMap((track) => releaseOne(store, write, current, track, why)),
-      ...refuseOwed(store, write, current, undefined, why),
+      ...releaseAndRefuse(store, write, current, undefined, why),
     ];
     const { type = current.type, role, sameAs } = lastSeatFields(store, seat.id) ?? {};
     writeSeat(store, write, current, { type, role, sameAs, retired: true });

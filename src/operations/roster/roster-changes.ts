@@ -1,7 +1,7 @@
 import { type Reader, readerOf, type SeatId } from '../../mail/names.ts';
 import type { SeatRecord } from '../../mail/records.ts';
 import { counterOf, labelOf, type Seat } from '../../mail/roster.ts';
-import { nextDate, type Write } from '../../store/branch/append.ts';
+import { append, nextDate, type Write } from '../../store/branch/append.ts';
 import { latestRosterRecord, readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -41,4 +41,9 @@ export function writeTrack(store: Store, write: Write, seat: Seat, track: string
   if (readRoster(store.index).seats.get(seat.id)?.tracks.includes(track) !== released) return;
   const counter = nextCounter(store, readerOf(seat.id, track));
   write({ kind: 'track', from: labelOf(seat), date: nextDate(), counter, track, released: released || undefined });
+}
+
+/** Declares the track that a caller has named, if the seat does not have it yet. */
+export async function declareTrack(store: Store, { seat, track }: { seat: Seat; track?: string }): Promise<void> {
+  if (track && !seat.tracks.includes(track)) await append(store, (write) => writeTrack(store, write, seat, track));
 }

@@ -21,7 +21,7 @@ function findOtherOwner(roster: Roster, seat: SeatId, name: string): SeatId {
   if (other.type === 'owner') return other.id;
   throw new MailboxError(
     'not_allowed',
-    `${name} is ${other.type === 'agent' ? 'an agent' : 'a service'}, and only owners can be one person.`,
+    `${name} is ${other.type === 'agent' ? 'an agent' : 'a service'}, and --same-as links only owners.`,
   );
 }
 
@@ -66,10 +66,10 @@ export function stepsToJoin(roster: Roster, seat: Seat): string[] {
     const name = showSeat(roster, id);
     const here = `${commandFor(roster, seat.id, id)} here`;
     const there = `${commandFor(roster, id, seat.id)} on ${machineName(roster, id)}`;
-    if (seat.sameAs.includes(id)) return `It is not one person with ${name} yet. Run ${there}.`;
+    if (seat.sameAs.includes(id)) return `It is not linked to ${name} yet. Run ${there}.`;
     if (sameAs.includes(seat.id)) return `${name} says that it is the same person. If it is you, run ${here}.`;
     return identity === seat.identity && identity !== ADMIN
-      ? `${name} has this name too, so ${identity} alone is no address. If it is you, run ${here}, and ${there}.`
+      ? `${name} has this name too, so the handle ${identity} is ambiguous. If it is you, run ${here}, and ${there}.`
       : [];
   });
 }

@@ -5,7 +5,7 @@ import { hasExpired, readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';
 import { branchIn } from '../../system/repository.ts';
 import { releaseEverything } from '../teamwork/end-holds.ts';
-import { matchMachineToSeats } from './expiring-seats.ts';
+import { updateAdminLifetime } from './expiring-seats.ts';
 import { lastSeatFields, type SeatFields, writeSeat } from './roster-changes.ts';
 
 /** Writes the seat's record if it is new, has changed, or has a lifetime to renew. */
@@ -21,7 +21,7 @@ export function saveSeat(
   if (fields.lifetime || JSON.stringify(last) !== JSON.stringify(fields)) {
     const codeBranch = fields.type === 'agent' ? branchIn(store.repository.gitDir, store.env) : undefined;
     writeSeat(store, write, place, { ...fields, codeBranch });
-    matchMachineToSeats(store, write, place.machine);
+    updateAdminLifetime(store, write, place.machine);
   }
   const seat = current() as Seat;
   // Release an expired seat's holds explicitly, or resuming the seat would silently revive them.

@@ -55,12 +55,12 @@ async function ringRecipients({ store, warn }: Context, message: StoredMessage):
 function warnOfThoseWhoLeft({ store, warn }: Context, message: StoredMessage): void {
   const roster = readRoster(store.index);
   for (const reader of message.recipients.filter((recipient) => !canStillAnswer(store, recipient))) {
-    const heirs = activeSeats(roster).filter(
+    const namesakes = activeSeats(roster).filter(
       ({ id, identity }) => identity === identityOf(reader) && id !== splitReader(reader).seat,
     );
     const wayOut =
-      heirs.length > 0
-        ? ` Send it again to ${heirs.map(({ id }) => showSeat(roster, id)).join(' or ')}, if that is who you meant.`
+      namesakes.length > 0
+        ? ` Send it again to ${namesakes.map(({ id }) => showSeat(roster, id)).join(' or ')}, if that is who you meant.`
         : '';
     warn(`${recipientName(store, message, reader)} will not read it: ${whyItLeft(store, reader)}.${wayOut}`);
   }
@@ -79,21 +79,22 @@ function taskOutcome({ store, warn }: Context, message: StoredMessage): Pick<Sen
 /**
  * Rings the recipients of a committed message, and pushes it. Failures become warnings, or the caller would send again.
  */
-export async function dispatch(
+export async function ringAndPush(
   context: Context,
   message: StoredMessage,
   { repeated = false, urgent = false } = {},
 ): Promise<Sent> {
   const { store } = context;
   const { id, thread, to, subject } = summarise(store, message);
-  const mustLeave = await bestEffort(context, 'Finding local seats', () =>
+  const hasRemoteReader = await bestEffort(context, 'Finding local seats', () =>
     readersOf(store, message).some((reader) => !isLocalSeat(store, splitReader(reader).seat)),
   );
   const [spawnedFor = [], published] = await Promise.all([
     bestEffort(context, 'It is committed, but ringing', () => ringRecipients(context, message)),
     publish(context, {
       urgent:
-        urgent || (!message.here && (mustLeave !== false || message.recipients.length === 0 || Boolean(message.task))),
+        urgent ||
+        (!message.here && (hasRemoteReader !== false || message.recipients.length === 0 || Boolean(message.task))),
       id,
     }),
   ]);

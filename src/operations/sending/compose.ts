@@ -39,13 +39,13 @@ const attachedFile: Field<AttachedFile> = {
 export const CONTENT = {
   body: required(text('text', 'The message, in Markdown, or - to read it from stdin')),
   subject: hint('text', "The default is the body's first line, or for a reply the original's subject"),
-  summary: hint('text', 'The one line that a ring shows'),
+  summary: hint('text', 'One line for the notice that wakes the recipient'),
   reply: choice(REPLY_POLICIES, 'Whether an answer is wanted. The default is optional'),
   salience: choice(SALIENCES, 'High is marked in listings, and rings a busy agent'),
-  measured: hint('text', 'Which parts were measured. Without it, everything counts as claimed'),
+  measured: hint('text', 'Which of its statements you checked yourself'),
   attachments: list(attachedFile),
   key: text('text', 'Repeating a send with the same key makes one message'),
-  nudge: { ...toggle('Ring and spawn nothing'), flag: 'no-nudge' },
+  nudge: { ...toggle('Do not wake or start any agent'), flag: 'no-nudge' },
   allowSecret: toggle('Send it although something in it looks like a secret'),
   ...REQUIRE_SYNC,
   ...READER,
@@ -68,7 +68,7 @@ function checkText(name: string, text: string): void {
   if (!text.isWellFormed())
     throw new MailboxError(
       'usage',
-      `The ${name} holds half of a surrogate pair, which is not text. Send it as an attachment.`,
+      `The ${name} has half of a surrogate pair, so it is not valid Unicode. Send it as an attachment.`,
     );
 }
 
@@ -162,7 +162,7 @@ export function draftMessage(
   };
 }
 
-const SAID = [
+const COMPARED_FIELDS = [
   'subject',
   'summary',
   'reply',
@@ -179,7 +179,7 @@ function saysTheSame(store: Store, earlier: StoredMessage, record: MessageRecord
     JSON.stringify(earlier[field]) === JSON.stringify(record[field]);
   const sameThread = earlier.thread === (record.thread ?? earlier.id);
   return (
-    SAID.every(same) &&
+    COMPARED_FIELDS.every(same) &&
     sameThread &&
     Boolean(earlier.task) === Boolean(record.task) &&
     (same('addressed') || same('recipients')) &&

@@ -28,7 +28,7 @@ async function sameReaders(context: Context, original: StoredMessage): Promise<s
   const { seat } = await requireCaller({ ...context, warn: () => {} }, { mayDeclareTrack: true });
   const others = othersIn(context.store, original, seat.id);
   if (others.length > 0) return others;
-  throw new MailboxError('usage', 'Nobody else who had that message is still here. Give --to <address>.');
+  throw new MailboxError('usage', 'Everyone else on that message has left the roster. Give --to <address>.');
 }
 
 export const FOLLOW_UP = operation({

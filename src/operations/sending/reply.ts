@@ -17,9 +17,9 @@ import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { MESSAGE_ID, operation } from '../call/operation.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
 import { holdForClosing } from '../teamwork/close-task.ts';
-import type { Bidder } from '../teamwork/win-hold.ts';
-import { bidding } from '../teamwork/win-hold.ts';
-import { dispatch, type Sent } from './after-send.ts';
+import type { Acquirer } from '../teamwork/win-hold.ts';
+import { acquireHolds } from '../teamwork/win-hold.ts';
+import { ringAndPush, type Sent } from './after-send.ts';
 import {
   CONTENT,
   checkContent,
@@ -94,15 +94,15 @@ async function reply(context: Context, { id, ...options }: ReplyInput): Promise<
       const repeat = findRepeat(store, caller, record);
       return { message: repeat ?? writeMessage(store, write, record, options), repeated: Boolean(repeat) };
     });
-  const closeTask = async (bidder: Bidder): ReturnType<typeof commit> => {
-    const committed = await commit(await holdForClosing(context, caller, bidder, original));
-    bidder.told();
+  const closeTask = async (acquirer: Acquirer): ReturnType<typeof commit> => {
+    const committed = await commit(await holdForClosing(context, caller, acquirer, original));
+    acquirer.told();
     return committed;
   };
   const { message, repeated } = await (isTask && options.resolution !== 'partial'
-    ? bidding(context, caller, closeTask)
+    ? acquireHolds(context, caller, closeTask)
     : commit());
-  return dispatch(context, message, { repeated });
+  return ringAndPush(context, message, { repeated });
 }
 
 export const REPLY = operation({

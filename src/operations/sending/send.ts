@@ -4,6 +4,7 @@ import { list, text, toggle } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { ADMIN, type Reader, splitReader } from '../../mail/names.ts';
 import { isActive, recipientLabels, showSeat } from '../../mail/roster.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { firstLine } from '../../mail/text.ts';
 import { append } from '../../store/branch/append.ts';
 import { isPartial } from '../../store/index/read-files.ts';
@@ -21,7 +22,7 @@ import { writeTrack } from '../roster/roster-changes.ts';
 import { stateOfReader } from '../roster/seat-states.ts';
 import type { Pool } from '../teamwork/post-task.ts';
 import { resolvePool } from '../teamwork/post-task.ts';
-import { dispatch, type Sent } from './after-send.ts';
+import { ringAndPush, type Sent } from './after-send.ts';
 import {
   CONTENT,
   checkContent,
@@ -35,7 +36,7 @@ import {
 const INPUT = {
   to: list(text('address', 'Seats, handles, role:<role> or track:<slug>, with commas between')),
   all: toggle('Every active agent'),
-  task: toggle('Make it a task, which exactly one seat does: whoever fits when it is taken'),
+  task: toggle('Send it as a task, which only one recipient can take'),
   here: toggle("With --task: keep it to this clone's seats, who can then take it offline"),
   thread: text('id', "Any label. The default is the parent's thread, or this message's id"),
   replyTo: text('id', 'The message that this follows'),
@@ -100,9 +101,8 @@ function warnAbout({ store, warn }: Context, recipients: Reader[], addresses: st
       stateOfReader(store, reader)?.state !== 'ended'
     );
   });
-  const names = silent.slice(0, 10).map((reader) => showSeat(roster, splitReader(reader).seat));
-  if (silent.length > 0)
-    warn(`${names.join(', ')}${silent.length > 10 ? ' and more' : ''}: silent for over a day, so this may go unread.`);
+  const names = silent.map((reader) => showSeat(roster, splitReader(reader).seat));
+  if (silent.length > 0) warn(`${someNames(names)}: silent for over a day, so this may go unread.`);
   for (const seat of roster.seats.values()) {
     const { id, identity } = seat;
     if (!isActive(seat) && identity !== ADMIN && addresses.includes(identity))
@@ -150,7 +150,7 @@ export async function send(context: Context, given: SendOptions): Promise<Sent> 
     if (!repeat && caller.track) writeTrack(store, write, caller.seat, caller.track);
     return { message: repeat ?? writeMessage(store, write, record, options), repeated: Boolean(repeat) };
   });
-  return dispatch(context, message, { repeated, urgent: needsDeclaring(caller) });
+  return ringAndPush(context, message, { repeated, urgent: needsDeclaring(caller) });
 }
 
 export const SEND = operation({

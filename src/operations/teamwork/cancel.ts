@@ -19,7 +19,7 @@ import { requireMessage } from '../call/lookup.ts';
 import { CALL, MESSAGE_ID, operation } from '../call/operation.ts';
 import { type Published, publish } from '../call/push-after-write.ts';
 import { isStillOpen, recipientState } from '../reading/recipient-state.ts';
-import { dispatch } from '../sending/after-send.ts';
+import { ringAndPush } from '../sending/after-send.ts';
 import { checkContent, draftMessage, writeMessage } from '../sending/compose.ts';
 
 export interface Cancelled extends Published {
@@ -90,7 +90,7 @@ async function cancel(context: Context, { id: typed, body }: Input<typeof INPUT>
     problem,
     to = [],
   } = notice
-    ? await dispatch(context, notice, { urgent: !request.here })
+    ? await ringAndPush(context, notice, { urgent: !request.here })
     : { ...(await publish(context, { urgent: true })), to: [] };
   return { id, state: 'cancelled', told: to, sync, problem };
 }

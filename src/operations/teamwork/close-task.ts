@@ -4,7 +4,7 @@ import type { StoredMessage } from '../../store/index/read-messages.ts';
 import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { takeTask } from './take.ts';
-import type { Bidder } from './win-hold.ts';
+import type { Acquirer } from './win-hold.ts';
 
 /**
  * Returns the id of the hold to put on a `done` or `refused` answer to a task. An open task is taken first. A former
@@ -13,7 +13,7 @@ import type { Bidder } from './win-hold.ts';
 export async function holdForClosing(
   context: Context,
   caller: Caller,
-  bidder: Bidder,
+  acquirer: Acquirer,
   task: StoredMessage,
 ): Promise<string | undefined> {
   const { index } = context.store;
@@ -21,6 +21,6 @@ export async function holdForClosing(
   if (hold && isSameHolder(holder, caller.reader)) return hold;
   const former = holdsOnTask(index, task.id, 'all').findLast((past) => isSameHolder(past.holder, caller.reader));
   if (former && state !== 'open') return former.id;
-  await takeTask(context, caller, bidder, task);
+  await takeTask(context, caller, acquirer, task);
   return getTask(index, task.id)?.hold;
 }

@@ -13,7 +13,7 @@ import { bestEffort } from '../call/system-errors.ts';
 import { isUnconfirmed, reservationsOf } from './reservations.ts';
 import { sendNotices, tellHolders } from './tell-holders.ts';
 import { tellOfStalls } from './tell-of-stalls.ts';
-import { bidding } from './win-hold.ts';
+import { acquireHolds } from './win-hold.ts';
 import { recordFor, requireFree } from './win-reservation.ts';
 
 /** Pushes the reservations of one offline `reserve` call, all or none. Returns false if the remote was not reached. */
@@ -28,7 +28,7 @@ async function confirm(context: Context, first: Hold): Promise<boolean> {
     const { problem } =
       !seat || seat.machine.fingerprint !== store.machine
         ? {}
-        : await bidding(context, { seat, track: track || undefined }, async ({ win, told }) => {
+        : await acquireHolds(context, { seat, track: track || undefined }, async ({ win, told }) => {
             let asked: UnconfirmedHold[] = [];
             const attempt = await win(() => {
               asked = waiting();
@@ -48,7 +48,7 @@ async function confirm(context: Context, first: Hold): Promise<boolean> {
     const kept = reservationsOf(store, first.holder).flatMap((hold) => (isUnconfirmed(hold) ? [] : hold.thing));
     const lost = waiting().flatMap(({ thing }) => (kept.includes(thing) ? [] : showThing(thing)));
     const subject = `You no longer hold ${lost.join(', ')}`;
-    const body = `It was reserved while the remote was out of reach, and has lost. ${error.message}`;
+    const body = `You reserved it while the remote was unreachable, and another seat reserved it first. ${error.message}`;
     if (lost.length > 0)
       await sendNotices(store, [{ to: first.holder, key: `lost ${first.date}`, subject, body, urgent: true }]);
   }

@@ -29,9 +29,9 @@ export function resolvePool(
     addressing,
     addresses.filter((address) => !isGroup(address)),
   );
-  const stranger = named.find((reader) => !isHere(reader));
-  if (stranger) {
-    const name = showSeat(addressing.roster, splitReader(stranger).seat);
+  const outsider = named.find((reader) => !isHere(reader));
+  if (outsider) {
+    const name = showSeat(addressing.roster, splitReader(outsider).seat);
     throw new MailboxError(
       'usage',
       `${name} is not a seat of this clone, so it could never take a task sent with --here.`,

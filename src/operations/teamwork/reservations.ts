@@ -1,4 +1,5 @@
 // Queries over reservations: those on the branch, and unconfirmed ones that this clone made offline.
+
 import { MailboxError } from '../../mail/errors.ts';
 import {
   beats,
@@ -13,6 +14,7 @@ import {
 } from '../../mail/holds.ts';
 import type { Reader } from '../../mail/names.ts';
 import { covers } from '../../mail/path-patterns.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { isoTime, oneLine } from '../../mail/text.ts';
 import { isInForce, standingReservations } from '../../store/index/read-holds.ts';
 import { unconfirmedHolds } from '../../store/local/unconfirmed.ts';
@@ -102,13 +104,11 @@ export function describeReservations(store: Store, holds: Hold[]): string {
   const views = [...new Map(holds.map((hold) => [`${hold.holder} ${hold.thing}`, hold])).values()].map((hold) =>
     reservationView(store, hold),
   );
-  const named = views
-    .slice(0, MOST_NAMED)
-    .map(
-      ({ holder, pattern, until, reason }) =>
-        `${holder} has reserved ${oneLine(pattern, 200)} until ${until.replace(/\.\d+/, '')}${reason ? ` (${JSON.stringify(oneLine(reason, 200))})` : ''}`,
-    );
-  return `${named.join('; ')}${views.length > MOST_NAMED ? `; and ${views.length - MOST_NAMED} more` : ''}.`;
+  const named = views.map(
+    ({ holder, pattern, until, reason }) =>
+      `${holder} has reserved ${oneLine(pattern, 200)} until ${until.replace(/\.\d+/, '')}${reason ? ` (${JSON.stringify(oneLine(reason, 200))})` : ''}`,
+  );
+  return `${someNames(named, MOST_NAMED, '; ')}.`;
 }
 
 export function reservedError(store: Store, holds: Hold[]): MailboxError {

@@ -4,19 +4,19 @@ import { type Hold, isSameHolder, LONGEST_RESERVATION_MS, type Thing, thingKey }
 import type { Input } from '../../mail/input.ts';
 import { LIMITS, tooLarge } from '../../mail/limits.ts';
 import { parseName } from '../../mail/names.ts';
-import { append, nextDate } from '../../store/branch/append.ts';
+import { nextDate } from '../../store/branch/append.ts';
 import { withBranch } from '../../store/branch/with-branch.ts';
 import { getTask, holdsOfRecord } from '../../store/index/read-holds.ts';
 import { changeUnconfirmed } from '../../store/local/unconfirmed.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
 import { codeRepositoryOf } from '../../sync/code-repository.ts';
-import { type Caller, findCaller, needsDeclaring, requireCaller } from '../call/caller.ts';
+import { type Caller, findCaller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { freshen } from '../call/fetch-before-read.ts';
 import { requireMessage } from '../call/lookup.ts';
 import { type Listener, OFFLINE, operation, READER } from '../call/operation.ts';
 import { sayIfPartial, waitForHistory } from '../call/partial-history.ts';
-import { writeTrack } from '../roster/roster-changes.ts';
+import { declareTrack } from '../roster/roster-changes.ts';
 import { checkHeader } from '../sending/compose.ts';
 import {
   type ReservationView,
@@ -25,8 +25,8 @@ import {
   reservedError,
   rivalsOf,
 } from './reservations.ts';
-import { absolutePath, parsePathThing, requirePathFromTop, whatIsAt } from './reserved-paths.ts';
-import { bidding } from './win-hold.ts';
+import { absolutePath, fileKind, parsePathThing, requirePathFromTop } from './reserved-paths.ts';
+import { acquireHolds } from './win-hold.ts';
 import { isRenewedBy, type Request, recordFor, requireFree } from './win-reservation.ts';
 
 export interface Reserved {
@@ -65,7 +65,7 @@ async function check(context: Context, paths: string[], names: string[]): Promis
   const rivalsOfThing = (thing: Thing): Hold[] =>
     rivalsOf(store, caller, { thing, repository: codeRepositoryOf(store) });
   const held = paths.flatMap((typed) => {
-    if (whatIsAt(absolutePath(store, typed)) !== 'file') return rivalsOfThing(parsePathThing(store, typed));
+    if (fileKind(absolutePath(store, typed)) !== 'file') return rivalsOfThing(parsePathThing(store, typed));
     return reservationsCovering(store, caller, requirePathFromTop(store, typed));
   });
   held.push(...names.map(nameThing).flatMap(rivalsOfThing));
@@ -113,7 +113,7 @@ async function reserve(context: Context, input: ReserveInput, listener: Listener
   await checkHeader('reason', reason);
   const caller = await requireCaller(context, { mayDeclareTrack: true });
   requireWritable(store);
-  if (needsDeclaring(caller)) await append(store, (write) => writeTrack(store, write, caller.seat, caller.track ?? ''));
+  await declareTrack(store, caller);
   const asked = {
     things: [...new Map(typed.map((thing) => [thingKey(thing), thing])).values()],
     holder: caller.reader,
@@ -123,7 +123,7 @@ async function reserve(context: Context, input: ReserveInput, listener: Listener
   };
   const fromNow = (): Request => ({ ...asked, until: Date.now() + Math.ceil(length) });
 
-  return bidding(context, caller, async ({ win, told }) => {
+  return acquireHolds(context, caller, async ({ win, told }) => {
     const { won, problem } = await win(() => {
       requireFree(store, fromNow());
       return recordFor(store, fromNow());
@@ -133,7 +133,7 @@ async function reserve(context: Context, input: ReserveInput, listener: Listener
     if (!won) {
       context.onMissedRemote?.();
       context.warn(
-        `Not confirmed: it holds only among this clone's seats until the remote is back, and this seat is told if it loses then. ${problem?.message}`,
+        `Not confirmed: only this clone's seats know of it until the remote is back. You will get mail if another seat reserved it first. ${problem?.message}`,
       );
     }
     const reserved = { reservations: holds.map((hold) => reservationView(store, hold)), confirmed: Boolean(won) };
@@ -149,7 +149,7 @@ async function reserve(context: Context, input: ReserveInput, listener: Listener
 
 export const RESERVE = operation({
   describe:
-    'Reserve files for a while, so that other agents leave them alone. It is all or none, and repeating renews.',
+    'Reserve files for a while, so that other agents leave them alone. You get all of them or none. Run it again to renew.',
   input: INPUT,
   run: reserve,
 });

@@ -9,7 +9,7 @@ import { oneLine } from '../../mail/text.ts';
 import type { Store } from '../../store/store.ts';
 import { findRepository } from '../../system/repository.ts';
 
-export function whatIsAt(path: string): 'file' | 'folder' | undefined {
+export function fileKind(path: string): 'file' | 'folder' | undefined {
   return existsSync(path) ? (statSync(path).isDirectory() ? 'folder' : 'file') : undefined;
 }
 
@@ -28,7 +28,7 @@ function isWorktreeTop({ repository, env }: Store, folder: string): boolean {
  */
 export function pathFromTop(store: Store, absolute: string): string | undefined {
   let existing = absolute;
-  while (whatIsAt(existing) !== 'folder') existing = dirname(existing);
+  while (fileKind(existing) !== 'folder') existing = dirname(existing);
   const real = realpathSync.native(existing);
   for (let top = real; ; top = dirname(top)) {
     if (isWorktreeTop(store, top)) return relative(top, join(real, relative(existing, absolute)));
@@ -54,7 +54,7 @@ export function requirePathFromTop(store: Store, typed: string, whole = typed): 
 export function parsePathThing(store: Store, typed: string): Thing {
   refuseUnreadable(typed.replace(/\\(?=\W)/g, ''));
   if (!typed.trim()) throw new MailboxError('usage', 'The pattern is empty. Name a file, a folder or a glob.');
-  const existing = whatIsAt(absolutePath(store, typed));
+  const existing = fileKind(absolutePath(store, typed));
   const wildFrom = existing ? -1 : typed.search(/[^/]*[*?{\\]/);
   if (wildFrom >= 0)
     return `path:${parsePattern(typed.slice(wildFrom), requirePathFromTop(store, typed.slice(0, wildFrom), typed))}`;

@@ -2,9 +2,9 @@ import { MailboxError } from '../../mail/errors.ts';
 import { operand, text, toggle } from '../../mail/fields.ts';
 import { taskIdOf } from '../../mail/holds.ts';
 import type { Input } from '../../mail/input.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { fitsPool, isClosed } from '../../mail/tasks.ts';
 import { count } from '../../mail/text.ts';
-import { append } from '../../store/branch/append.ts';
 import { getTask, holdsOfRecord, holdsOnTask, tasksHeldBy } from '../../store/index/read-holds.ts';
 import { getMessage, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
@@ -14,15 +14,15 @@ import { requireWritable, type Store } from '../../store/store.ts';
 import { openTasksFor } from '../../store/tasks-of.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
 import { pause } from '../../system/pause.ts';
-import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
+import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { refuseRetracted, requireMessage } from '../call/lookup.ts';
 import { type Listener, OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MessageView, viewOf } from '../reading/message-view.ts';
-import { writeTrack } from '../roster/roster-changes.ts';
+import { declareTrack } from '../roster/roster-changes.ts';
 import { WAIT_LIMITS, waitAcrossRuns } from '../waiting/across-runs.ts';
 import { isStalled, showHolder, showPool } from './task-view.ts';
-import { type Bidder, bidding, type Wanted } from './win-hold.ts';
+import { type Acquirer, acquireHolds, type Wanted } from './win-hold.ts';
 
 export interface Taken extends MessageView {
   holder: string;
@@ -37,12 +37,12 @@ const INPUT = {
   ...OFFLINE,
 };
 
-function holdOn(store: Store, id: string): Wanted {
+function wantedFor(store: Store, id: string): Wanted {
   return { things: [`task:${id}`], follows: holdsOnTask(store.index, id, 'unsucceeded').map((hold) => hold.id) };
 }
 
 function notReached({ message }: SyncFailure): MailboxError {
-  return new MailboxError('remote', `Nothing was taken, since only the remote can say whose a task is. ${message}`);
+  return new MailboxError('remote', `Nothing was taken, since taking a task needs the remote. ${message}`);
 }
 
 /** The hold to write, or undefined if the caller already holds the task. Throws if the caller cannot take it. */
@@ -68,7 +68,7 @@ function decideOn(store: Store, caller: Caller, id: string, over: boolean): Want
   }
   // Reread the seat: another clone may have changed its role or retired it.
   const seat = readRoster(store.index).seats.get(caller.seat.id);
-  if (seat && fitsPool(readRoster(store.index), seat, caller.reader, message)) return holdOn(store, id);
+  if (seat && fitsPool(readRoster(store.index), seat, caller.reader, message)) return wantedFor(store, id);
   const pool = showPool(store, message).join(', ');
   throw new MailboxError('not_allowed', `Task ${id} is for ${pool}, which leaves out ${caller.seat.identity}.`);
 }
@@ -77,7 +77,7 @@ function decideOn(store: Store, caller: Caller, id: string, over: boolean): Want
 export async function takeTask(
   { store }: Context,
   caller: Caller,
-  bidder: Bidder,
+  acquirer: Acquirer,
   message: StoredMessage,
   over = false,
 ): Promise<string> {
@@ -86,11 +86,11 @@ export async function takeTask(
     throw new MailboxError('usage', `Message ${id} is not a task. \`mailbox claim ${id}\` reads it.`);
   if (here && here !== cloneId.get(store))
     throw new MailboxError('not_allowed', `Task ${id} is only for the seats of the clone that it was sent from.`);
-  const { problem } = await bidder.win(() => decideOn(store, caller, id, over), { here: Boolean(here) });
+  const { problem } = await acquirer.win(() => decideOn(store, caller, id, over), { here: Boolean(here) });
   if (problem) throw notReached(problem);
   // Check again: a heal during the push can bring back an earlier hold, which beats ours.
   if (decideOn(store, caller, id, false))
-    throw new MailboxError('taken', `Task ${id} was lost again at once. Repeat this.`);
+    throw new MailboxError('taken', `Another seat took the task ${id} at the same time. Try again.`);
   return id;
 }
 
@@ -105,17 +105,17 @@ function untoldTask(store: Store, { reader }: Caller): string | undefined {
 }
 
 /** Takes the next open task, or returns undefined. A `--here` task is taken even if the remote is unreachable. */
-async function takeNext({ store }: Context, caller: Caller, bidder: Bidder): Promise<string | undefined> {
+async function takeNext({ store }: Context, caller: Caller, acquirer: Acquirer): Promise<string | undefined> {
   const next = (here: boolean): Wanted | undefined => {
     const task = untoldTask(store, caller)
       ? undefined
       : openTasksFor(store, caller).find((open) => Boolean(open.here) === here);
-    return task && holdOn(store, task.id);
+    return task && wantedFor(store, task.id);
   };
   const hereFirst = Boolean(openTasksFor(store, caller)[0]?.here);
   let unreached: SyncFailure | undefined;
   for (const here of [hereFirst, !hereFirst]) {
-    const { won, problem } = await bidder.win(() => next(here), { here });
+    const { won, problem } = await acquirer.win(() => next(here), { here });
     const id = won ? taskOf(store, won)[0] : problem ? undefined : untoldTask(store, caller);
     if (id) return id;
     unreached ??= problem;
@@ -140,20 +140,20 @@ async function take(
   if (wait && id !== undefined) throw new MailboxError('usage', '--wait waits for any task, so it takes no id.');
   const caller = await requireCaller(context, { mayDeclareTrack: true });
   requireWritable(store);
-  if (needsDeclaring(caller)) await append(store, (write) => writeTrack(store, write, caller.seat, caller.track ?? ''));
+  await declareTrack(store, caller);
 
   const attempt = (hasWaited = false): Promise<Taken | undefined> =>
-    bidding(context, caller, async (bidder) => {
+    acquireHolds(context, caller, async (acquirer) => {
       const won =
         id === undefined
-          ? await takeNext(context, caller, bidder)
-          : await takeTask(context, caller, bidder, await requireMessage(context, id), over);
+          ? await takeNext(context, caller, acquirer)
+          : await takeTask(context, caller, acquirer, await requireMessage(context, id), over);
       const message = won && getMessage(store.index, won);
       if (!message) return undefined;
       const taken = { ...viewOf(store, refuseRetracted(message)), holder: showHolder(store, caller.reader) };
       context.signal?.throwIfAborted();
       listener.print?.(taken);
-      if (!(hasWaited && listener.mayLeaveSilently)) bidder.told();
+      if (!(hasWaited && listener.mayLeaveSilently)) acquirer.told();
       forgetUntold(store, taken.id);
       return taken;
     });
@@ -177,14 +177,9 @@ async function take(
       'nothing_to_take',
       `No task is open for ${caller.seat.identity}. \`mailbox take --wait\` waits for one.`,
     );
-  const others = tasksHeldBy(store.index, caller.seat.id).filter((task) => task.id !== taken?.id);
+  const others = tasksHeldBy(store.index, caller.seat.id).flatMap(({ id }) => (id === taken?.id ? [] : id));
   if (taken && others.length > 0)
-    context.warn(
-      `This seat holds ${count(others.length, 'other task')} too: ${others
-        .slice(0, 5)
-        .map((task) => task.id)
-        .join(', ')}.`,
-    );
+    context.warn(`This seat holds ${count(others.length, 'other task')} too: ${someNames(others, 5)}.`);
   return taken;
 }
 
@@ -195,7 +190,7 @@ async function warnAndPause({ warn }: Context, { message }: Error): Promise<unde
 }
 
 export const TAKE = operation({
-  describe: 'Take a task, and print it. A task that it prints is yours, and nobody else does it.',
+  describe: 'Take a task and print it. Once it is printed it is yours, and no other seat can take it.',
   input: INPUT,
   waits: true,
   run: take,

@@ -50,7 +50,7 @@ export interface Notice {
   lost?: Hold;
 }
 
-const lookedUpTo = hint<{ epoch?: string; machine?: string; cursor: HoldsCursor }>('holds-told');
+const checkedUpTo = hint<{ epoch?: string; machine?: string; cursor: HoldsCursor }>('holds-told');
 
 export function nameOf(store: Store, hold: Hold): string {
   const id = taskIdOf(hold.thing);
@@ -75,7 +75,7 @@ function lossNotice(store: Store, hold: Hold, winner: Reader): Notice {
 }
 
 /** Notices for the holds that lose a conflict with this new one, or for this one if it loses. */
-function lossesBeside(store: Store, hold: Hold): Notice[] {
+function conflictNotices(store: Store, hold: Hold): Notice[] {
   const id = taskIdOf(hold.thing);
   if (id) {
     const { hold: won, holder } = getTask(store.index, id) ?? {};
@@ -192,7 +192,7 @@ export async function tellHolders(store: Store): Promise<void> {
   const now = { epoch: getMeta(index, 'epoch'), machine, cursor: holdsCursor(index) };
   const abandoned = abandonedNotes(store);
   if (now.cursor.join() === '0,0' && abandoned.length === 0) return;
-  const last = lookedUpTo.get(store);
+  const last = checkedUpTo.get(store);
   const from: HoldsCursor = last && last.epoch === now.epoch && last.machine === machine ? last.cursor : [0, 0];
   if (from.join() === now.cursor.join() && abandoned.length === 0) return;
 
@@ -203,12 +203,12 @@ export async function tellHolders(store: Store): Promise<void> {
       hashes.some((hash) => hasRecord(index, hash)),
   );
   await sendNotices(store, [
-    ...holds.flatMap((hold) => lossesBeside(store, hold)),
+    ...holds.flatMap((hold) => conflictNotices(store, hold)),
     ...endings.flatMap((ending) => noticesOfEnding(store, ending)),
     ...settled.flatMap(([, { hashes }]) => hashes.flatMap((hash) => winNotices(store, hash))),
   ]);
   for (const [note] of settled) note.set(store, undefined);
-  lookedUpTo.set(store, now);
+  checkedUpTo.set(store, now);
 }
 
 /** Warns each live agent of this clone, once, that its reservation is about to expire. */

@@ -26,7 +26,7 @@ export async function tellOfStalls(store: Store): Promise<void> {
         to: canHold(readRoster(store.index), readerOf(sender, track)) ? readerOf(sender, track) : sender,
         key: KEY + hold,
         subject: `Stalled: ${oneLine(subject, 200)}`,
-        body: `${showHolder(store, holder)} holds this task, and has ended or long been silent. Nobody is offered it until you choose: have another worker take ${id} over, with take's option "over", or cancel it.`,
+        body: `${showHolder(store, holder)} holds this task, but its agent has ended or its machine has long been silent. It is not offered to others automatically. Have another worker take ${id} over, with take's option "over", or cancel it.`,
         replyTo: id,
       };
     });

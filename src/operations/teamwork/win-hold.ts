@@ -30,7 +30,7 @@ export interface Attempt {
 }
 
 const TIMEOUT_MS = 60_000;
-const SECOND_LOOK_MS = 5000;
+const RECHECK_TIMEOUT_MS = 5000;
 const OFFLINE: SyncFailure = { kind: 'offline', message: 'The remote was not asked, since this was to stay offline.' };
 
 function pushLater(store: Store): void {
@@ -38,7 +38,7 @@ function pushLater(store: Store): void {
   if (store.config.remote) schedulePush(store, false);
 }
 
-export interface Bidder {
+export interface Acquirer {
   /** `decide` runs under the write lock on each try, and throws to refuse. With `here`, the remote is not used. */
   win(decide: () => Wanted | undefined, options?: { here?: boolean }): Promise<Attempt>;
   /** Call this once the result has reached the caller. Otherwise any hold that was won is announced by mail. */
@@ -49,16 +49,16 @@ export interface Bidder {
  * Runs `work`, which may acquire holds. Each attempt is noted in local state, so that the seat is told even after a
  * crash.
  */
-export async function bidding<T>(
+export async function acquireHolds<T>(
   context: Context,
   { seat, track }: Pick<Caller, 'seat' | 'track'>,
-  work: (bidder: Bidder) => Promise<T>,
+  work: (acquirer: Acquirer) => Promise<T>,
 ): Promise<T> {
   const { store, signal } = context;
   const note = newUntoldNote();
   const hashes: string[] = [];
   let onto: string | undefined;
-  let brokeOff = false;
+  let wasInterrupted = false;
   let wasTold = false;
 
   async function win(decide: () => Wanted | undefined, { here = false } = {}): Promise<Attempt> {
@@ -87,9 +87,10 @@ export async function bidding<T>(
     const problem = await exchange(store, { fetch: true, push: true, propose, timeoutMs: TIMEOUT_MS, signal });
     // That was the clone's first fetch, and brought only recent history. Try again, to wait for the rest.
     if (!problem && isPartial(store)) return win(decide);
-    if (problem && hashes.length > earlier) await exchange(store, { fetch: true, timeoutMs: SECOND_LOOK_MS, signal });
+    if (problem && hashes.length > earlier)
+      await exchange(store, { fetch: true, timeoutMs: RECHECK_TIMEOUT_MS, signal });
     if (won()) noteActivity(store);
-    else brokeOff ||= Boolean(problem) && hashes.length > earlier;
+    else wasInterrupted ||= Boolean(problem) && hashes.length > earlier;
     return won() ? { won: won() } : { problem };
   }
 
@@ -101,7 +102,7 @@ export async function bidding<T>(
       },
     });
   } finally {
-    const mayYetLand = brokeOff || isUndecided(store, onto);
+    const mayYetLand = wasInterrupted || isUndecided(store, onto);
     const untold = hashes.filter((hash) => (hasRecord(store.index, hash) ? !wasTold : mayYetLand));
     note.set(store, untold.length > 0 ? { hashes: untold, onto, at: Date.now() } : undefined);
   }

@@ -9,7 +9,7 @@ import { renewSeat } from '../roster/expiring-seats.ts';
 
 export const WAIT_LIMITS = {
   timeout: duration('Exit 1 after this long, counted across runs. The default is 10m; 0 is never', 'ms'),
-  maxWait: duration('Say waiting and exit 0 after this long, to be run again. The default is 4m', 's'),
+  maxWait: duration('Print "waiting" and exit 0 after this long, so that you can run it again. The default is 4m', 's'),
 };
 
 /** Without `maxWait` a wait never pauses. The command line and MCP set a default, since harnesses kill long calls. */

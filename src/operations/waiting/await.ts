@@ -1,6 +1,7 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { hint, operand, required, text } from '../../mail/fields.ts';
 import { splitReader } from '../../mail/names.ts';
+import { someNames } from '../../mail/some-names.ts';
 import type { TaskState } from '../../mail/tasks.ts';
 import { isGroup } from '../../mail/tasks.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
@@ -40,8 +41,6 @@ export interface Answers {
   overflow?: string[];
 }
 
-const MOST_NAMES = 10;
-
 async function waitingCaller(context: Context): Promise<Caller> {
   const caller = await requireCaller(context);
   requireWritable(context.store);
@@ -52,19 +51,19 @@ async function waitingCaller(context: Context): Promise<Caller> {
  * The unread messages that are safe to ack: those that fit in the output, or none if the caller may have gone. The rest
  * stay unread, with a warning.
  */
-function sureToBeRead(
+function safeToAck(
   { store, warn }: Context,
   caller: Caller,
   messages: StoredMessage[],
-  isHeard: boolean,
+  callerIsListening: boolean,
 ): StoredMessage[] {
   const unread = messages.filter((message) => isUnread(store, caller, message));
-  const sure = isHeard ? asMuchAsFits(store, unread) : [];
+  const sure = callerIsListening ? asMuchAsFits(store, unread) : [];
   const left = unread.slice(sure.length).map(({ id }) => id);
   noteSeen(store, caller.reader, left);
   if (left.length > 0)
     warn(
-      `Still unread, in case this ${isHeard ? 'long output is cut short' : 'wait was interrupted'}: ${left.join(', ')}. Reply to each, or mark it read with \`mailbox claim <id>\`, or it is shown again.`,
+      `Still unread, in case this ${callerIsListening ? 'long output is cut short' : 'wait was interrupted'}: ${left.join(', ')}. Reply to each, or mark it read with \`mailbox claim <id>\`, or it is shown again.`,
     );
   return sure;
 }
@@ -104,7 +103,7 @@ async function awaitThread(
         const found = firstUnread();
         return {
           result: found[0] && viewOf(store, found[0]),
-          messages: sureToBeRead(context, caller, found, !(hasWaited && listener.mayLeaveSilently)),
+          messages: safeToAck(context, caller, found, !(hasWaited && listener.mayLeaveSilently)),
         };
       });
     },
@@ -135,12 +134,9 @@ function describeProgress(store: Store, asked: StoredMessage): string {
   if (task)
     return `The task is ${task.state}${task.holder ? `, with ${task.holder}` : `, for ${task.pool.join(', ')}`}.`;
   const states = statesOf(store, asked);
-  const named = (some: RecipientState[]): string => {
-    const names = some.slice(0, MOST_NAMES).map(({ seat, track, resolution, acked }) => {
-      return `${seat}${track ? ` on track ${track}` : ''} (${resolution ?? (acked ? 'read' : 'unread')})`;
-    });
-    return (names.join(', ') || 'nobody') + (some.length > MOST_NAMES ? ` and ${some.length - MOST_NAMES} more` : '');
-  };
+  const describe = ({ seat, track, resolution, acked }: RecipientState): string =>
+    `${seat}${track ? ` on track ${track}` : ''} (${resolution ?? (acked ? 'read' : 'unread')})`;
+  const named = (some: RecipientState[]): string => someNames(some.map(describe)) || 'nobody';
   return `Answered: ${named(states.filter((state) => !isStillOpen(state)))}. Still owed by: ${named(states.filter(isStillOpen))}.`;
 }
 
@@ -161,7 +157,7 @@ async function awaitAnswers(
     );
   if (asked.sender !== caller.seat.id)
     context.warn(
-      `${caller.seat.identity} did not send ${asked.id}, so its answers go to someone else. Waiting for them all the same.`,
+      `${caller.seat.identity} did not send ${asked.id}, so its answers go to someone else. Waiting for them anyway.`,
     );
   const warnOfAbsent = absenceWatcher(context);
   return waitAcrossRuns(context, limits, {
@@ -193,7 +189,7 @@ async function awaitAnswers(
       const owedBy = recipients.filter(isStillOpen).map(({ seat }) => seat);
       if (isOwed)
         context.warn(
-          `A recipient asks back, in ${questions.map((question) => question.id).join(', ')}. Reply to that, then run \`mailbox await ${message.id}\` again. ${describeProgress(store, message)}`,
+          `A recipient has asked you a question, in ${questions.map((question) => question.id).join(', ')}. Reply to that, then run \`mailbox await ${message.id}\` again. ${describeProgress(store, message)}`,
         );
       return handOver(context, caller, listener, () => ({
         result: {
@@ -204,7 +200,7 @@ async function awaitAnswers(
           state,
           overflow: overflowOf(store, caller, answers),
         },
-        messages: sureToBeRead(context, caller, answers, !(hasWaited && listener.mayLeaveSilently)),
+        messages: safeToAck(context, caller, answers, !(hasWaited && listener.mayLeaveSilently)),
       }));
     },
   });

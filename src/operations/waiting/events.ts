@@ -1,6 +1,6 @@
 import { toggle } from '../../mail/fields.ts';
 import { splitReader } from '../../mail/names.ts';
-import { ownersOn, showSeat } from '../../mail/roster.ts';
+import { showSeat } from '../../mail/roster.ts';
 import { isoTime } from '../../mail/text.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
 import { getMeta } from '../../store/index/meta.ts';
@@ -15,6 +15,7 @@ import type { Context } from '../call/context.ts';
 import { ticks } from '../call/on-change.ts';
 import { operation } from '../call/operation.ts';
 import { DEFAULT_LIMIT, summarise } from '../reading/message-view.ts';
+import { localOwners } from '../review/owners.ts';
 
 export interface MailEvent {
   /** The first three need a person. The rest appear only with `--firehose`. */
@@ -29,8 +30,7 @@ export interface MailEvent {
 
 function unreadOwnerMail(store: Store): MailEvent[] {
   const roster = readRoster(store.index);
-  const owners = ownersOn(roster, store.machine);
-  return owners.flatMap((owner) =>
+  return localOwners(store).flatMap((owner) =>
     listInbox(store.index, owner.id, 'unread', {}, DEFAULT_LIMIT)
       .messages.reverse()
       .map((message): MailEvent => {
@@ -136,7 +136,7 @@ async function* watchEvents(context: Context, { firehose }: { firehose?: boolean
 }
 
 export const EVENTS = operation({
-  describe: 'Stream what needs a person: owner mail, blocked agents, attention items.',
+  describe: 'Stream what needs a person: owner mail, and blocked agents and attention items in this clone.',
   input: { firehose: toggle('Stream every message, receipt and wake change as well') },
   waits: true,
   run: watchEvents,

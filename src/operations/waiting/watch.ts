@@ -12,7 +12,7 @@ import { OFFLINE, operation, READER } from '../call/operation.ts';
 import { NARROWING } from '../reading/inbox.ts';
 import { type MessageSummary, type MessageView, summarise, viewOf } from '../reading/message-view.ts';
 
-const OUT_OF_REACH_AFTER_MS = 60_000;
+const UNREACHABLE_AFTER_MS = 60_000;
 
 /** Each message that arrives from now on. It never acks. */
 async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator<MessageView> {
@@ -62,7 +62,7 @@ export async function watchOnce(
     const { messages, unread } = listInbox(store.index, reader, 'unread', narrowing, 1);
     if (messages[0]) return { unread, latest: summarise(store, messages[0]) };
     const failure = context.offline ? undefined : fetchFailure.get(store);
-    if (failure && Date.now() - Math.max(failure.since, started) > OUT_OF_REACH_AFTER_MS) break;
+    if (failure && Date.now() - Math.max(failure.since, started) > UNREACHABLE_AFTER_MS) break;
   }
   throw new MailboxError(
     'remote',

@@ -42,7 +42,7 @@ export interface CodeCache {
  * Identifies the bundles and the Node that a cache is valid for. The binary's size tells apart two builds of one
  * release, such as Homebrew's and nodejs.org's. V8 rejects a cache that was made with other flags.
  */
-const FIT = JSON.stringify([
+const BUILD_ID = JSON.stringify([
   BUNDLE_HASH,
   process.platform,
   process.arch,
@@ -51,9 +51,9 @@ const FIT = JSON.stringify([
   process.execArgv,
   process.env.NODE_OPTIONS ?? '',
 ]);
-const FIT_HASH = Buffer.from(FIT).reduce((hash, byte) => (Math.imul(hash, 31) + byte) >>> 0, 0);
+const BUILD_HASH = Buffer.from(BUILD_ID).reduce((hash, byte) => (Math.imul(hash, 31) + byte) >>> 0, 0);
 const fileName = (bundle: string): string =>
-  `${process.version}-${process.platform}-${process.arch}-${FIT_HASH.toString(36)}-${bundle}.cache`;
+  `${process.version}-${process.platform}-${process.arch}-${BUILD_HASH.toString(36)}-${bundle}.cache`;
 
 function readFrom(folder: string, bundle: string): Required<CodeCache> | undefined {
   const bytes = readFileSync(join(folder, fileName(bundle)));
@@ -61,11 +61,11 @@ function readFrom(folder: string, bundle: string): Required<CodeCache> | undefin
   if (!copy.equals(bytes.subarray(0, bytes.length / 2))) return undefined;
   const headerEnd = copy.indexOf('\n');
   const [fit, commands] = JSON.parse(copy.toString('utf8', 0, headerEnd));
-  return fit === FIT ? { code: bytes.subarray(headerEnd + 1, copy.length), commands } : undefined;
+  return fit === BUILD_ID ? { code: bytes.subarray(headerEnd + 1, copy.length), commands } : undefined;
 }
 
 export function writeCodeCache(folder: string, { bundle, script }: Compiled, commands: string[], mode = 0o644): void {
-  const header = JSON.stringify([FIT, commands]);
+  const header = JSON.stringify([BUILD_ID, commands]);
   // Pad the header to a multiple of eight bytes, or V8 copies the code to align it.
   const line = Buffer.from(`${header}${' '.repeat(7 - (Buffer.byteLength(header) % 8))}\n`);
   const code = script.createCachedData();
@@ -97,7 +97,7 @@ function readUsersCache(bundle: string): CodeCache | undefined {
 }
 
 /** The cache is optional, so an error in reading or writing it must not fail the command. */
-function unlessItFails<T>(work: () => T): T | undefined {
+function ignoreErrors<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -108,13 +108,13 @@ function unlessItFails<T>(work: () => T): T | undefined {
 /** Uses the package's cache if this Node built it, and otherwise the one in the user's cache folder. */
 export function readCodeCache(packageFolder: string, bundle: string): CodeCache {
   const shipped =
-    existsSync(join(packageFolder, fileName(bundle))) && unlessItFails(() => readFrom(packageFolder, bundle));
-  return shipped ? { code: shipped.code } : (unlessItFails(() => readUsersCache(bundle)) ?? { commands: [] });
+    existsSync(join(packageFolder, fileName(bundle))) && ignoreErrors(() => readFrom(packageFolder, bundle));
+  return shipped ? { code: shipped.code } : (ignoreErrors(() => readUsersCache(bundle)) ?? { commands: [] });
 }
 
 /** Saves all the code compiled so far, including what was loaded from the cache. */
 export function updateUsersCache(compiled: Compiled, commands: string[]): void {
-  unlessItFails(() => {
+  ignoreErrors(() => {
     const folder = cacheFolder(process.env);
     let nearest = folder;
     while (!existsSync(nearest)) nearest = dirname(nearest);

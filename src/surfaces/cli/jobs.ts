@@ -17,10 +17,10 @@ export const JOBS: Record<string, Record<string, string>> = {
     list: 'List only your unread mail, newest first',
     tray: 'List only the requests that you have yet to answer',
     history: "List what you sent and received, or everyone's mail",
-    search: 'List the mail that holds some words, with excerpts',
+    search: 'List the mail that contains some words, with excerpts',
   },
   'Share work': {
-    board: "Show the whole team's work: who is doing, holding or owing what",
+    board: "Show the team's agents, tasks, reservations and answers owed",
     take: 'Make a task yours, and print it',
     release: 'Give back a task, or end a reservation',
     reserve: 'Reserve files, so that other agents leave them alone',
@@ -49,7 +49,7 @@ export const JOBS: Record<string, Record<string, string>> = {
   },
   Plumbing: {
     sync: 'Fetch and push now, without waiting for the courier',
-    messages: "List how far everyone's mail has got, by recipient",
+    messages: "List each message's delivery state, by recipient",
     log: 'List the commits of the mail branch, with git log',
     wake: 'Inspect and recover rings',
     wait: "Wait for a local agent's pane to reach a state, not for mail",

@@ -1,8 +1,9 @@
+import { someNames } from '../../mail/some-names.ts';
 import { count } from '../../mail/text.ts';
 import type { Found, History, HistoryRow } from '../../operations/reading/history.ts';
 import type { Listing } from '../../operations/reading/inbox.ts';
 import type { MessageSummary } from '../../operations/reading/message-view.ts';
-import { MOST_NAMES_IN_A_ROW, someNames } from '../../output/data.ts';
+import { MOST_NAMES_IN_A_ROW } from '../../output/data.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import type { Invocation } from './invocation.ts';
 

@@ -91,7 +91,7 @@ function report(failure: unknown, words: string[], said: Said): number {
     STDERR,
     wantsJson
       ? `${toJson({ error: { code: known?.code ?? 'internal', message, candidates } })}\n`
-      : `mailbox: ${said.add(oneLine(message)) || 'It failed, for that reason.'}\n`,
+      : `mailbox: ${said.add(oneLine(message)) || 'It failed, for the reason above.'}\n`,
   );
   if (process.env.MAILBOX_DEBUG) write(STDERR, `${(failure as Error).stack}\n`);
   return (known && EXIT_CODES[known.code]) ?? 1;

@@ -1,5 +1,6 @@
 // The text that a model sees for each result. It costs tokens, so default values are omitted.
 
+import { someNames } from '../../mail/some-names.ts';
 import { count, oneLine } from '../../mail/text.ts';
 import { relativeTime } from '../../mail/times.ts';
 import type { Found } from '../../operations/reading/history.ts';
@@ -11,9 +12,9 @@ import type { Registered } from '../../operations/roster/register.ts';
 import type { SeatView } from '../../operations/roster/seats.ts';
 import type { Sent } from '../../operations/sending/after-send.ts';
 import type { Board, BoardSeat } from '../../operations/teamwork/board.ts';
-import { isLabel, someNames, toToon } from '../../output/data.ts';
+import { isLabel, toToon } from '../../output/data.ts';
 import { envelope, type Layout } from '../../output/envelope.ts';
-import { hasOldNews } from '../../output/teamwork.ts';
+import { mayBeStale } from '../../output/teamwork.ts';
 
 const MOST_NAMES = 3;
 const MOST_RECIPIENT_ROWS = 50;
@@ -128,7 +129,7 @@ function boardSeat(row: BoardSeat): object {
     seat,
     state: type === 'agent' ? state : type,
     since: since && ago(since),
-    lastNews: hasOldNews(row) ? ago(row.heardAt ?? '') : null,
+    lastNews: mayBeStale(row) ? ago(row.heardAt ?? '') : null,
     repository,
     branch,
     doing: doing && oneLine(doing, LONGEST_SUBJECT),

@@ -9,7 +9,7 @@ import { MAIL_IS_LOCAL } from '../../operations/call/fetch-before-read.ts';
 import { CALL } from '../../operations/call/operation.ts';
 import { perform } from '../../operations/call/perform.ts';
 import { explain } from '../../operations/call/system-errors.ts';
-import { forAModel } from '../../output/data.ts';
+import { printableCopy } from '../../output/data.ts';
 import { Said } from '../../output/said.ts';
 import { reword } from '../../output/way-out.ts';
 import type { Store } from '../../store/store.ts';
@@ -67,7 +67,9 @@ export async function serveMcp(place: Place, defaults: Call, { structured = fals
       const notes = [...remarks].map((remark) => said.add(worded(remark))).filter(Boolean);
       return {
         content: [{ type: 'text', text: [text, ...notes].filter(Boolean).join('\n') }],
-        structuredContent: structured ? forAModel({ ...data, notes: notes.length > 0 ? notes : undefined }) : undefined,
+        structuredContent: structured
+          ? printableCopy({ ...data, notes: notes.length > 0 ? notes : undefined })
+          : undefined,
       };
     } catch (failure) {
       const error = explain(failure);

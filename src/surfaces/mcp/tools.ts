@@ -2,14 +2,14 @@
 
 import { choice, list, text, wholeNumber } from '../../mail/fields.ts';
 import { showSeat } from '../../mail/roster.ts';
+import { someNames } from '../../mail/some-names.ts';
 import { oneLine } from '../../mail/text.ts';
 import * as OPERATIONS from '../../operations/all.ts';
-import { findCaller } from '../../operations/call/caller.ts';
+import { findCallerOrNobody } from '../../operations/call/caller.ts';
 import { operation } from '../../operations/call/operation.ts';
 import { SHOW } from '../../operations/reading/show.ts';
-import { FIRST_SEATS } from '../../operations/roster/first-seats.ts';
+import { LIMITED_SEATS } from '../../operations/roster/limited-seats.ts';
 import { AWAIT } from '../../operations/waiting/await.ts';
-import { someNames } from '../../output/data.ts';
 import { awaitedText, claimText, envelope, threadText } from '../../output/envelope.ts';
 import { reservedText } from '../../output/teamwork.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
@@ -30,11 +30,11 @@ const content = {
 const ATTACH = { attach: list(text('file', '')) };
 
 const seatsAndCaller = operation({
-  ...FIRST_SEATS,
+  ...LIMITED_SEATS,
   async run(context, input) {
-    const roster = await FIRST_SEATS.run(context, input, {});
+    const roster = await LIMITED_SEATS.run(context, input, {});
     // A MAILBOX_SEAT that names no seat is a reason to look at the roster, and must not hide it.
-    const caller = await findCaller(context).catch(() => undefined);
+    const caller = await findCallerOrNobody(context);
     return { ...roster, you: caller && showSeat(readRoster(context.store.index), caller.seat.id) };
   },
 });
@@ -75,9 +75,9 @@ export const TOOLS: Record<string, Tool> = {
       identity: '',
       role: '',
       track: 'To share a seat',
-      doing: 'What you are at, for the board',
+      doing: 'What you are working on',
       for: 'Expire after this long idle',
-      take: 'Replace a live occupant, or leave your seat',
+      take: 'Replace a running agent, or leave your seat',
     },
     idempotent: true,
     text: registeredText,
@@ -172,7 +172,7 @@ export const TOOLS: Record<string, Tool> = {
       for: 'Default 2h',
       reason: '',
       task: 'End it with this task',
-      check: 'Only ask',
+      check: 'Only check',
     },
     idempotent: true,
     text: reservedText,
@@ -196,7 +196,7 @@ export const TOOLS: Record<string, Tool> = {
     text: boardText,
   }),
   search: tool(search, {
-    description: 'Find mail that holds every word.',
+    description: 'Find mail that contains every word.',
     fields: { words: '', all: "Everyone's mail", from: '', since: '2h, 3d or a date', limit: '' },
     defaults: { limit: 20 },
     text: foundText,

@@ -30,7 +30,7 @@ export const COMMANDS = {
     describe: "Show your own mail's notices in this pane, or have this agent handle them.",
     input: {
       owner: text('name', "Ring this agent for that owner's mail"),
-      pane: text('id', 'Make that pane the main pane'),
+      pane: text('id', 'Show the notices in that pane instead'),
       ...AS,
     },
     examples: ['attach', 'attach --owner admin'],
@@ -38,14 +38,14 @@ export const COMMANDS = {
       const result = await cli.operate((context) => attach(context, input));
       const { owner, presence, pane } = result;
       await cli.print(result, () =>
-        owner ? `${presence} is now the presence of ${owner}.` : `Pane ${pane} is now the main pane.`,
+        owner ? `${presence} is now rung for mail to ${owner}.` : `Notices of owners' mail now appear in pane ${pane}.`,
       );
     },
   }),
 
   wake: command({
     describe:
-      'Inspect and recover rings. Complete sends the Enter, discard erases our line, withdraw drops a held ring, and requeue rings again.',
+      'Inspect and recover rings. For a notice that was typed but not sent, complete presses Enter and discard erases it. Withdraw drops a held ring, and requeue rings again.',
     input: {
       action: required(operand(choice(['list', 'show', ...RECOVERIES], 'What to do'))),
       token: operand(text('token', 'The ring')),

@@ -28,13 +28,13 @@ async function runImport(cli: Invocation, path = '-', replace = false): Promise<
 
 export const key = command({
   describe:
-    "Make a key for CI, move this machine's key, or end one. With a machine's name, revoke marks that machine as gone.",
+    "Make a key for CI, move this machine's key, or revoke one. With a machine's name, revoke marks that machine as gone.",
   input: {
     action: required(operand(choice(['new', 'export', 'import', 'revoke'], 'What to do'))),
     target: operand(text('file|machine', 'The file to import, or the machine that is gone')),
     machine: text('name', 'With new: the name that the machine will take'),
     replace: toggle("With import: replace this machine's key"),
-    except: list(text('id', 'With revoke: a record of the key that is not yours, and stops counting')),
+    except: list(text('id', 'With revoke: a record signed with this key that you did not write')),
     ...AS,
     ...OFFLINE,
     ...REQUIRE_SYNC,

@@ -1,6 +1,6 @@
 import { choice, operand, required } from '../../../mail/fields.ts';
 import { count } from '../../../mail/text.ts';
-import { FIRST_SEATS } from '../../../operations/roster/first-seats.ts';
+import { LIMITED_SEATS } from '../../../operations/roster/limited-seats.ts';
 import { REGISTER } from '../../../operations/roster/register.ts';
 import { RELEASE_TRACK, RETIRE } from '../../../operations/roster/retire.ts';
 import { type SeatView, WHOAMI } from '../../../operations/roster/seats.ts';
@@ -44,7 +44,7 @@ export const COMMANDS = {
     },
   ),
 
-  seats: performing(FIRST_SEATS, ['seats'], (cli, roster) => {
+  seats: performing(LIMITED_SEATS, ['seats'], (cli, roster) => {
     const { seats, total } = roster;
     return printRows(
       cli,

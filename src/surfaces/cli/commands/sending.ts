@@ -1,12 +1,12 @@
 import { MailboxError } from '../../../mail/errors.ts';
 import { text } from '../../../mail/fields.ts';
 import { parseInput } from '../../../mail/input.ts';
+import { MOST_NAMES, someNames } from '../../../mail/some-names.ts';
 import type { Sent } from '../../../operations/sending/after-send.ts';
 import type { Content } from '../../../operations/sending/compose.ts';
 import { REPLY } from '../../../operations/sending/reply.ts';
 import { RETRACT } from '../../../operations/sending/retract.ts';
 import { SEND } from '../../../operations/sending/send.ts';
-import { MOST_NAMES, someNames } from '../../../output/data.ts';
 import { command, performing } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
 import { BODY_FILE, readContent } from '../read-content.ts';

@@ -44,7 +44,7 @@ export const COMMANDS = {
     input: {
       agents: {
         ...INIT_INPUT.agents,
-        help: "Remove only these agents' settings, though clones use them. It needs no clone",
+        help: "Remove only these agents' settings, even if clones use them. Works outside a clone",
       },
       project: { ...INIT_INPUT.project, help: "With --agent: the project's files, not your own settings" },
     },

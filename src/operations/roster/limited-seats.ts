@@ -4,7 +4,7 @@ import { DEFAULT_LIMIT } from '../reading/message-view.ts';
 import { SEATS } from './seats.ts';
 
 /** `seats` with a row limit, for the command line and MCP. */
-export const FIRST_SEATS = operation({
+export const LIMITED_SEATS = operation({
   ...SEATS,
   input: { ...LIMIT, ...SEATS.input },
   async run(context, { limit = DEFAULT_LIMIT, ...rest }) {
