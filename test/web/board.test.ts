@@ -62,7 +62,7 @@ describe.skipIf(!BROWSER)('the board', () => {
     await page.getByText('Cancelled.').waitFor();
     expect(await desk.json(`show ${id}`)).toMatchObject({ task: 'cancelled' });
     await page.getByRole('link', { name: 'Board' }).click();
-    await rowsOf(page, 'Closed lately').toEqual([expect.stringMatching(/Port the lexer.*cancelled/)]);
+    await rowsOf(page, 'Recently closed').toEqual([expect.stringMatching(/Port the lexer.*cancelled/)]);
   });
 
   test('has reservations as a tree, and shows seats that wait on each other', async () => {
@@ -94,8 +94,8 @@ describe.skipIf(!BROWSER)('the board', () => {
       expect.stringMatching(/^staging-db laptop\/alice resource \dm left$/),
     ]);
     await rowsOf(page, 'Who waits on whom').toEqual([
-      expect.stringMatching(/^laptop\/alice waits on laptop\/bob Ready\? in a circle/),
-      expect.stringMatching(/^laptop\/bob waits on laptop\/alice Ready\? in a circle/),
+      expect.stringMatching(/^laptop\/alice waits on laptop\/bob Ready\? circular wait/),
+      expect.stringMatching(/^laptop\/bob waits on laptop\/alice Ready\? circular wait/),
       expect.stringMatching(/^laptop\/admin waits on laptop\/bob Ready\?, and 1 more owed/),
     ]);
     await mailbox.release([], { as: 'bob', all: true });
@@ -104,7 +104,7 @@ describe.skipIf(!BROWSER)('the board', () => {
 
   test('the timeline says who did what in a week or a day, and every view fits 400 pixels', async () => {
     const { laptop } = await writeWeek(useWorld(), { withTasks: true });
-    // Where it is now late in the evening, the last seven days hold nearly all of the week.
+    // Pick a time zone where it is now 22:00, so that the last seven calendar days cover nearly all of the fixture.
     const hoursAhead = ((22 - new Date().getUTCHours() + 36) % 24) - 12;
     const timezoneId = `Etc/GMT${hoursAhead > 0 ? '-' : '+'}${Math.abs(hoursAhead)}`;
     const page = await open((await startUi(laptop)).url, { timezoneId, viewport: { width: 400, height: 780 } });
@@ -120,7 +120,7 @@ describe.skipIf(!BROWSER)('the board', () => {
     await page.getByText('0 tasks done, 4 posted').waitFor();
     await page.getByRole('link', { name: 'Week', exact: true }).click();
     await page.keyboard.type('[[');
-    await page.getByText('Nothing happened then').waitFor();
+    await page.getByText('No activity in this period').waitFor();
 
     for (const key of '12345c') {
       await page.keyboard.press(key);

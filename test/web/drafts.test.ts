@@ -48,7 +48,7 @@ describe.skipIf(!BROWSER)('a draft', () => {
     await page.getByText('has stopped').waitFor();
     await box(page).pressSequentially('but after ');
     const second = await startUi(laptop);
-    await page.getByText('This page needs its link').waitFor();
+    await page.getByText('has restarted').waitFor();
     await page.keyboard.type('lunch');
     const next = await page.context().newPage();
     await page.close();
@@ -86,7 +86,7 @@ describe.skipIf(!BROWSER)('a draft', () => {
   test('goes once over a slow remote, and the next draft stays', async () => {
     const { remote, laptop, delivered } = await overHttp();
     const page = await open((await startUi(laptop)).url);
-    // A group is looked up on the remote first, so nothing is committed until that answers.
+    // Sending to a role fetches the roster first, so nothing is committed until the remote answers.
     await write(page, 'role:worker', 'First');
     remote.set({ delayMs: 1000 });
     await page.getByRole('button', { name: 'Send' }).dblclick();
@@ -146,7 +146,7 @@ describe.skipIf(!BROWSER)('a draft', () => {
     const { remote, laptop, delivered } = await overHttp();
     const first = await startUi(laptop, '--offline');
     const page = await open(first.url);
-    // The page is kept from learning that it is committed, as it is when the server dies at that moment.
+    // Block the check for sent drafts, as if the server died before the page learned of the commit.
     await page.route('**/api/sentDrafts', (route) => route.abort());
     await write(page, 'bob', 'Only once');
     remote.set({ mood: 'paused' });
@@ -159,7 +159,7 @@ describe.skipIf(!BROWSER)('a draft', () => {
 
     remote.set({ mood: 'fine' });
     await page.goto((await startUi(laptop)).url);
-    await page.getByText('has stopped').or(page.getByText('needs its link')).waitFor({ state: 'detached' });
+    await page.getByText('has stopped').or(page.getByText('has restarted')).waitFor({ state: 'detached' });
     await page.getByRole('button', { name: 'Send' }).click();
     await page.locator('.message', { hasText: 'Only once' }).waitFor();
     expect(await delivered()).toEqual(['Only once']);
@@ -216,7 +216,7 @@ describe.skipIf(!BROWSER)('a draft', () => {
     await refusal('role:nobody', 'Hello', 'matches no active agent');
     await refusal(',', 'Hello', 'Say who it is for');
     await refusal('alice', `postgres://app:${'k9Qz'.repeat(4)}7@db.internal/x`, 'looks like a secret');
-    await page.getByRole('button', { name: 'It is no secret' }).click();
+    await page.getByRole('button', { name: 'send anyway' }).click();
     await page.locator('.message', { hasText: 'postgres' }).waitFor();
   });
 });

@@ -32,14 +32,14 @@ test.skipIf(!FIREFOX)(
     const { id } = await desk.json('take --wait --as bob');
     await texts('[aria-label=Held] .subject').toEqual(['Port the lexer']);
     await desk.json(`reply ${id} --as bob --body Ported`);
-    await texts('[aria-label="Closed lately"] .subject').toEqual(['Port the lexer']);
+    await texts('[aria-label="Recently closed"] .subject').toEqual(['Port the lexer']);
     await page.type('5');
     await texts('.review p').toEqual(['1 task done, 1 posted, 4 messages']);
 
     await page.goto(await addressOf(laptop, 'exported'));
     await page.click('.row');
     await page.type('d');
-    await texts('.deed .label').toEqual(['desk/bob took it', 'desk/bob finished it']);
+    await texts('.task-step .label').toEqual(['desk/bob took it', 'desk/bob finished it']);
     expect(page.errors).toEqual([]);
   },
   180_000,

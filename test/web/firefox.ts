@@ -10,7 +10,7 @@ export const ENTER = '\ue007';
 
 async function connect(world: World) {
   const profile = world.folder('firefox');
-  // With no names to look up, it reaches nothing but loopback.
+  // Disabling DNS keeps Firefox's background requests off the network.
   profile.write('user.js', 'user_pref("network.dns.disabled", true);\n');
   const flags = ['--headless', '--no-remote', '--profile', profile.dir, '--remote-debugging-port', '0'];
   const firefox = spawn(FIREFOX ?? 'firefox', flags, { env: profile.env, stdio: ['ignore', 'ignore', 'pipe'] });
@@ -52,7 +52,7 @@ export async function startFirefox(world: World) {
   const act = (type: string, actions: object[]) =>
     command('input.performActions', { context, actions: [{ type, id: type, actions }] });
   return {
-    /** What its pages have thrown. */
+    /** Errors that its pages have logged or thrown. */
     errors,
     find,
     goto: (url: string) => command('browsingContext.navigate', { context, url, wait: 'complete' }),

@@ -5,7 +5,7 @@ import { type Clone, PACKAGE_ROOT } from '../support/world.ts';
 
 export const library: typeof Library = createRequire(import.meta.url)(join(PACKAGE_ROOT, 'dist/lib/library.cjs'));
 
-/** Fills a mailbox far sooner than the command can. */
+/** The library fills a mailbox much faster than the command does. */
 export async function mailboxOf(clone: Clone) {
   const mailbox = await library.openMailbox({ cwd: clone.dir, env: clone.env });
   clone.world.onClose(() => mailbox.close());

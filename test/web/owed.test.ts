@@ -61,19 +61,19 @@ describe.skipIf(!BROWSER).each(['served', 'exported'] as const)('who owes an ans
     const page = await open(await addressOf(laptop, kind));
     await eventually(() => page.locator('.row .tag').allInnerTexts()).toEqual(['task: open', 'task: done']);
     await page.locator('.row', { hasText: 'Port the parser' }).click();
-    const deeds = [
+    const steps = [
       'laptop/bob took it',
       'laptop/bob released it: It needs Rust',
       'laptop/carol took it',
       'laptop/carol finished it',
     ];
-    await eventually(() => page.locator('.task-history [data-did] > span').allInnerTexts()).toEqual(deeds);
+    await eventually(() => page.locator('.task-history [data-did] > span').allInnerTexts()).toEqual(steps);
     await page.keyboard.press('d');
     await eventually(() => page.locator('.diagram .label > :last-child').allInnerTexts()).toEqual([
       'Port the parser',
-      ...deeds.slice(0, 3),
+      ...steps.slice(0, 3),
       'Ported',
-      deeds[3],
+      steps[3],
     ]);
   });
 });

@@ -3,7 +3,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import type { Clone } from '../support/world.ts';
 import { launchBrowser, startUi } from './browser.ts';
 
-/** One browser for a file of tests. A test fails if its page throws, breaks its policy or asks another host for anything. */
+/** One browser for a file of tests. A test fails if its page throws, violates its CSP or contacts another host. */
 export function usePages() {
   let browser: Promise<Browser> | undefined;
   afterAll(async () => (await browser)?.close());

@@ -27,7 +27,7 @@ describe.skipIf(!BROWSER)("the reader's place", () => {
     await page.getByRole('button', { name: '2 new below' }).waitFor();
     expect(await topOf(page, 'Later 9.')).toBe(top);
     await page.getByRole('link', { name: 'Seats' }).click();
-    await page.getByText('Its mail').first().waitFor();
+    await page.getByText('Show mail').first().waitFor();
     await page.goBack();
     await page.getByText('31–57 of 57').waitFor();
     expect(await topOf(page, 'Later 9.')).toBe(top);

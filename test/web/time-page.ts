@@ -1,4 +1,4 @@
-// For the benchmark: how long a person waits, in a real browser, until the frame that shows the result is drawn.
+// For the benchmark: times each action in a real browser, up to the frame that shows its result.
 import type { Page } from 'playwright-core';
 import type { Clone } from '../support/world.ts';
 import { launchBrowser, startUi } from './browser.ts';
@@ -14,10 +14,10 @@ export interface PageTimes {
   newMailMs: number;
 }
 
-/** Nobody clicks in the frame in which the last result appears. */
+/** A pause between actions, as a person would make. */
 const TIME_TO_LOOK_MS = 500;
 
-/** Runs in the page. It is text because tsx adds helpers of its own to a function. */
+/** Runs in the page. It is a string because tsx would inject helpers that the page does not have. */
 const WHEN_DRAWN = `window.whenDrawn = (selector, text = '') => new Promise((resolve) => {
   const look = () => document.querySelector(selector)?.textContent.includes(text)
     ? setTimeout(() => resolve(Date.now()))
@@ -65,7 +65,7 @@ async function timeChange(page: Page, selector: string, text: string, write: () 
   return (await drawn) - date;
 }
 
-/** The thread, by default the latest, and the words must have mail. It sends one message, from `admin` to `admin`. */
+/** `thread` (the latest by default) and `words` must both match mail. Sends one message from `admin` to itself. */
 export function timePage(clone: Clone, { words, thread }: { words: string; thread?: string }): Promise<PageTimes> {
   return inNewPage(clone, async (page) => {
     const latest = new URLSearchParams((await page.locator('.row').first().getAttribute('href'))?.slice(1));

@@ -1,13 +1,13 @@
-// The tasks and reservations of the week that week.ts tells.
+// The tasks and reservations for the fixture in week.ts.
 import type { Mailbox } from '../../src/surfaces/library.ts';
 
-/** At an hour of the week, which starts on an evening. */
-export type Deed = [hour: number, seat: string, deed: (mailbox: Mailbox, as: { as: string }) => Promise<unknown>];
+/** An action by `seat`, `hour` hours into the week. */
+export type Action = [hour: number, seat: string, action: (mailbox: Mailbox, as: { as: string }) => Promise<unknown>];
 
 const ids = new Map<string, string>();
 const idOf = (subject: string) => ids.get(subject) as string;
 
-const post = (hour: number, seat: string, subject: string, { to = 'role:builder', isUrgent = false } = {}): Deed => [
+const post = (hour: number, seat: string, subject: string, { to = 'role:builder', isUrgent = false } = {}): Action => [
   hour,
   seat,
   async (mailbox, as) => {
@@ -18,17 +18,17 @@ const post = (hour: number, seat: string, subject: string, { to = 'role:builder'
     );
   },
 ];
-const take = (hour: number, seat: string, subject: string): Deed => [
+const take = (hour: number, seat: string, subject: string): Action => [
   hour,
   seat,
   (mailbox, as) => mailbox.take(idOf(subject), as),
 ];
-const finish = (hour: number, seat: string, subject: string, body = 'Done, and merged.'): Deed => [
+const finish = (hour: number, seat: string, subject: string, body = 'Done, and merged.'): Action => [
   hour,
   seat,
   (mailbox, as) => mailbox.reply(idOf(subject), { ...as, body }),
 ];
-const reserve = (hour: number, seat: string, paths: string[], reason: string, lasts: string): Deed => [
+const reserve = (hour: number, seat: string, paths: string[], reason: string, lasts: string): Action => [
   hour,
   seat,
   (mailbox, as) => mailbox.reserve(paths, { ...as, reason, for: lasts }),
@@ -45,7 +45,7 @@ const [INDEX, FORM, AUDIT, GIFTS, BACKFILL, ERRORS, FLAKY] = [
   'Fix the flaky coupon test',
 ];
 
-export const AGENDA: Deed[] = [
+export const AGENDA: Action[] = [
   post(15, 'planner', INDEX),
   post(15.2, 'planner', FORM),
   take(16, 'backend', INDEX),

@@ -1,10 +1,10 @@
-// A week in the life of a small team, written through the library with the clock put back.
+// A fixture: a small team's week of mail, written through the library with `Date.now` set back.
 
 import type { Mailbox, SendOptions } from '../../src/surfaces/library.ts';
 import type { World } from '../support/world.ts';
 import { library, mailboxOf } from './library.ts';
 import { barChart } from './picture.ts';
-import { AGENDA, type Deed } from './week-of-tasks.ts';
+import { type Action, AGENDA } from './week-of-tasks.ts';
 
 const PATCH = `--- a/src/checkout/total.ts
 +++ b/src/checkout/total.ts
@@ -40,7 +40,7 @@ export async function writeWeek(world: World, { withTasks = false } = {}) {
   }
 }
 
-async function story(world: World, clock: { hour: number }, agenda: Deed[]) {
+async function story(world: World, clock: { hour: number }, agenda: Action[]) {
   const clones = { laptop: world.clone('shop', { machine: 'laptop' }), desk: world.clone('desk') };
   const homes = new Map<string, Mailbox>();
   for (const machine of ['laptop', 'desk'] as const) {
@@ -58,16 +58,16 @@ async function story(world: World, clock: { hour: number }, agenda: Deed[]) {
   const home = (seat: string) => homes.get(seat) as Mailbox;
   async function pass(hours: number) {
     const end = clock.hour + hours;
-    for (const [hour, seat, deed] of agenda.filter(([due]) => due > clock.hour && due <= end)) {
+    for (const [hour, seat, action] of agenda.filter(([due]) => due > clock.hour && due <= end)) {
       clock.hour = hour;
-      await deed(home(seat), { as: seat });
+      await action(home(seat), { as: seat });
       await home(seat).sync();
     }
     clock.hour = end;
   }
-  async function act<T>(hours: number, seat: string, deed: (mailbox: Mailbox, as: { as: string }) => Promise<T>) {
+  async function act<T>(hours: number, seat: string, action: (mailbox: Mailbox, as: { as: string }) => Promise<T>) {
     await pass(hours);
-    const result = await deed(home(seat), { as: seat });
+    const result = await action(home(seat), { as: seat });
     await home(seat).sync();
     return result;
   }

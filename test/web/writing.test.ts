@@ -81,7 +81,7 @@ describe.skipIf(!BROWSER)('the live page', () => {
     first.child.kill('SIGINT');
     await page.getByText('has stopped').waitFor();
     const second = await startUi(laptop, `--port ${first.port}`);
-    await page.getByText('This page needs its link').waitFor();
+    await page.getByText('has restarted').waitFor();
     await (await page.context().newPage()).goto(second.url);
     await page.bringToFront();
     await page.getByLabel('To', { exact: true }).fill('alice');

@@ -1,4 +1,4 @@
-// The one HTML document, served or exported. Its policy lets only our own script and styles run.
+// Builds the page's HTML, to serve or to export. Its Content Security Policy allows only our own script and styles.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Extract } from '../../operations/review/export.ts';
@@ -33,7 +33,7 @@ function frame(connect: string): { policy: string; opening: string; closing: str
   return { policy, opening, closing: `<script>${script}</script>\n</html>\n` };
 }
 
-/** It holds no mail, so it is served without the token. */
+/** The document contains no mail, so fetching it needs no token. */
 export function servedDocument(): { policy: string; html: string } {
   const { policy, opening, closing } = frame("'self'");
   return { policy: `${policy}; frame-ancestors 'none'`, html: opening + closing };

@@ -36,7 +36,7 @@ export async function servePage(
   const server = await listen(context, revisions, port);
   try {
     ready(server.url);
-    // The first board costs twice what later ones do, so it is read while the person goes to the browser.
+    // The first `teamBoard` call takes twice as long as later ones. Warm it up while the user opens the link.
     await perform(context, () => teamBoard(context, 1));
     await perform(context, async () => {
       for await (const _ of ticks(context)) note();

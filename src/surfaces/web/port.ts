@@ -8,7 +8,7 @@ import { errnoOf } from '../../system/files.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** A browser keeps drafts by address, so a run listens where an earlier one did. There are several for runs side by side. */
+/** Browser storage is per port, so a run reuses an earlier port to find its drafts. Concurrent runs need one each. */
 const usualPorts = hint<number[]>('page-ports');
 const MOST_REMEMBERED = 4;
 const ANY_FREE_PORT = 0;

@@ -1,12 +1,12 @@
-// A request is one line of form-encoded parameters, and then the bytes of the files that its `files` parameter lists.
-// A multipart form would turn the line ends of a message into CRLF.
+// A request body is one line of URL-encoded parameters, then the bytes of the files that its `files` parameter lists.
+// It is not multipart/form-data, because that turns a message's line endings into CRLF.
 import type { IncomingMessage } from 'node:http';
 import { LIMITS, tooLarge } from '../../mail/limits.ts';
 import type { AttachedFile } from '../../operations/sending/compose.ts';
 
 export type Params = Partial<Record<string, string>>;
 
-/** A form spends up to three bytes on one. */
+/** Percent-encoding can triple the message body's size. The rest of the margin is for other fields. */
 const MOST_REQUEST_BYTES = 4 * LIMITS.bodyBytes + LIMITS.attachments * LIMITS.attachmentBytes;
 
 export async function readRequest(request: IncomingMessage): Promise<{ params: Params; attachments: AttachedFile[] }> {

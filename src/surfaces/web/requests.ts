@@ -1,4 +1,4 @@
-// What the page may ask. The page takes its types from this file.
+// The server's API. The browser code imports its request and result types from here.
 
 import { MailboxError } from '../../mail/errors.ts';
 import { required, text, toggle, wholeNumber } from '../../mail/fields.ts';
@@ -24,8 +24,8 @@ import { forThePage } from './wording.ts';
 
 type Request<F extends Fields = Fields, Result = unknown> = Omit<Operation<F, Result>, 'describe'>;
 
-/** Small reads cost far less under one lock than under one each. It holds writers up, so it is for what is quick. */
-function atOneMoment<Result>({ store }: Context, read: () => Result): Result {
+/** Many small queries are much faster in one read transaction. It blocks writers, so use it only for quick reads. */
+function inSnapshot<Result>({ store }: Context, read: () => Result): Result {
   return store.index.snapshot(read);
 }
 
@@ -56,7 +56,7 @@ const VIEWS = {
       event.type === 'wake' ? { ...event, detail: forThePage(event.detail) } : event,
     ),
   ),
-  needs: view(LIMIT, (context, { limit }) => atOneMoment(context, () => needs(context, limit || DEFAULT_LIMIT))),
+  needs: view(LIMIT, (context, { limit }) => inSnapshot(context, () => needs(context, limit || DEFAULT_LIMIT))),
   board: view(LIMIT, (context, { limit }) => teamBoard(context, limit || DEFAULT_LIMIT)),
   timeline: view(
     { since: required(wholeNumber('In milliseconds')), until: required(wholeNumber('In milliseconds')), ...LIMIT },
@@ -69,12 +69,12 @@ const VIEWS = {
   thread: view(
     {
       thread: required(text('id', 'The thread')),
-      start: wholeNumber('Its first message'),
-      grows: toggle('Take in the mail that has come after it'),
-      diagram: toggle('Give its lanes'),
+      start: wholeNumber('The position of the first message to return'),
+      grows: toggle('Include mail that arrived after the page was opened'),
+      diagram: toggle("Include the diagram's lanes"),
       at: text('id', 'A message to show'),
     },
-    (context, { thread, ...place }) => atOneMoment(context, () => readThread(context, thread, place)),
+    (context, { thread, ...place }) => inSnapshot(context, () => readThread(context, thread, place)),
   ),
   message: view(MESSAGE_ID, (context, { id }) => wholeMessage(context, id)),
   original: view(MESSAGE_ID, (context, { id }) => original(context, id)),
@@ -85,8 +85,9 @@ const VIEWS = {
       return sentDrafts(context, keys.split(' '));
     },
   ),
-  attachment: view({ ...MESSAGE_ID, position: wholeNumber('Which one') }, async (context, { id, position = 0 }) =>
-    readAttachment(context.store, await requireMessage(context, id), position),
+  attachment: view(
+    { ...MESSAGE_ID, position: wholeNumber("The attachment's index") },
+    async (context, { id, position = 0 }) => readAttachment(context.store, await requireMessage(context, id), position),
   ),
   seats: view({}, async (context) => ({
     seats: (await OPERATIONS.seats.run(context, {}, {})).seats,
@@ -100,12 +101,12 @@ type Results = { [Name in keyof typeof REQUESTS]: Awaited<ReturnType<(typeof REQ
 export type Reads = Pick<Results, Exclude<keyof typeof VIEWS, 'attachment'>>;
 export type Writes = { [Name in keyof typeof OPERATIONS]: Results[Name] & { warnings: string[] } };
 
-/** A write is made as `admin`. A read never fetches, since the server does so all the time that it runs. */
+/** Writes run as `admin`. Reads never fetch, because the server is already polling the remote. */
 export async function answer(server: Context, name: string, params: Unchecked): Promise<unknown> {
   const request = new Map<string, Request>(Object.entries(REQUESTS)).get(name);
   if (!request?.page) throw new MailboxError('not_found', 'The server has no such request.');
   const { input, page, readOnly, run } = request;
-  // The page has a button for sending what looks like a secret.
+  // Errors should not mention `allowSecret`: the page shows a button for it.
   const offered = pick(
     input,
     page.filter((field) => field !== 'allowSecret'),

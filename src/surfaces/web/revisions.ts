@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 
-/** Counts the changes to the mailbox, for open pages to wait on. */
+/** Counts changes to the mailbox. Open pages long-poll the count. */
 export class Revisions {
   private state = '';
   private count = 0;
@@ -13,7 +13,7 @@ export class Revisions {
     this.changes.emit('change');
   }
 
-  /** The present revision, once it is not the one that the page already has. */
+  /** Resolves to the current revision as soon as it differs from `known`. */
   async after(known: string | undefined, signal: AbortSignal): Promise<string> {
     if (known === String(this.count)) await once(this.changes, 'change', { signal });
     return String(this.count);

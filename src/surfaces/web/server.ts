@@ -28,7 +28,7 @@ function refuse(response: ServerResponse, status: number, message: string, code?
   respond(response, status, { error: withoutCredentials(message), code });
 }
 
-/** Another site can point its own name at loopback, or post to it. Neither can forge these two headers. */
+/** Checking Host stops DNS rebinding, and checking Origin stops cross-site requests. */
 function comesFromOurPage({ headers: { host, origin }, socket }: IncomingMessage): boolean {
   const own = [LOOPBACK, 'localhost'].map((name) => new URL(`http://${name}:${socket.localPort}`));
   return own.some((url) => host === url.host && (origin === undefined || origin === url.origin));
@@ -55,7 +55,7 @@ export async function listen(
       return void response.writeHead(200, headers).end(html);
     }
     if (!hasToken(request, token)) return refuse(response, 401, 'Open the link that `mailbox ui` printed.');
-    if (method !== 'POST') return refuse(response, 405, 'Requests are posted.');
+    if (method !== 'POST') return refuse(response, 405, 'Use POST.');
     const gone = new AbortController();
     response.on('close', () => gone.abort());
     const { params, attachments } = await readRequest(request);
@@ -80,7 +80,7 @@ export async function listen(
   });
   const port = await bind(server, context.store, wantedPort);
   return {
-    // A browser never sends the fragment, so the token is in no request line and no log.
+    // Browsers do not send the fragment, which keeps the token out of request lines and logs.
     url: `http://${LOOPBACK}:${port}/#token=${token}`,
     async close() {
       server.close().closeAllConnections();

@@ -1,4 +1,4 @@
-// Errors and warnings are written for the command line. A person on the page has no flags to pass.
+// Rewords errors and warnings, which are written for the command line, for the page, which has no flags.
 import type { Fields } from '../../mail/input.ts';
 import { sentencesOf } from '../../output/said.ts';
 import { reword } from '../../output/way-out.ts';

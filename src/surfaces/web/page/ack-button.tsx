@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { Icon } from './icons.tsx';
 import { useSession } from './session.ts';
 
-/** Once pressed it keeps its place and the focus, so that a second click or key lands on nothing else. */
+/** The button stays after it is pressed, so that a second click or keypress cannot hit another control. */
 export function AckButton({ id, owner, isUnread }: { id: string; owner: string; isUnread: boolean }): VNode | null {
   const { source, notify } = useSession();
   const [isPressed, setPressed] = useState(false);

@@ -14,22 +14,20 @@ import { Thread } from './thread.tsx';
 import { ThreadList } from './thread-list.tsx';
 import { Timeline } from './timeline/timeline.tsx';
 import { TopBar } from './top-bar.tsx';
-import { useDrafts } from './writing/drafts.ts';
-import { SentWatcher } from './writing/send-draft.ts';
+import { SentWatcher } from './writing/sent-watcher.tsx';
 import { Write } from './writing/write.tsx';
 
-const PANES_EVERY_MS = 3000;
+const POLL_MS = 3000;
 const NOTICE_MS = 8000;
 
-const CUT_OFF = {
-  lost: '`mailbox ui` has stopped, so this is the mail as it last was. Your drafts are kept.',
-  locked:
-    'This page needs its link: `mailbox ui` has started again. Open the link that it printed, and this tab carries on.',
+const DISCONNECTED = {
+  lost: '`mailbox ui` has stopped, so this page is no longer updating. Your drafts are kept.',
+  locked: '`mailbox ui` has restarted. Open the new link that it printed, and this tab will reconnect.',
 };
 
 const PARTIAL = {
   served:
-    'Partial history: this clone has only the latest mail so far. Older mail, answers owed, tasks and reservations are left out until the rest is fetched.',
+    'Partial history: this clone has only the latest mail so far. Older mail, and its tasks, reservations and answers owed, will appear once it is fetched.',
   exported: 'Partial history: this was exported from a clone that had only the latest mail. Older mail is left out.',
 };
 
@@ -56,15 +54,10 @@ function Threads({ waiting }: { waiting: number }): VNode {
   );
 }
 
-function TriedDrafts(): VNode | null {
-  const keys = useDrafts().flatMap(({ key, tried }) => (tried ? key : []));
-  return keys.length > 0 ? <SentWatcher keys={keys.sort()} /> : null;
-}
-
 function Views({ connection }: { connection: Connection }): VNode {
   const { route, source } = useSession();
   const { project, problems, partialHistory } = useOverview();
-  const { value: needsYou } = useRead('needsYou', {}, { everyMs: PANES_EVERY_MS });
+  const { value: needsYou } = useRead('needsYou', {}, { everyMs: POLL_MS });
   const waiting = needsYou?.total ?? 0;
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${project} mail`;
@@ -76,12 +69,12 @@ function Views({ connection }: { connection: Connection }): VNode {
     ['timeline', <Timeline key="timeline" />],
     ['write', <Write key="write" />],
   ]);
-  // Problems are at the foot of the page, where their coming moves nothing.
+  // Problems go at the bottom, so that showing one does not shift the content.
   return (
     <>
       <TopBar waiting={waiting} />
       {(!source.exported && views.get(route.view ?? '')) || <Threads waiting={waiting} />}
-      {(connection === 'live' ? problems : [CUT_OFF[connection]]).map((text) => (
+      {(connection === 'live' ? problems : [DISCONNECTED[connection]]).map((text) => (
         <Problem key={text} text={text} />
       ))}
       {partialHistory && (
@@ -89,12 +82,12 @@ function Views({ connection }: { connection: Connection }): VNode {
           {PARTIAL[source.exported ? 'exported' : 'served']}
         </p>
       )}
-      <TriedDrafts />
+      <SentWatcher />
     </>
   );
 }
 
-/** Once there is something on show, it stays, whatever becomes of the server. */
+/** Once `overview` has loaded, the views stay up even if the server stops. */
 function Mailbox({ connection }: { connection: Connection }): VNode {
   const { value: overview, error } = useRead('overview');
   if (overview) {
@@ -106,20 +99,23 @@ function Mailbox({ connection }: { connection: Connection }): VNode {
   }
   if (connection !== 'locked') return <Problem text={error} />;
   return (
-    <Empty icon="mail" title="This page needs its link">
-      Open the link that <code>mailbox ui</code> printed, in any tab of this browser. Then this one carries on.
+    <Empty icon="mail" title="Open the link from your terminal">
+      The link that <code>mailbox ui</code> printed has an access token. Open it in any tab of this browser, and this
+      tab will connect too.
     </Empty>
   );
 }
 
 export function App({ source }: { source: Source }): VNode {
   const route = useRoute();
-  const [{ revision, connection }, setLink] = useState<{ revision: number; connection?: Connection }>({ revision: 0 });
+  const [{ revision, connection }, setStatus] = useState<{ revision: number; connection?: Connection }>({
+    revision: 0,
+  });
   const [notice, setNotice] = useState<{ text: string }>();
   useLayoutEffect(() => {
     addEventListener('keydown', onKey);
     source.follow((next) =>
-      setLink((last) => ({ revision: last.revision + Number(next === 'live'), connection: next })),
+      setStatus((last) => ({ revision: last.revision + Number(next === 'live'), connection: next })),
     );
   }, []);
   useEffect(() => {

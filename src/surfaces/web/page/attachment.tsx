@@ -7,10 +7,10 @@ import { highlight } from './markdown.ts';
 import { Problem } from './parts.tsx';
 import { useSession } from './session.ts';
 
-/** SVG is left out: opened in a tab it is a document, and can hold script. It is shown as text. */
+/** SVG is shown as text instead, because it can run script when opened in its own tab. */
 const PICTURES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', gif: 'gif', webp: 'webp' }));
 const MOST_SHOWN_CHARACTERS = 200_000;
-const MOST_BYTES_UNASKED = { picture: 2_000_000, patch: 4000 };
+const AUTO_OPEN_BYTES = { picture: 2_000_000, patch: 4000 };
 
 export function showSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
@@ -29,7 +29,7 @@ export function AttachmentView({ id, position, name, size }: Attachment & { id: 
   const extension = name.split('.').at(-1)?.toLowerCase() ?? '';
   const picture = PICTURES.get(extension);
   const [isOpen, setOpen] = useState(
-    picture ? size <= MOST_BYTES_UNASKED.picture : /^(diff|patch)$/.test(extension) && size <= MOST_BYTES_UNASKED.patch,
+    picture ? size <= AUTO_OPEN_BYTES.picture : /^(diff|patch)$/.test(extension) && size <= AUTO_OPEN_BYTES.patch,
   );
   const [shown, setShown] = useState<{ url?: string; html?: string; error?: string }>({});
   useEffect(() => {

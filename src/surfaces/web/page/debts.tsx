@@ -14,7 +14,7 @@ export function OwedBy({ names }: { names: string[] }): VNode | null {
   );
 }
 
-/** Who owes an answer anywhere in the thread. It is always one line, so that a change of it moves nothing. */
+/** Who owes an answer anywhere in the thread. Its height is fixed, so that a change does not shift the messages. */
 export function Debts({ debts }: { debts: Debt[] }): VNode {
   const { route } = useSession();
   const { writer, partialHistory } = useOverview();

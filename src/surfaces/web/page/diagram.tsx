@@ -1,4 +1,4 @@
-// A thread as a sequence diagram: a lane for each seat, and an arrow for each message. Positions are counted in lanes.
+// A thread as a sequence diagram: a lane for each seat, and an arrow for each message. CSS positions are lane indexes.
 import type { VNode } from 'preact';
 import type { TaskStep } from '../../../operations/review/task-steps.ts';
 import { withoutTrack } from '../../../operations/review/thread-pages.ts';
@@ -9,12 +9,12 @@ import { Avatar, Marks, Outcome, Seat, Time } from './parts.tsx';
 import { Receipt } from './receipts.tsx';
 import { linkTo, withThread } from './route.ts';
 import { useSession } from './session.ts';
-import { Deed } from './task-parts.tsx';
+import { StepText } from './task-parts.tsx';
 
-/** A thread with more seats than this shows, on each page, only that page's. They are in the same order. */
+/** With more seats than this, each page of a thread shows only its own seats' lanes, still in the thread's order. */
 const MOST_LANES_KEPT = 8;
 
-/** Of the tracks of one seat, the one that has got least far. */
+/** A seat's tracks share one lane, which shows the receipt of the track that is furthest behind. */
 function slowest(tracks: Recipient[]): Recipient {
   const progress = ({ owes, seen, acked }: Recipient): number => (owes ? 0 : 4) + (acked ? 2 : 0) + (seen ? 1 : 0);
   return tracks.reduce((least, next) => (progress(next) < progress(least) ? next : least));
@@ -62,17 +62,17 @@ function Arrow({ message, lanes }: { message: ThreadMessage; lanes: string[] }):
 function Mark({ step, lanes }: { step: TaskStep; lanes: string[] }): VNode {
   const lane = lanes.indexOf(withoutTrack(step.seat));
   return (
-    <div class={`deed ${sideOf(lane, lanes)}`} style={{ '--lane': lane, '--last': lane }} data-did={step.did}>
+    <div class={`task-step ${sideOf(lane, lanes)}`} style={{ '--lane': lane, '--last': lane }} data-did={step.did}>
       <Time at={step.at} />
       <span class="origin" />
       <span class="label" title={step.reason}>
-        <Deed step={step} />
+        <StepText step={step} />
       </span>
     </div>
   );
 }
 
-/** The messages, with what was done with their tasks between them. A closing follows the message that made it. */
+/** Merges messages and task steps by time. On a tie the message is first, so "finished it" follows the answer. */
 function inOrder(messages: ThreadMessage[]): (ThreadMessage | TaskStep)[] {
   let waiting: TaskStep[] = [];
   const rows = messages.flatMap((message) => {

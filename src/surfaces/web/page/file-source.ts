@@ -1,4 +1,4 @@
-// An exported page answers its own questions, from the mail that is written into it.
+// An export has no server, so this answers the page's read requests from the mail embedded in the file.
 
 import { bareText, searchedText } from '../../../mail/words.ts';
 import type { Debt } from '../../../operations/review/debts.ts';

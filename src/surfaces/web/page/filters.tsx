@@ -13,7 +13,7 @@ export function Filters(): VNode {
   const overview = useOverview();
   const { value: past } = useRead('pastChoices');
   const search = useRef<HTMLInputElement>(null);
-  // The route that is drawn trails the keys, so it must not be written over what has been typed since.
+  // `route.q` lags behind fast typing and would erase characters, so read the URL instead.
   useLayoutEffect(() => {
     const words = currentRoute().q ?? '';
     if (search.current && search.current.value !== words) search.current.value = words;

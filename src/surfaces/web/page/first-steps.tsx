@@ -3,7 +3,7 @@ import { Icon } from './icons.tsx';
 import { linkTo } from './route.ts';
 import { useOverview } from './session.ts';
 
-/** What an empty mailbox shows. */
+/** Shown while the mailbox is empty. */
 export function FirstSteps(): VNode {
   const { agents, writer } = useOverview();
   return (

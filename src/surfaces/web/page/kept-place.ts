@@ -1,16 +1,16 @@
-// Where the reader is in a list or a thread. It outlasts new mail, a search, and a look elsewhere followed by Back.
+// Keeps the scroll position of each list and thread through new mail, a search, and Back.
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { cameBack } from './route.ts';
 
 interface Place {
-  /** The topmost row in sight, and how far below the top of its scroller it is. */
+  /** The first visible row, and its distance in pixels from the top of the scroller. */
   anchor?: { row?: string; offset: number };
 }
 
 const places = new Map<string, Place>();
 
-/** An object for the caller to note its place in. It is a new one, unless the reader has come back. */
+/** Mutable state for the view `name`. Back and Forward restore it, and any other navigation resets it. */
 export function usePlace<More>(name: string): Place & Partial<More> {
   return useMemo(() => {
     const place = (cameBack() && places.get(name)) || {};
@@ -19,7 +19,7 @@ export function usePlace<More>(name: string): Place & Partial<More> {
   }, [name]);
 }
 
-/** How many rows of a list to ask for. Coming back to it asks for as many as before. */
+/** How many rows of a list to request. Back restores the number. */
 export function useLimit(name: string, atFirst: number): { limit: string; showMore(): void } {
   const place = usePlace<{ limit: number }>(`limit ${name}`);
   const [, redraw] = useState({});
@@ -35,7 +35,7 @@ const rowsIn = (box: Element): HTMLElement[] => [...box.querySelectorAll<HTMLEle
 const offsetIn = (box: Element, row: Element): number =>
   row.getBoundingClientRect().top - box.getBoundingClientRect().top;
 
-/** The properties of a scroller. Once it `isFilled` it goes to the kept place, or else to the row `wanted`, or the top. */
+/** Props for a scroller. Once `isFilled`, it scrolls to `place.anchor`, or else to the row `wanted`, or else to the top. */
 export function useKeptScroll<Box extends HTMLElement = HTMLDivElement>(
   place: Place,
   isFilled: boolean,

@@ -2,17 +2,17 @@ import { currentRoute, go, withThread } from './route.ts';
 
 const all = (selector: string): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(selector)];
 
-/** How many rows before the end of a list the next are asked for. */
+/** `j` loads more rows when it is this close to the end of a list. */
 const ROWS_AHEAD = 5;
 
 const isTyping = (element: Element | null): boolean => Boolean(element?.closest('input, textarea, select, .composer'));
 
-/** Lets Page Down, Space and Tab start in what has just been opened. */
+/** Focuses a newly opened view so that Page Down, Space and Tab act on it, unless the user is typing. */
 export function focusForReading(scroller: HTMLElement | null): void {
   if (!isTyping(document.activeElement)) scroller?.focus({ preventScroll: true });
 }
 
-/** The one after or before that which has the focus, or else is current. */
+/** The element `by` steps from the focused one, or from the `aria-current` one if none has the focus. */
 function neighbour(elements: HTMLElement[], by: number): HTMLElement | undefined {
   const focused = elements.findIndex((element) => (element.closest('li') ?? element).contains(document.activeElement));
   const from = focused < 0 ? elements.findIndex((element) => element.ariaCurrent === 'true') : focused;
@@ -35,18 +35,18 @@ function showMessage(message: HTMLElement | undefined): void {
   message?.scrollIntoView();
 }
 
-/** The key's control in the message or row that has the focus or is linked to, or else in the last message. */
+/** Clicks the key's button in the focused message or row, or else in the linked message, or else in the last one. */
 function actOnMail(key: 'r' | 'a'): void {
-  // The last thread is still on show while the next one loads.
+  // While a thread loads, the previous one is still displayed, and the key would act on the wrong mail.
   if (all('main[aria-busy=true]').length > 0) return;
   const control = `[data-key="${key}"]`;
   const chosen = document.activeElement?.closest('.message, .items > li') ?? all('.message[aria-current=true]')[0];
   const last = all('.message').at(-1);
   if (chosen) chosen.querySelector<HTMLElement>(control)?.click();
-  // Mail that is out of sight, perhaps because it has only just come, is shown before it can be acked.
+  // Never ack a message that is off screen: scroll to it first.
   else if (key === 'a' && last && last.getBoundingClientRect().top > innerHeight) showMessage(last);
   else {
-    // An answer that is owed comes before a follow-up.
+    // If the last message offers only Follow up (`.quiet`), prefer an answer that the user owes in this thread.
     const ofLast = last?.querySelector<HTMLElement>(control);
     (ofLast?.matches(':not(.quiet)') ? ofLast : (all(`.debts ${control}`)[0] ?? ofLast))?.click();
   }

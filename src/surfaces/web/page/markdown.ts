@@ -1,4 +1,4 @@
-// The only place where mail becomes HTML. Raw HTML is off, and both libraries escape whatever they do not make.
+// The only place where mail becomes HTML. Raw HTML is off, and markdown-it and highlight.js escape all input text.
 import hljs from 'highlight.js/lib/core';
 import bash from 'highlight.js/lib/languages/bash';
 import c from 'highlight.js/lib/languages/c';
@@ -36,7 +36,7 @@ for (const [name, language] of Object.entries({
 hljs.registerAliases(['js', 'jsx', 'mjs', 'javascript'], { languageName: 'typescript' });
 hljs.registerAliases(['shell', 'console'], { languageName: 'bash' });
 
-// A link definition is drawn as nothing, and an entity can stand for a character that is not drawn.
+// Both disabled rules can hide text: a link definition renders as nothing, and an entity can encode an invisible character.
 const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true, highlight }).disable([
   'reference',
   'entity',
@@ -59,10 +59,10 @@ function openLink(address: string): string {
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = (address) => SAFE_LINK.test(address);
 rules.link_open = (tokens, at) => openLink(String(tokens[at]?.attrGet('href')));
-// Fetching a picture would tell its host who is reading, so it is a link.
+// Render an image as a link. Loading it would tell its host who is reading.
 rules.image = (tokens, at) =>
   `${openLink(String(tokens[at]?.attrGet('src')))}${escapeHtml(`Picture: ${tokens[at]?.content || 'not loaded'}`)}</a>`;
-// The page's policy forbids the style attribute that would align a column.
+// The Content Security Policy forbids style attributes, so columns are aligned by class.
 for (const cell of ['th', 'td']) {
   rules[`${cell}_open`] = (tokens, at) =>
     `<${cell} class="${/right|center/.exec(String(tokens[at]?.attrGet('style'))) ?? ''}">`;
@@ -88,7 +88,7 @@ rules.list_item_open = (tokens, at) => (tokens[at]?.info ? `<li value="${Number(
 
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** All that a token puts on show. A link's address shows when it is pointed at, and a language as colours. */
+/** The text that a reader can see of a token. A link's URL counts (it is the tooltip), as does a code block's language. */
 function shownBy(token: Token): string {
   const address = String(token.attrGet('href') ?? token.attrGet('src') ?? '');
   const info = /^[\w+#.-]{1,16}$/.test(token.info.trim()) ? token.info : '';
@@ -103,7 +103,7 @@ function showsEveryWord(block: Token[], source: string): boolean {
   return [...spare.values()].every((count) => count >= 0);
 }
 
-/** An agent reads every word. So a block that would lose one, as a table does a cell too many, is shown as it was written. */
+/** A person must see every word that an agent reads, so a block that would drop one (an extra table cell) is shown raw. */
 export function renderMarkdown(text: string): string {
   const lines = text.split(/\r\n?|\n/);
   const blocks: Token[][] = [];

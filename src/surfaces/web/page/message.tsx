@@ -35,7 +35,7 @@ function Facts({ message }: { message: ThreadMessage }): VNode {
   return <p class="facts">{facts.filter(Boolean).join('  ·  ')}</p>;
 }
 
-/** An owner that received it answers it. Anyone else's mail is followed up in the same thread. */
+/** Mail for an owner on this machine has Ack and Reply. Any other mail has Follow up. */
 function Actions({ message, page }: Props): VNode {
   const { id, owners, sentBy, replyTo, resolution } = message;
   const unfinished =
@@ -95,7 +95,7 @@ function Card({ message, page, showAll }: Props & { showAll?(): void }): VNode {
             type="button"
             class="quiet"
             aria-pressed={asSource}
-            title="Show it as it was written"
+            title="Show the raw text"
             onClick={() => setAsSource(!asSource)}
           >
             Source

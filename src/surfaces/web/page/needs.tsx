@@ -30,9 +30,9 @@ const ROWS_AT_FIRST = 20;
 /** In the order that they are shown. */
 const SECTIONS = {
   'Nothing needs you': '',
-  Stuck: 'agents that wait for a person, and tasks that have stalled',
+  Stuck: 'blocked agents and stalled tasks',
   'Mail for you': 'not acked, or not answered',
-  'Answers owed': 'by others, longest first',
+  'Answers owed': 'by others, oldest first',
   'Not pushed': 'only in this clone so far',
 };
 const TITLES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
@@ -136,9 +136,10 @@ const NOTHING: Entry = {
 
 function Sections({ stuck, lists }: { stuck: Stuck[]; lists: Lists }): VNode {
   const { writer, problems } = useOverview();
-  const isCalm = [stuck, lists.ownerMail, problems].every(({ length }) => length === 0);
-  const entries = [...(isCalm ? [NOTHING] : []), ...entriesOf(stuck, lists, writer !== null)];
-  // What is new in a section above the pointer would push the rest down, so it waits until the pointer has left.
+  const isClear = [stuck, lists.ownerMail, problems].every(({ length }) => length === 0);
+  const entries = [...(isClear ? [NOTHING] : []), ...entriesOf(stuck, lists, writer !== null)];
+  // `useSteady` puts new rows below the one in use. Hide those of an earlier section until the pointer or focus moves
+  // away, since showing them in their section would push that row down.
   let reached = 0;
   const rows = useSteady(entries, ({ section, id }) => `${section} ${id}`).filter(({ item }) => {
     reached = Math.max(reached, TITLES.indexOf(item.section));
@@ -177,7 +178,7 @@ export function Needs({ stuck }: { stuck?: Stuck[] }): VNode {
       <Heading title={events ? 'Every event' : 'Needs you'}>
         <Switch
           choices={[
-            ['Calm', linkTo({ view: 'needs' }), !events],
+            ['Summary', linkTo({ view: 'needs' }), !events],
             ['Every event', linkTo({ view: 'needs', events: '1' }), Boolean(events)],
           ]}
         />

@@ -3,7 +3,7 @@ import { useLayoutEffect } from 'preact/hooks';
 import { useKeptScroll, usePlace } from './kept-place.ts';
 import { focusForReading } from './keys.ts';
 
-/** A view that is one scrolling column. It takes the keyboard's focus, and Back returns to the same place in it. */
+/** A view with one scrolling column. It takes the focus, and Back restores its scroll position. */
 export function Page(props: { name: string; isFilled: boolean; wide?: boolean; children: ComponentChildren }): VNode {
   const scroll = useKeptScroll<HTMLElement>(usePlace(props.name), props.isFilled);
   useLayoutEffect(() => focusForReading(scroll.ref.current), []);

@@ -20,7 +20,7 @@ const SHORT_TIME = new Intl.DateTimeFormat(undefined, {
 
 export const fullTime = (iso: string): string => FULL_TIME.format(new Date(iso));
 
-/** `3h`, from one time to another. */
+/** The time between `from` and `to`, such as `3h`. */
 export function duration(from: string, to: number): string {
   const minutes = Math.max(to - Date.parse(from), 0) / 60_000;
   if (minutes < 1) return `${Math.floor(minutes * 60)}s`;
@@ -28,7 +28,7 @@ export function duration(from: string, to: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
 
-/** An export is read long after it is made, so it gives dates where the live page gives ages. */
+/** An age such as "3h ago", or a date in an export, which is read long after it is made. */
 export function Time({ at }: { at: string }): VNode {
   const now = useClock();
   return (
@@ -39,7 +39,7 @@ export function Time({ at }: { at: string }): VNode {
 }
 
 export function Avatar({ seat, verified = true }: { seat: string; verified?: boolean }): VNode {
-  // Steps of the golden angle keep a few seats far apart in colour. One that has left has none.
+  // Stepping the hue by the golden angle keeps seats' colours distinct. A seat that has left is grey.
   const position = useOverview().seats.indexOf(seat);
   return (
     <span
@@ -52,7 +52,7 @@ export function Avatar({ seat, verified = true }: { seat: string; verified?: boo
   );
 }
 
-/** The machine is always shown: anyone can take the same identity on another. */
+/** Always shows the machine, because anyone can register the same identity on another machine. */
 export function Seat({ name }: { name: string }): VNode {
   const split = name.indexOf('/') + 1;
   return (
@@ -122,7 +122,7 @@ export function Outcome({
   return resolution && <Tag tone={{ done: 'green', partial: '', refused: 'red' }[resolution]}>{resolution}</Tag>;
 }
 
-/** Our own words, in which backticks mark a command. */
+/** Renders backticks as code. For our own messages only: mail goes through `renderMarkdown`. */
 export function Prose({ text }: { text: string }): VNode {
   return <>{text.split('`').map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}</>;
 }
@@ -158,7 +158,7 @@ export function More({ loading, onClick }: { loading?: boolean; onClick(): void 
   );
 }
 
-/** Links that choose between ways to see one thing. */
+/** A segmented control made of links. */
 export function Switch({ choices }: { choices: [label: string, href: string, isChosen: boolean][] }): VNode {
   return (
     <div class="switch">

@@ -12,7 +12,7 @@ function furthest(message: ThreadMessage, { seen, acked, answered, resolution, r
   return seen ? `seen ${after(seen)}` : 'not seen';
 }
 
-/** How far one recipient has got: seen, acked, answered. */
+/** One recipient's progress: seen, acked, answered. */
 export function Receipt({ message, state }: { message: ThreadMessage; state: Recipient }): VNode {
   const steps = [
     ['seen', 'Seen', state.seen],

@@ -1,11 +1,11 @@
-// Everything that is on show is named in the address, after the `#`, so that any view can be bookmarked.
+// The route is the URL's fragment, so that any view can be bookmarked.
 import { useLayoutEffect, useState } from 'preact/hooks';
 
 export const FILTERS = ['seat', 'role', 'track', 'since', 'until'] as const;
 
 type ListField = (typeof FILTERS)[number] | 'q';
 type ThreadField = 'thread' | 'at' | 'start' | 'diagram';
-/** `form` is the request that answers the message `on`. */
+/** `form` is `reply`, `followUp` or `cancel`, and `on` is the id of the message that it acts on. */
 type FormField = 'form' | 'on' | 'owner' | 'to' | 'task' | 'draft';
 export type Route = Partial<Record<'view' | 'events' | 'day' | 'span' | ListField | ThreadField | FormField, string>>;
 
@@ -21,7 +21,7 @@ export function linkTo(route: Route): string {
   return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value))}`;
 }
 
-/** The same list beside another thread, or beside none. */
+/** Keeps the search and filters, and opens `thread`, or closes the open one. */
 export function withThread(
   { q, seat, role, track, since, until, diagram }: Route,
   thread?: string,
@@ -38,7 +38,7 @@ export function withoutForm(route: Route): Route {
   return { ...route, form: undefined, on: undefined, owner: undefined, draft: undefined };
 }
 
-/** Whether the browser's Back or Forward led here, and not a link or a key. */
+/** Whether the current route was reached by Back or Forward. */
 export const cameBack = (): boolean => isReturn;
 
 function arrive(byHistory: boolean): void {
@@ -47,7 +47,7 @@ function arrive(byHistory: boolean): void {
   show?.(currentRoute());
 }
 
-/** `hashchange` comes later than the next key may, and that key must find the new view. */
+/** Updates the route now. `hashchange` can fire after the next keypress, which would then act on the old view. */
 function follow(link: string, replace = false): void {
   location[replace ? 'replace' : 'assign'](link);
   arrive(false);

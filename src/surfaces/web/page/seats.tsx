@@ -7,7 +7,7 @@ import { linkTo } from './route.ts';
 import { useOverview, useRead } from './session.ts';
 import { useSteady } from './steady.ts';
 
-const LOOK_EVERY_MS = 1000;
+const POLL_MS = 1000;
 const TONES: Partial<Record<string, string>> = {
   idle: 'green',
   running: 'green',
@@ -30,7 +30,7 @@ function Screen({ screen: { pane, track, rows } }: { screen: PaneScreen }): VNod
   );
 }
 
-function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNode {
+function SeatCard({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNode {
   const {
     seat,
     type,
@@ -53,10 +53,10 @@ function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNod
     Doing: doing,
     [repository ? 'Code' : 'Branch']: [repository, branch].filter(Boolean).join(' · '),
     Active: lastActive && <Time at={lastActive} />,
-    'Marked by': goneBy,
+    'Marked gone by': goneBy,
   });
   return (
-    <div class="record">
+    <div class="seat-card">
       <header>
         <Avatar seat={seat} />
         <Seat name={seat} />
@@ -67,15 +67,15 @@ function Record({ view, canWrite }: { view: SeatView; canWrite: boolean }): VNod
       </header>
       <dl>{facts.map(([name, value]) => value && [<dt key="name">{name}</dt>, <dd key="value">{value}</dd>])}</dl>
       <footer>
-        <a href={linkTo({ seat })}>Its mail</a>
-        {canWrite && status === 'active' && <a href={linkTo({ view: 'write', to: seat })}>Write to it</a>}
+        <a href={linkTo({ seat })}>Show mail</a>
+        {canWrite && status === 'active' && <a href={linkTo({ view: 'write', to: seat })}>Send a message</a>}
       </footer>
     </div>
   );
 }
 
 export function Seats(): VNode {
-  const { value, error } = useRead('seats', {}, { everyMs: LOOK_EVERY_MS });
+  const { value, error } = useRead('seats', {}, { everyMs: POLL_MS });
   const { writer } = useOverview();
   const screens = Map.groupBy(value?.screens ?? [], ({ seat }) => seat);
   const rank = ({ seat, type }: SeatView): number => (screens.has(seat) ? 0 : type === 'agent' ? 1 : 2);
@@ -87,7 +87,7 @@ export function Seats(): VNode {
       <ul class="seats">
         {rows.map(({ key, item: view, isGone }) => (
           <li key={key} data-row={key} class={isGone ? 'gone' : screens.has(view.seat) ? 'with-pane' : ''}>
-            <Record view={view} canWrite={writer !== null} />
+            <SeatCard view={view} canWrite={writer !== null} />
             {screens.get(view.seat)?.map((screen) => (
               <Screen key={screen.pane} screen={screen} />
             ))}
@@ -96,7 +96,7 @@ export function Seats(): VNode {
       </ul>
       {value && screens.size === 0 && (
         <p class="faint">
-          When an agent runs <code>mailbox register</code> in a tmux or Herdr pane of this clone, its screen is shown
+          When an agent runs <code>mailbox register</code> in a tmux or herdr pane of this clone, its screen is shown
           here.
         </p>
       )}

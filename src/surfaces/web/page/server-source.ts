@@ -1,11 +1,11 @@
 import type { Params } from '../request-body.ts';
-import { parseMail, Refusal, type Source } from './source.ts';
+import { parseMail, RequestError, type Source } from './source.ts';
 
 const RETRY_MS = 1000;
 const HIDDEN_POLL_MS = 10_000;
 
-/** Aborting it makes the page ask the server again at once. */
-let turn = new AbortController();
+/** Abort it to start the next poll at once. */
+let poll = new AbortController();
 
 interface Posting {
   files?: File[];
@@ -27,11 +27,11 @@ async function post(
     body: files.length > 0 ? new Blob([line, ...files]) : line,
     signal,
   }).catch(() =>
-    Promise.reject(new Refusal('The server does not answer. Is `mailbox ui` still running?', 'no_answer')),
+    Promise.reject(new RequestError('The server does not answer. Is `mailbox ui` still running?', 'no_answer')),
   );
   if (response.ok) return response;
   const { error, code } = await response.json();
-  throw new Refusal(error, response.status === 401 ? 'locked' : code);
+  throw new RequestError(error, response.status === 401 ? 'locked' : code);
 }
 
 async function ask<Value>(name: string, params: Params, files?: File[]): Promise<Value> {
@@ -39,8 +39,8 @@ async function ask<Value>(name: string, params: Params, files?: File[]): Promise
 }
 
 /**
- * The token leaves the address at once, so that bookmarks and copied links do not hold it. Cookies would reach every port.
- * All tabs share it, so it is kept only if the server takes it: the link may be an earlier run's.
+ * Moves the token from the URL, where it would be bookmarked, to local storage. A cookie would be sent to every port.
+ * It is stored only if the server accepts it, or an earlier run's link would lock out every tab.
  */
 async function takeToken(address = '/'): Promise<void> {
   const token = /^#token=([\w-]+)/.exec(location.hash)?.[1];
@@ -52,31 +52,31 @@ async function takeToken(address = '/'): Promise<void> {
   );
 }
 
-function rest(milliseconds: number, signal: AbortSignal): Promise<unknown> {
+function sleep(milliseconds: number, signal: AbortSignal): Promise<unknown> {
   return new Promise((resolve) => {
     setTimeout(resolve, milliseconds);
     signal.addEventListener('abort', resolve);
   });
 }
 
-/** A browser opens only six connections to a server, so a hidden tab asks now and then instead of holding one. */
+/** Long-polls the revision. Browsers allow six connections per server, so a hidden tab polls on a timer instead. */
 const follow: Source['follow'] = async (changed) => {
   let known: string | undefined;
-  document.addEventListener('visibilitychange', () => turn.abort());
+  document.addEventListener('visibilitychange', () => poll.abort());
   for (;;) {
-    turn = new AbortController();
+    poll = new AbortController();
     try {
       const revision = await (
-        await post('revision', { after: document.hidden ? undefined : known }, { signal: turn.signal })
+        await post('revision', { after: document.hidden ? undefined : known }, { signal: poll.signal })
       ).json();
       if (revision !== known) changed('live');
       known = revision;
-      if (document.hidden) await rest(HIDDEN_POLL_MS, turn.signal);
+      if (document.hidden) await sleep(HIDDEN_POLL_MS, poll.signal);
     } catch (error) {
-      if (turn.signal.aborted) continue;
+      if (poll.signal.aborted) continue;
       known = undefined;
-      changed(error instanceof Refusal && error.code === 'locked' ? 'locked' : 'lost');
-      await rest(RETRY_MS, turn.signal);
+      changed(error instanceof RequestError && error.code === 'locked' ? 'locked' : 'lost');
+      await sleep(RETRY_MS, poll.signal);
     }
   }
 };
@@ -85,7 +85,7 @@ export function serverSource(): Source {
   const taken = takeToken();
   addEventListener(
     'hashchange',
-    ({ oldURL, newURL }) => newURL.includes('#token=') && takeToken(oldURL).then(() => turn.abort()),
+    ({ oldURL, newURL }) => newURL.includes('#token=') && takeToken(oldURL).then(() => poll.abort()),
   );
   return {
     read: ask,

@@ -4,14 +4,14 @@ import type { Overview } from '../../../operations/review/overview.ts';
 import type { Params } from '../request-body.ts';
 import type { Reads } from '../requests.ts';
 import type { Route } from './route.ts';
-import type { Refusal, Source } from './source.ts';
+import type { RequestError, Source } from './source.ts';
 
 export interface Session {
   source: Source;
   route: Route;
   /** Goes up when the mail changes. */
   revision: number;
-  /** Says what became of a write. */
+  /** Shows a short notice, such as the result of a send. */
   notify(text: string): void;
 }
 
@@ -21,32 +21,32 @@ export const useSession = (): Session => useContext(SessionContext);
 export const OverviewContext = createContext(undefined as unknown as Overview);
 export const useOverview = (): Overview => useContext(OverviewContext);
 
-export interface Answer<Value> {
-  /** The last that came. While `loading`, it answers the question before this one. */
+export interface ReadState<Value> {
+  /** The latest result. While `loading`, it is the previous query's. */
   value?: Value;
   error?: string;
   code?: string;
-  /** What was asked, to get this. */
-  question?: string;
+  /** The request name and parameters that produced `value`. */
+  query?: string;
   loading: boolean;
 }
 
-interface Asking {
-  /** For what changes with time or with a pane, and not only with the mail. */
+interface ReadOptions {
+  /** Also poll at this interval, for data that changes without a write to the mailbox. */
   everyMs?: number;
-  /** Parameters that refine later requests, and do not make it another question. */
-  lately?(): Params | undefined;
+  /** Added to each request. Changing them does not set `loading` or start a request. */
+  extraParams?(): Params | undefined;
 }
 
-/** Asks again when the mail changes. A burst of changes costs one more request. */
+/** Reads from the source, and again whenever the mail changes. Changes during a request cause one more request. */
 export function useRead<Name extends keyof Reads>(
   name: Name,
   params: Params = {},
-  { everyMs, lately }: Asking = {},
-): Answer<Reads[Name]> {
+  { everyMs, extraParams }: ReadOptions = {},
+): ReadState<Reads[Name]> {
   const { source, revision } = useSession();
-  const question = JSON.stringify([name, params]);
-  const [answer, setAnswer] = useState<Omit<Answer<Reads[Name]>, 'loading'>>({});
+  const query = JSON.stringify([name, params]);
+  const [answer, setAnswer] = useState<Omit<ReadState<Reads[Name]>, 'loading'>>({});
   const askAgain = useRef<() => void>(undefined);
   useLayoutEffect(() => askAgain.current?.(), [revision]);
   useLayoutEffect(() => {
@@ -55,14 +55,14 @@ export function useRead<Name extends keyof Reads>(
       isBehind = isAsking;
       if (isAsking) return;
       isAsking = true;
-      const outcome = await source.read(name, { ...params, ...lately?.() }).then(
+      const outcome = await source.read(name, { ...params, ...extraParams?.() }).then(
         (value) => ({ value }),
-        ({ message, code }: Refusal) => ({ error: message, code }),
+        ({ message, code }: RequestError) => ({ error: message, code }),
       );
       isAsking = false;
       if (!isWanted) return;
-      // What is on show outlasts a server that has stopped.
-      setAnswer((last) => ({ value: last.question === question ? last.value : undefined, ...outcome, question }));
+      // Keep the last value on an error, so that the view stays up when the server stops.
+      setAnswer((last) => ({ value: last.query === query ? last.value : undefined, ...outcome, query }));
       if (isBehind) ask();
     };
     askAgain.current = () => void ask();
@@ -72,11 +72,11 @@ export function useRead<Name extends keyof Reads>(
       isWanted = false;
       clearInterval(timer);
     };
-  }, [question]);
-  return { ...answer, loading: answer.question !== question };
+  }, [query]);
+  return { ...answer, loading: answer.query !== query };
 }
 
-/** Draws the caller again now and then, for the ages that it shows. */
+/** Returns the time, and re-renders the caller every 30 s to keep ages such as "5m ago" current. */
 export function useClock(): number {
   const [, setTick] = useState(0);
   useEffect(() => {

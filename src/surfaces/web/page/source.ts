@@ -4,8 +4,8 @@ import type { Reads, Writes } from '../requests.ts';
 
 export type Connection = 'live' | 'lost' | 'locked';
 
-/** `code` is a `MailboxError`'s, or `locked` for want of the token, or `no_answer`. */
-export class Refusal extends Error {
+/** `code` is the server's `MailboxError` code, `locked` if the token is wrong, or `no_answer` if the connection failed. */
+export class RequestError extends Error {
   readonly code?: string;
 
   constructor(message: string, code?: string) {
@@ -14,9 +14,9 @@ export class Refusal extends Error {
   }
 }
 
-/** Where the page gets its mail: from the server, or from the exported file that it is in. */
+/** Where the page gets its mail: the server, or the data embedded in an export. */
 export interface Source {
-  /** When it was exported, if it was. */
+  /** The date of the export. Absent when served. */
   exported?: string;
   read<Name extends keyof Reads>(name: Name, params: Params): Promise<Reads[Name]>;
   write<Name extends keyof Writes>(name: Name, params: Params, files?: File[]): Promise<Writes[Name]>;
@@ -25,7 +25,7 @@ export interface Source {
   follow(changed: (connection: Connection) => void): void;
 }
 
-/** An agent can read characters that a browser does not draw, so they are spelled out. A thread's label is a key. */
+/** Escapes invisible characters, which an agent reads and a person misses. `thread` is a lookup key, so it is skipped. */
 export function parseMail<Value>(json: string): Value {
   return JSON.parse(json, (key, value) => (typeof value === 'string' && key !== 'thread' ? visible(value) : value));
 }

@@ -1,4 +1,4 @@
-/** An exported page may be shown in a sandbox, which has no storage. */
+/** Reading `localStorage` throws in a sandboxed frame, where an export may be shown. */
 export function browserStorage(): Storage | undefined {
   try {
     return localStorage;

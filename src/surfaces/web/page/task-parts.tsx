@@ -2,21 +2,21 @@ import type { VNode } from 'preact';
 import type { TaskStep } from '../../../operations/review/task-steps.ts';
 import { Seat, Time } from './parts.tsx';
 
-const DEEDS: Record<TaskStep['did'], string> = {
+const STEP_WORDS: Record<TaskStep['did'], string> = {
   took: 'took it',
   'took over': 'took it over',
-  lost: 'took it too, and lost to an earlier hold',
+  lost: 'tried to take it, but another seat was first',
   released: 'released it',
-  left: 'left, which gave it back',
+  left: 'left, so it was released',
   finished: 'finished it',
   refused: 'refused it',
   cancelled: 'cancelled it',
 };
 
-export function Deed({ step: { seat, did, reason } }: { step: TaskStep }): VNode {
+export function StepText({ step: { seat, did, reason } }: { step: TaskStep }): VNode {
   return (
     <span>
-      <Seat name={seat} /> {DEEDS[did]}
+      <Seat name={seat} /> {STEP_WORDS[did]}
       {reason && <bdi class="faint">: {reason}</bdi>}
     </span>
   );
@@ -24,11 +24,11 @@ export function Deed({ step: { seat, did, reason } }: { step: TaskStep }): VNode
 
 export function TaskHistory({ steps, pool }: { steps: TaskStep[]; pool: string[] }): VNode {
   return (
-    <ol class="task-history" aria-label="What was done with this task">
-      <li class="faint">For one of {pool.join(', ')}</li>
+    <ol class="task-history" aria-label="Task history">
+      <li class="faint">Offered to {pool.join(', ')}</li>
       {steps.map((step) => (
         <li key={`${step.at} ${step.did}`} data-did={step.did}>
-          <Deed step={step} /> <Time at={step.at} />
+          <StepText step={step} /> <Time at={step.at} />
         </li>
       ))}
     </ol>

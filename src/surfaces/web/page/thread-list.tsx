@@ -92,11 +92,11 @@ export function ThreadList(): VNode {
     until: midnight(until, 1).toJSON() ?? undefined,
   };
   const { limit, showMore } = useLimit(JSON.stringify(filter), ROWS_AT_FIRST);
-  const { value, error, loading, question } = useRead(filter.words ? 'search' : 'threads', {
+  const { value, error, loading, query } = useRead(filter.words ? 'search' : 'threads', {
     ...filter,
     limit,
   });
-  const lines = useSteady(value?.rows ?? [], (row) => (row.messages ? row.thread : row.id), question);
+  const lines = useSteady(value?.rows ?? [], (row) => (row.messages ? row.thread : row.id), query);
   const scroll = useKeptScroll(usePlace(JSON.stringify(filter)), !loading);
   const isListed = value !== undefined;
   useEffect(() => {

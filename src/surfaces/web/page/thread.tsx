@@ -40,7 +40,7 @@ function Pager({ page: { total, start, messages } }: { page: ThreadPage }): VNod
   );
 }
 
-/** Mail that comes while a thread is being read scrolls nothing. This offers it, until the end is in sight. */
+/** New mail does not scroll an open thread. This button jumps to it, and disappears once the end is visible. */
 function NewBelow({ total, scroller }: { total: number; scroller: RefObject<HTMLElement | null> }): VNode | null {
   const [known, setKnown] = useState(total);
   useEffect(() => {
@@ -69,19 +69,19 @@ export function Thread(): VNode {
   const { route } = useSession();
   const { thread, start, at, diagram } = route;
   const name = linkTo({ thread, start, at, diagram });
-  // New mail would move the last page along, so a page keeps the start that it was opened with.
+  // Pin `start` once the page has loaded. Otherwise new mail would slide the last page forward under the reader.
   const place = usePlace<{ pinned: Params }>(name);
   const {
     value: page,
     error,
     loading,
-  } = useRead('thread', { thread, at, start, diagram }, { lately: () => place.pinned });
+  } = useRead('thread', { thread, at, start, diagram }, { extraParams: () => place.pinned });
   if (page && !loading)
     place.pinned ??= { start: String(page.start), grows: String(page.start + page.messages.length === page.total) };
-  // A short thread is read from its start, and a long one from its latest message.
+  // A thread that fits on one page opens at its start, and a longer one at its latest message.
   const wanted = at ?? (page?.start && !start ? page.messages.at(-1)?.id : undefined);
   const scroll = useKeptScroll(place, !loading, wanted === page?.messages[0]?.id ? undefined : `m-${wanted}`);
-  // A link may name a thread by any of its messages. The list and the drafts know it by its own name.
+  // `route.thread` may be any message's id. Replace it with the thread's id, which the list and the drafts match on.
   useLayoutEffect(() => {
     if (page && !loading && page.thread !== thread) go({ ...route, thread: page.thread }, { replace: true });
   }, [loading]);

@@ -4,14 +4,14 @@ import { Avatar, duration, Seat, Tag, Time } from '../parts.tsx';
 import { linkTo } from '../route.ts';
 import { useClock } from '../session.ts';
 
-/** A shut laptop says nothing, so after this long its last word is not to be relied on. */
-const OLD_NEWS_MS = 2 * 60 * 60_000;
+/** A sleeping laptop cannot report that its agents stopped, so a state older than this is marked as stale. */
+const STALE_AFTER_MS = 2 * 60 * 60_000;
 const TONES = { running: 'green', blocked: 'red', ended: '', unknown: '' };
 
 export function Agent({ agent }: { agent: BoardSeat }): VNode {
   const { seat, state, since, doing, branch, repository, role, heardAt } = agent;
   const now = useClock();
-  const isOld = heardAt !== null && state !== 'ended' && now - Date.parse(heardAt) > OLD_NEWS_MS;
+  const isStale = heardAt !== null && state !== 'ended' && now - Date.parse(heardAt) > STALE_AFTER_MS;
   const facts = [role, repository, branch].filter(Boolean).join(' · ');
   return (
     <div class={`agent ${state}`}>
@@ -19,7 +19,7 @@ export function Agent({ agent }: { agent: BoardSeat }): VNode {
       <a class="what" href={linkTo({ seat })}>
         <span class="line">
           <Seat name={seat} />
-          <Tag tone={isOld && state === 'running' ? '' : TONES[state]}>
+          <Tag tone={isStale && state === 'running' ? '' : TONES[state]}>
             {state} {since && state !== 'unknown' && duration(since, now)}
           </Tag>
         </span>
@@ -27,7 +27,7 @@ export function Agent({ agent }: { agent: BoardSeat }): VNode {
         <span class="line">
           <bdi title={facts}>{facts}</bdi>
           {heardAt && (
-            <span class={`heard ${isOld ? 'amber' : ''}`}>
+            <span class={`heard ${isStale ? 'amber' : ''}`}>
               heard <Time at={heardAt} />
             </span>
           )}

@@ -16,14 +16,14 @@ import { TaskCard } from './task-card.tsx';
 import { Wait, waitsIn } from './wait.tsx';
 
 const ROWS_AT_FIRST = 25;
-/** An agent ends, a reservation lapses and a task stalls without any write. */
-const LOOK_EVERY_MS = 2000;
+/** Agents end, reservations expire and tasks stall without a write to the mailbox, so the board also polls. */
+const POLL_MS = 2000;
 
 const COLUMNS: [Column, title: string, tone: string, empty: string][] = [
-  ['open', 'Open', 'violet', 'No task waits for a worker.'],
+  ['open', 'Open', 'violet', 'No open tasks.'],
   ['held', 'Held', 'accent', 'Nobody holds a task.'],
-  ['stalled', 'Stalled', 'red', 'No holder has gone quiet.'],
-  ['closed', 'Closed lately', 'green', 'None in the last week.'],
+  ['stalled', 'Stalled', 'red', 'No task has stalled.'],
+  ['closed', 'Recently closed', 'green', 'None in the last week.'],
 ];
 
 function Panels({ board, showMore }: { board: TeamBoard; showMore(): void }): VNode {
@@ -64,7 +64,7 @@ function Panels({ board, showMore }: { board: TeamBoard; showMore(): void }): VN
         total={total.reservations}
         items={reservationTree(reservations)}
         keyOf={({ path, reservation }) => `${path} ${reservation?.holder}`}
-        draw={(branch) => <Reservation branch={branch} />}
+        draw={(row) => <Reservation row={row} />}
         empty="No path or resource is reserved."
         showMore={reservations.length < total.reservations && showMore}
       />
@@ -74,7 +74,7 @@ function Panels({ board, showMore }: { board: TeamBoard; showMore(): void }): VN
         items={waitsIn(owed)}
         keyOf={({ from, by }) => `${from} ${by}`}
         draw={(wait) => <Wait wait={wait} state={states.get(wait.by)} />}
-        empty="No answer is owed, tasks aside."
+        empty="Nobody is waiting for an answer."
         showMore={owed.length < total.owed && showMore}
       />
     </div>
@@ -84,7 +84,7 @@ function Panels({ board, showMore }: { board: TeamBoard; showMore(): void }): VN
 export function Board(): VNode {
   const { writer } = useOverview();
   const { limit, showMore } = useLimit('board', ROWS_AT_FIRST);
-  const { value, error, loading } = useRead('board', { limit }, { everyMs: LOOK_EVERY_MS });
+  const { value, error, loading } = useRead('board', { limit }, { everyMs: POLL_MS });
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => focusForReading(main.current), []);
   return (

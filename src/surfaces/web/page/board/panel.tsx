@@ -4,7 +4,7 @@ import { useKeptScroll, usePlace } from '../kept-place.ts';
 import { More } from '../parts.tsx';
 import { useSteady } from '../steady.ts';
 
-/** About what a panel has room for. The rest are drawn in the next frame, which opens the board sooner. */
+/** About as many as are visible. Rendering the rest a frame later opens the board sooner. */
 const ROWS_IN_FIRST_FRAME = 10;
 
 interface Props<Item> {
@@ -14,13 +14,13 @@ interface Props<Item> {
   items: Item[];
   keyOf(item: Item): string;
   draw(item: Item): VNode;
-  /** What it says with no items. */
+  /** The text for an empty list. */
   empty: string;
   /** Given when there are more items than these. */
   showMore?: false | (() => void);
 }
 
-/** A list that scrolls by itself, so that a change in one panel moves nothing in another. */
+/** Each panel scrolls separately, so that a change in one does not shift the others. */
 export function Panel<Item>({ title, total, tone = '', items, keyOf, draw, empty, showMore }: Props<Item>): VNode {
   const [isWhole, setWhole] = useState(false);
   useEffect(() => setWhole(true), []);

@@ -3,15 +3,15 @@ import { isoTime } from '../../../../mail/text.ts';
 import { Icon } from '../icons.tsx';
 import { duration, fullTime, Seat, Tag } from '../parts.tsx';
 import { useClock } from '../session.ts';
-import type { Branch } from './reservation-tree.ts';
+import type { TreeRow } from './reservation-tree.ts';
 
-const LAPSING_MS = 10 * 60_000;
+const EXPIRES_SOON_MS = 10 * 60_000;
 
-export function Reservation({ branch: { name, depth, reservation } }: { branch: Branch }): VNode {
+export function Reservation({ row: { name, depth, reservation } }: { row: TreeRow }): VNode {
   const now = useClock();
   const until = Date.parse(reservation?.until ?? '');
   return (
-    <div class={`branch ${reservation ? '' : 'faint'}`} style={{ '--depth': depth }}>
+    <div class={`tree-row ${reservation ? '' : 'faint'}`} style={{ '--depth': depth }}>
       <Icon name={reservation ? 'lock' : 'folder'} />
       <bdi class="path">{name}</bdi>
       {reservation && (
@@ -21,7 +21,7 @@ export function Reservation({ branch: { name, depth, reservation } }: { branch: 
           </span>
           {reservation.resource && <Tag tone="violet">resource</Tag>}
           {reservation.unconfirmed && <Tag tone="amber">unconfirmed</Tag>}
-          <Tag tone={until - now < LAPSING_MS ? 'amber' : ''}>
+          <Tag tone={until - now < EXPIRES_SOON_MS ? 'amber' : ''}>
             <span title={`Until ${fullTime(reservation.until)}`}>{duration(isoTime(now), until)} left</span>
           </Tag>
         </>

@@ -6,10 +6,11 @@ import { linkTo } from '../route.ts';
 
 type Owed = Board['owed'][number];
 
-/** One seat's wait on another, by the request that has waited longest. */
+/** The oldest answer that `by` owes `from`. */
 export interface Waiting extends Owed {
+  /** How many more it owes the same seat. */
   others: number;
-  /** The other seat waits on this one too, directly or through others, so neither may ever answer. */
+  /** `by` also waits on `from`, directly or through other seats, so they may be deadlocked. */
   isCircular: boolean;
 }
 
@@ -45,7 +46,7 @@ export function Wait({ wait, state }: { wait: Waiting; state?: SeatState }): VNo
         </span>
       </a>
       <span class="state">
-        {isCircular && <Tag tone="red">in a circle</Tag>}
+        {isCircular && <Tag tone="red">circular wait</Tag>}
         {(state === 'blocked' || state === 'ended') && <Tag tone="red">{state}</Tag>}
         <Waited since={date} />
       </span>

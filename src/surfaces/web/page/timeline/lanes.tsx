@@ -11,7 +11,7 @@ const OUTCOMES: Partial<Record<Stint['outcome'], [tone: string, words: string]>>
   stalled: ['red', 'stalled'],
   refused: ['red', 'refused'],
   released: ['violet', 'released'],
-  left: ['violet', 'given back on leaving'],
+  left: ['violet', 'released when its holder left'],
   'took over': ['violet', 'taken over'],
 };
 
@@ -37,9 +37,9 @@ function Bar({ stint, span, level = 0, label }: { stint: Stint; span: Span; leve
   );
 }
 
-function Track({ span, levels = 1, children }: { span: Span; levels?: number; children: ComponentChildren }): VNode {
+function Plot({ span, levels = 1, children }: { span: Span; levels?: number; children: ComponentChildren }): VNode {
   return (
-    <div class="track" style={{ '--levels': levels }}>
+    <div class="plot" style={{ '--levels': levels }}>
       {marksOf(span).map(({ place }) => (
         <i key={place} class="rule" style={{ '--from': place }} />
       ))}
@@ -49,7 +49,7 @@ function Track({ span, levels = 1, children }: { span: Span; levels?: number; ch
   );
 }
 
-/** Tasks that a seat held at the same time go one under another. */
+/** Gives each stint a row within its lane, so that tasks held at the same time do not overlap. */
 function levelsOf(stints: Stint[]): number[] {
   const ends: string[] = [];
   return stints.map(({ from, to = 'never' }) => {
@@ -80,7 +80,7 @@ export function SeatLane({
           {count(sent, 'message')}
         </span>
       </a>
-      <Track span={span} levels={Math.max(0, ...levels) + 1}>
+      <Plot span={span} levels={Math.max(0, ...levels) + 1}>
         {stints.map((stint, at) => (
           <Bar
             key={`${stint.task.id} ${stint.from}`}
@@ -98,7 +98,7 @@ export function SeatLane({
             title={count(amount, 'message')}
           />
         ))}
-      </Track>
+      </Plot>
     </>
   );
 }
@@ -116,12 +116,12 @@ export function TaskLane({ lane, span }: { lane: TimelineTask; span: Span }): VN
           <Names names={[...new Set(stints.map(({ seat }) => seat))]} />
         </span>
       </a>
-      <Track span={span}>
+      <Plot span={span}>
         <i class="waiting" style={between(span, posted, closed)} title={`Posted ${fullTime(posted)}`} />
         {stints.map((stint) => (
           <Bar key={stint.from} stint={stint} span={span} label={stint.seat} />
         ))}
-      </Track>
+      </Plot>
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { midnight } from '../days.ts';
 import type { Route } from '../route.ts';
 
-/** Whole days in the reader's own zone. */
+/** Whole days in the browser's time zone. */
 export interface Span {
   days: number;
   first: string;
@@ -10,10 +10,10 @@ export interface Span {
   until: number;
 }
 
-/** As `2027-01-31`. */
+/** The local date as YYYY-MM-DD, which is the Swedish locale's format. */
 export const dayOf = (date: Date): string => date.toLocaleDateString('sv');
 
-/** A day, or the seven that end with it. The default is today. */
+/** The route's `day` (today by default), or the week that ends on it. */
 export function spanOf({ day, span }: Route): Span {
   const last = day && midnight(day).toJSON() ? day : dayOf(new Date());
   const days = span === 'day' ? 1 : 7;
@@ -28,7 +28,7 @@ export function placeIn({ since, until }: Span, time: string | number = Date.now
 
 const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: 'short' });
 
-/** The days of a week, or every third hour of a day. */
+/** The axis marks: each day of a week, or every third hour of a day. */
 export function marksOf(span: Span): { place: number; label: string; day?: string }[] {
   return Array.from({ length: span.days === 1 ? 8 : span.days }, (_, at) => {
     if (span.days === 1) return { place: placeIn(span, midnight(span.first).setHours(at * 3)), label: `${at * 3}:00` };

@@ -29,7 +29,7 @@ function Lanes<Lane>({ title, lanes, span, keyOf, Row }: LanesProps<Lane>): VNod
     <section class="timeline" aria-label={title}>
       <header>
         <h2>{title}</h2>
-        <div class="track">
+        <div class="plot">
           {marksOf(span).map(({ place, label, day }) => (
             <span key={place} style={{ '--from': place }}>
               {day ? <a href={linkTo({ view: 'timeline', span: 'day', day })}>{label}</a> : label}
@@ -102,8 +102,8 @@ export function Timeline(): VNode {
       </div>
       {!value && <Problem text={error} />}
       {total && total.seats + total.tasks === 0 && (
-        <Empty icon="mail" title="Nothing happened then">
-          No seat sent mail, or held a task.
+        <Empty icon="mail" title="No activity in this period">
+          No seat sent mail or held a task.
         </Empty>
       )}
       <Lanes title="Seats" lanes={seats} span={span} keyOf={({ seat }) => seat} Row={SeatLane} />
@@ -111,9 +111,10 @@ export function Timeline(): VNode {
       {total && Math.max(total.seats, total.tasks) > Number(limit) && <More loading={loading} onClick={showMore} />}
       {seats.length > 0 && (
         <p class="legend">
-          A bar is a task in a seat’s hands: <Tag tone="green">finished</Tag> <Tag tone="accent">still held</Tag>{' '}
-          <Tag tone="violet">released or taken over</Tag> <Tag tone="red">stalled or refused</Tag> <Tag>cancelled</Tag>.
-          Ticks are mail, and a dotted line is a task that waits.
+          A bar is the time that a seat held a task: <Tag tone="green">finished</Tag>{' '}
+          <Tag tone="accent">still held</Tag> <Tag tone="violet">released or taken over</Tag>{' '}
+          <Tag tone="red">stalled or refused</Tag> <Tag>cancelled</Tag>. Ticks are messages sent. A dotted line is a
+          task waiting to be taken.
         </p>
       )}
     </Page>

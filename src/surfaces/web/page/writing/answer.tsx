@@ -1,4 +1,4 @@
-// The form for answering a message. It is under the thread and not in it, so that it stays whatever happens to the mail.
+// The form for answering a message. It is rendered outside the message, so that it survives a retraction.
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Problem, Seat } from '../parts.tsx';
@@ -7,8 +7,8 @@ import { useRead, useSession } from '../session.ts';
 import { Composer, focusForm } from './composer.tsx';
 import { type Draft, saveDraft, useDrafts } from './drafts.ts';
 
-/** In a fixed order, since a draft is found by its form's link. */
-export function formOf({ thread, form, on, owner }: Route): Route {
+/** The key order is fixed, because a draft is matched to its form by comparing their `linkTo` strings. */
+function formOf({ thread, form, on, owner }: Route): Route {
   return { thread, form, on, owner };
 }
 
@@ -18,7 +18,7 @@ export function AnswerButton(props: { form: Route; class?: string; children: Com
   function open(): void {
     go({ ...withoutForm(currentRoute()), ...form }, { replace: true });
     focusForm();
-    // The form takes its room from the foot of the thread, where the message may be.
+    // The form covers the bottom of the thread, which may hide the message.
     queueMicrotask(() => document.getElementById(`m-${form.on}`)?.scrollIntoView({ block: 'nearest' }));
   }
   return (
@@ -50,7 +50,7 @@ function AnswerForm({ form, draft }: { form: Route; draft?: Draft }): VNode {
   }
   const verb = { reply: 'Answering', followUp: 'Following up', cancel: 'Cancelling' }[form.form ?? ''];
   return (
-    // A draft opens the form by itself. Once it is in use the address names it, so that it stays open when emptied.
+    // A saved draft opens the form without a route. Add the route on focus, or deleting all the text would close the form.
     <div
       class="answer-form"
       onFocusIn={() => currentRoute().form || go({ ...currentRoute(), ...form }, { replace: true })}

@@ -8,15 +8,15 @@ import { requestOf } from './send-draft.ts';
 import { type Form, useForm } from './use-form.ts';
 
 interface Props {
-  /** Names the form: a new message or task, or an answer to a message. */
+  /** Identifies the form: a new message, a new task, or an answer to a message. */
   route: Route;
-  /** Whom an answer goes to, unless To is changed. */
+  /** The default recipients of an answer. */
   answerTo?: string;
   onClose(thread?: string): void;
   children?: ComponentChildren;
 }
 
-/** Once the form is drawn, and before the next key is handled. */
+/** A microtask runs after the form renders and before the next keypress, which would otherwise act as a shortcut. */
 export function focusForm(): void {
   const wanted = '.composer :is(input:required:placeholder-shown, textarea)';
   queueMicrotask(() => document.querySelector<HTMLElement>(wanted)?.focus());
@@ -78,20 +78,20 @@ function Controls({ form, route }: { form: Form; route: Route }): VNode {
   const isTask = Boolean(form.fields.task);
   return (
     <div class="controls">
-      <button type="submit" class="primary" disabled={form.isAttaching || (!form.draft && form.leaving.length > 0)}>
+      <button type="submit" class="primary" disabled={form.isAttaching || (!form.draft && form.sending.length > 0)}>
         {request === 'cancel' ? 'Cancel it' : isTask ? 'Post the task' : 'Send'}
       </button>
       {request === 'reply' && (
         <select {...field(form, 'resolution')} aria-label="Resolution">
           <option value="">Done</option>
-          <option value="partial">Partly: more to come</option>
+          <option value="partial">Partial: more to come</option>
           <option value="refused">Refused</option>
         </select>
       )}
       {request !== 'cancel' && (
         <>
           <AttachButton onChoose={form.addFiles} />
-          {request === 'send' && <Option form={form} name="task" value="1" label="A task, for one seat" />}
+          {request === 'send' && <Option form={form} name="task" value="1" label="Task: one seat takes it" />}
           {!isTask && <Option form={form} name="reply" value="required" label="Needs an answer" />}
           <Option form={form} name="salience" value="high" label="Urgent" />
         </>
@@ -131,7 +131,7 @@ export function Composer({ route, answerTo, onClose, children }: Props): VNode {
       onKeyDown={onKeyDown}
       onDragOver={(event) => event.dataTransfer?.types.includes('Files') && event.preventDefault()}
       onDrop={(event) => takeFiles(event, event.dataTransfer)}
-      // Text that is copied from an office program comes with a picture of itself.
+      // Office programs put an image on the clipboard beside copied text. Paste the text, not the image.
       onPaste={(event) => event.clipboardData?.types.includes('text/html') || takeFiles(event, event.clipboardData)}
       onSubmit={(event) => {
         event.preventDefault();
@@ -146,26 +146,26 @@ export function Composer({ route, answerTo, onClose, children }: Props): VNode {
       {request === 'send' && (
         <label class="field">
           <span>Subject</span>
-          <input {...field(form, 'subject')} autocomplete="off" placeholder="The first line, if left empty" />
+          <input {...field(form, 'subject')} autocomplete="off" placeholder="Defaults to the first line" />
         </label>
       )}
       <textarea
         {...field(form, 'body')}
         required={request !== 'cancel'}
         aria-label="Message"
-        placeholder={request === 'cancel' ? 'Why, if you wish to say.' : 'Write in Markdown. Ctrl+Enter sends.'}
+        placeholder={request === 'cancel' ? 'Reason (optional)' : 'Write in Markdown. Ctrl+Enter sends.'}
       />
       <AttachedFiles files={form.draft?.files ?? []} onRemove={form.removeFile} />
       <Controls form={form} route={route} />
-      {form.leaving.map(({ key, fields }) => (
-        <output key={key} class="leaving">
+      {form.sending.map(({ key, fields }) => (
+        <output key={key} class="sending">
           Sending… <bdi>{firstLine(fields.body ?? '')}</bdi>
         </output>
       ))}
       <Problem text={problem?.text}>
         {problem?.code === 'secret' && request !== 'cancel' && (
           <button type="button" onClick={() => form.send('1')}>
-            It is no secret: send it
+            Not a secret: send anyway
           </button>
         )}
       </Problem>

@@ -1,4 +1,4 @@
-// The bytes of the files that are attached to drafts. They are too large for local storage.
+// Stores drafts' attachments in IndexedDB. They are too large for local storage.
 
 export interface DraftFile {
   id: string;
@@ -26,7 +26,7 @@ async function inStore<Result>(ask: (store: IDBObjectStore) => IDBRequest<Result
   return resultOf(ask((await database).transaction('files', 'readwrite').objectStore('files')));
 }
 
-/** The bytes are copied, since the file may have changed or gone by the time that the draft is sent. */
+/** Copies the bytes, because the file on disk may change or be deleted before the draft is sent. */
 export async function keepFile({ id }: DraftFile, file: File): Promise<void> {
   const bytes = await file.arrayBuffer();
   await inStore((store) => store.put(bytes, id));

@@ -1,5 +1,4 @@
-// What has been typed and neither sent nor discarded. It is in the browser's storage from its first word, so it outlasts
-// the tab and the server, and every tab has it.
+// Drafts are saved to local storage on every keystroke, so all tabs share them and they survive a restart.
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Params } from '../../request-body.ts';
 import type { Route } from '../route.ts';
@@ -8,24 +7,24 @@ import { browserStorage } from '../storage.ts';
 import { type DraftFile, forgetFile } from './draft-files.ts';
 
 export interface Draft {
-  /** The key that it is sent with, so that sending it again makes no second message. */
+  /** The idempotency key for `send`: sending the draft twice makes one message. */
   key: string;
   clone: string;
   /** The form that it was typed in. */
   route: Route;
   fields: Params;
   files: DraftFile[];
-  /** Whom an answer goes to, since its fields do not say. */
+  /** The default recipients of an answer, which `fields.to` does not hold. */
   answerTo?: string;
   changed: number;
-  /** What it said when Send was last pressed. */
+  /** Its content, as JSON, when Send was last pressed. */
   tried?: string;
   problem?: { text: string; code?: string };
 }
 
 const PREFIX = 'draft ';
 const drafts = new Map<string, Draft>();
-/** The keys of those that the browser had no room for. */
+/** The keys of drafts that did not fit in local storage. Closing the tab would lose them, so it asks first. */
 const unstored = new Set<string>();
 const listeners = new Set<(change: object) => void>();
 
@@ -33,7 +32,7 @@ export function announceDrafts(): void {
   for (const listener of listeners) listener({});
 }
 
-function takeIn(name: string | null, json: string | null): void {
+function loadDraft(name: string | null, json: string | null): void {
   if (!name?.startsWith(PREFIX)) return;
   if (json) drafts.set(name.slice(PREFIX.length), JSON.parse(json));
   else drafts.delete(name.slice(PREFIX.length));
@@ -41,8 +40,8 @@ function takeIn(name: string | null, json: string | null): void {
 }
 
 export function restoreDrafts(): void {
-  for (const [name, json] of Object.entries(browserStorage() ?? {})) takeIn(name, json);
-  addEventListener('storage', ({ key, newValue }) => takeIn(key, newValue));
+  for (const [name, json] of Object.entries(browserStorage() ?? {})) loadDraft(name, json);
+  addEventListener('storage', ({ key, newValue }) => loadDraft(key, newValue));
   addEventListener('beforeunload', (event) => {
     if (unstored.size > 0) event.preventDefault();
   });
@@ -69,7 +68,7 @@ export function dropDraft({ key, files }: Pick<Draft, 'key' | 'files'>): void {
   announceDrafts();
 }
 
-/** From the one that was changed last. */
+/** Most recently changed first. */
 export function draftsOf(clone: string): Draft[] {
   return [...drafts.values()].filter((draft) => draft.clone === clone).sort((a, b) => b.changed - a.changed);
 }

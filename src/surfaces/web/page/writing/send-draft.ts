@@ -1,16 +1,21 @@
-// A draft is sent once the mailbox has a message with its key. The answer to the request may come much later, or never.
-import { useEffect } from 'preact/hooks';
+// A draft counts as sent once the mailbox has a message with its key. The HTTP response waits for the push, so it may
+// come much later, or never.
 import type { Route } from '../route.ts';
-import { type Session, useRead, useSession } from '../session.ts';
-import { Refusal } from '../source.ts';
+import type { Session } from '../session.ts';
+import { RequestError } from '../source.ts';
 import { keptFile } from './draft-files.ts';
 import { announceDrafts, type Draft, dropDraft, getDraft, saveDraft } from './drafts.ts';
 
-const OUTCOMES = { pushed: 'Sent', local: 'Sent', queued: 'Sent, not pushed yet', refused: 'Kept here, not pushed' };
-const CUT_OFF = 'The server did not answer. Sending this again is safe: it is delivered only once.';
+const OUTCOMES = {
+  pushed: 'Sent',
+  local: 'Sent',
+  queued: 'Sent, not pushed yet',
+  refused: 'Saved here, but the push was refused',
+};
+const NO_ANSWER = 'The server did not answer. Sending this again is safe: it is delivered only once.';
 const EARLIER_WAS_SENT = 'An earlier version of this was sent. Sending it now makes a second message.';
 
-/** The drafts that this tab is sending, each with what to do once it has gone. */
+/** The `onSent` callback of each draft that this tab is sending, by key. */
 const sending = new Map<string, (thread?: string) => void>();
 
 export const isSending = ({ key }: Draft): boolean => sending.has(key);
@@ -21,8 +26,8 @@ export function requestOf({ form }: Route): 'send' | 'reply' | 'followUp' | 'can
 
 const contentOf = ({ fields, files }: Draft): string => JSON.stringify([fields, files]);
 
-/** Words that were added since it was sent stay, as a new draft. */
-function markSent(key: string, thread?: string): void {
+/** Deletes the draft. If it was edited after Send was pressed, it is kept under a new key instead. */
+export function markSent(key: string, thread?: string): void {
   const [draft, onSent] = [getDraft(key), sending.get(key)];
   sending.delete(key);
   if (draft && draft.tried !== contentOf(draft)) {
@@ -58,22 +63,9 @@ export async function sendDraft(
   await deliver(session, draft, allowSecret).catch((error: Error) => {
     sending.delete(draft.key);
     const kept = getDraft(draft.key);
-    const code = error instanceof Refusal ? error.code : undefined;
+    const code = error instanceof RequestError ? error.code : undefined;
     if (!kept) return;
-    saveDraft({ ...kept, problem: { text: code === 'no_answer' ? CUT_OFF : error.message, code } });
-    session.notify('It is kept as a draft.');
+    saveDraft({ ...kept, problem: { text: code === 'no_answer' ? NO_ANSWER : error.message, code } });
+    session.notify('Your draft is kept.');
   });
-}
-
-/** Asks, at each change of the mailbox, which of the drafts that were tried have arrived. */
-export function SentWatcher({ keys }: { keys: string[] }): null {
-  const { notify } = useSession();
-  const { value } = useRead('sentDrafts', { keys: keys.join(' ') });
-  useEffect(() => {
-    for (const { key, thread } of value ?? []) {
-      if (getDraft(key)?.problem?.code === 'no_answer') notify('Your message had been sent before the server stopped.');
-      markSent(key, thread);
-    }
-  }, [value]);
-  return null;
 }

@@ -10,8 +10,8 @@ import { isSending, sendDraft } from './send-draft.ts';
 export interface Form {
   draft?: Draft;
   fields: Params;
-  /** What was typed here, and is on its way. Meanwhile the form is free for another draft. */
-  leaving: Draft[];
+  /** This form's drafts that are being sent. The form is free for a new draft meanwhile. */
+  sending: Draft[];
   isAttaching: boolean;
   change(fields: Params): void;
   addFiles(files: File[]): void;
@@ -20,7 +20,7 @@ export interface Form {
   discard(): void;
 }
 
-/** The draft of the form that `route` names. The first change makes one. */
+/** The state of the form that `route` identifies. The first change creates its draft. */
 export function useForm(route: Route, answerTo: string | undefined, onClose: (thread?: string) => void): Form {
   const session = useSession();
   const { clone } = useOverview();
@@ -34,7 +34,7 @@ export function useForm(route: Route, answerTo: string | undefined, onClose: (th
   );
   const given = { id: route.on, owner: route.owner, to: route.to, task: route.task };
   const isHere = (draft: Draft): boolean => linkTo(draft.route) === linkTo(route);
-  // Handlers ask again, since they may run before the last change is drawn.
+  // A function, because an event handler can run before the previous change has rendered.
   const current = (): Draft | undefined => {
     const kept = draftsOf(clone).filter((draft) => isHere(draft) && !isSending(draft));
     return kept.find(({ key }) => key === session.route.draft) ?? kept[0];
@@ -51,7 +51,7 @@ export function useForm(route: Route, answerTo: string | undefined, onClose: (th
     const before = current() ?? blank();
     const after = { ...before, answerTo: answerTo ?? before.answerTo, ...changes(before), changed: Date.now() };
     const isBlank = Object.entries(after.fields).every(([name, value]) => (value || undefined) === Object(given)[name]);
-    // An emptied To is kept, or a follow-up's would fill itself in again.
+    // Keep a draft whose To was cleared, or a follow-up's default recipients would reappear.
     if (isBlank && after.files.length === 0 && after.fields.to !== '') dropDraft(after);
     else saveDraft(after);
   }
@@ -64,12 +64,12 @@ export function useForm(route: Route, answerTo: string | undefined, onClose: (th
     setAttaching((count) => count - 1);
   }
 
-  const leaving = useDrafts().filter((draft) => isHere(draft) && isSending(draft));
+  const sending = useDrafts().filter((draft) => isHere(draft) && isSending(draft));
   const draft = current();
   return {
     draft,
     fields: draft?.fields ?? given,
-    leaving,
+    sending,
     isAttaching: attaching > 0,
     change: (changed) => update(({ fields }) => ({ fields: { ...fields, ...changed } })),
     addFiles: (files) => files.forEach(addFile),

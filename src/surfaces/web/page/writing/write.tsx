@@ -13,11 +13,11 @@ function DraftLine({ draft }: { draft: Draft }): VNode {
   return (
     <li>
       <a class="what" href={linkTo({ ...route, at: route.on, draft: key })}>
-        <bdi class="subject">{fields.subject || firstLine(fields.body ?? '') || 'No words yet'}</bdi>
+        <bdi class="subject">{fields.subject || firstLine(fields.body ?? '') || 'No text yet'}</bdi>
         <bdi class="who">To {fields.to || answerTo || 'nobody yet'}</bdi>
       </a>
       <span class="state">
-        {isSending(draft) ? <Tag>sending</Tag> : problem && <Tag tone="red">needs a look</Tag>}
+        {isSending(draft) ? <Tag>sending</Tag> : problem && <Tag tone="red">has a problem</Tag>}
         <Time at={isoTime(changed)} />
       </span>
     </li>
