@@ -68,7 +68,7 @@ describe.skipIf(!BROWSER)('the live page', () => {
     const { laptop } = await oneMachine();
     const first = await startUi(laptop);
     const page = await open(first.url);
-    await page.getByRole('link', { name: 'Write' }).click();
+    await page.getByRole('link', { name: 'Write to it' }).click();
     await page.getByLabel('To', { exact: true }).fill('alicia');
     await page.getByLabel('Message').fill('Lunch?');
     await page.getByRole('button', { name: 'Send' }).click();
