@@ -11,7 +11,11 @@ const seats = new Map(
     return [id, { id, identity, machine: machines.get(machine), tracks: [] }];
   }),
 );
-const roster = { machines, seats, holders: new Map([...machines].map(([name, machine]) => [name, [machine]])) };
+const roster = {
+  machines,
+  seats: { get: (id) => seats.get(id), has: (id) => seats.has(id), values: () => [...seats.values()] },
+  holders: new Map([...machines].map(([name, machine]) => [name, [machine]])),
+};
 
 const agent = { pid: 7, started: '1', args: ['claude'] };
 const SHELL = { chain: [], shared: false };
