@@ -27,7 +27,7 @@ export const WITH_SETTINGS = HARNESS_NAMES.filter((harness) => HARNESSES[harness
 
 export function chosenAgents({ agents = [], project }: AgentChoice): Agent[] {
   if (project && agents.length === 0)
-    throw new MailboxError('usage', "--project says which of an agent's settings are meant, so it needs --agent.");
+    throw new MailboxError('usage', '--project needs --agent, to name the agents whose project settings to change.');
   return [...new Set(agents)].sort().map((harness) => ({ harness, scope: project ? 'project' : 'user' }));
 }
 

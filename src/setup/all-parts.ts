@@ -1,7 +1,7 @@
 /** All that `init` installs, `doctor` checks and `uninstall` removes. */
 import { messageOf } from '../mail/errors.ts';
+import { forgetClone, listedClones, noteClone } from '../system/clone-list.ts';
 import { type Agent, agentSetup, installedAgents } from './agent.ts';
-import { forgetClone, hasMailbox, noteClone, notedClones } from './clones.ts';
 import { gitHooks } from './git-hooks.ts';
 import { keyFolder } from './key-folder.ts';
 import { launcher } from './launcher.ts';
@@ -30,14 +30,10 @@ export function checkAll(site: Site): Finding[] {
   return [keyFolder, launcher, gitHooks, ...installedAgents(site).map(partFor)].flatMap((part) => part.check(site));
 }
 
-function clonesInUse(site: Site): string[] {
-  return notedClones(site.env).filter(hasMailbox);
-}
-
 /** Removes these agents' settings, even if other clones use them. */
 export function removeAgents(site: Site, agents: Agent[]): string[] {
   const isLauncherUsed = (): boolean =>
-    clonesInUse(site).length > 0 || installedAgents(site).some(({ scope }) => scope === 'user');
+    listedClones(site.env).length > 0 || installedAgents(site).some(({ scope }) => scope === 'user');
   return doAll([
     ...agents.map((agent) => () => partFor(agent).remove(site)),
     () => (isLauncherUsed() ? [] : launcher.remove(site)),
@@ -49,7 +45,7 @@ export function removeUnused(site: Site): string[] {
   const agents = installedAgents(site).filter(({ scope }) => scope === 'user');
   if (agents.length === 0) return removeAgents(site, []);
   const names = agents.map(({ harness }) => harness).join(',');
-  const clones = clonesInUse(site);
+  const clones = listedClones(site.env);
   if (clones.length > 0)
     return [
       `Kept your agents' settings for ${clones.join(', ')}. To remove them anyway: mailbox uninstall --agent ${names}`,

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { constants, existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hasMailbox } from '../system/clone-list.ts';
 import { permits, readIfPresent } from '../system/files.ts';
-import { hasMailbox } from './clones.ts';
 import {
   blockFor,
   clonesIn,
@@ -20,7 +20,7 @@ import {
 } from './hook-script.ts';
 import { type HooksFolder, hooksFolder, obstacleTo } from './hooks-folder.ts';
 import type { Finding, Part } from './part.ts';
-import { isKept, keep, keptFolder, restore, standsIn, tidyKeptFolder } from './previous-hooks.ts';
+import { isKept, keep, keptFolder, restore, runsPreviousHook, tidyKeptFolder } from './previous-hooks.ts';
 import { isLink, realLocation, rewrite } from './user-files.ts';
 
 /** What one hook still needs. */
@@ -38,7 +38,7 @@ export const gitHooks: Part = {
     const folder = hooksFolder(site);
     // Do symlinks last: one hook may link to the other, and then needs no block of its own.
     const order = HOOK_NAMES.toSorted((a, b) => +isLink(join(folder.path, a)) - +isLink(join(folder.path, b)));
-    return order.flatMap((hook) => meet(needOf(folder, hook, site.env), folder, hook));
+    return order.flatMap((hook) => installHook(needOf(folder, hook, site.env), folder, hook));
   },
   check(site) {
     const folder = hooksFolder(site);
@@ -78,7 +78,7 @@ function needOf(folder: HooksFolder, hook: HookName, env: NodeJS.ProcessEnv): Ne
   if (hasBlock(text) && !runs)
     return { kind: 'by-hand', problem: `${path} is not executable`, fix: `chmod +x ${shellQuote(path)}` };
 
-  const problem = hasBlock(text) ? `${path} is out of date` : `${path} does not take in mail`;
+  const problem = hasBlock(text) ? `${path} is out of date` : `${path} does not run \`mailbox sync\``;
   const write = { kind: 'write', path, problem, displaces: false } as const;
   if (!existsSync(path) && !isLink(path)) return { ...write, text: EMPTY_SCRIPT + block };
   // Insert the block into a shell script, so that the script keeps its path and its stdin.
@@ -101,7 +101,7 @@ function otherClones({ commonDir }: HooksFolder, text: string): string[] {
   return clonesIn(text).filter((clone) => clone !== commonDir && hasMailbox(clone));
 }
 
-function meet(need: Need, folder: HooksFolder, hook: HookName): string[] {
+function installHook(need: Need, folder: HooksFolder, hook: HookName): string[] {
   if (need.kind === 'nothing') return [];
   if (need.kind === 'by-hand') return [`Left the ${hook} hook alone: ${need.problem}. ${need.fix}`];
   if (need.displaces) keep(folder.path, hook);
@@ -128,7 +128,7 @@ function removeFrom(folder: HooksFolder, hook: HookName, suffix: string, env: No
     rewrite(path, released);
     return [`Kept ${path} for the other clones that use it`];
   }
-  if (standsIn(text)) restore(folder.path, hook, path);
+  if (runsPreviousHook(text)) restore(folder.path, hook, path);
   else if (withoutBlock(text) === EMPTY_SCRIPT) rmSync(path);
   else rewrite(path, withoutBlock(text));
   return [`Removed the ${hook} hook from ${path}`];

@@ -23,7 +23,14 @@ export const keyFolder: Part = {
       return [{ name: 'key', ok: false, detail: `A git repository tracks ${path}.`, fix }];
     }
     if (isHiddenFromGit(dirname(path))) return [];
-    return [{ name: 'key', ok: false, detail: `A dotfiles repository would take in ${path}.`, fix: 'mailbox init' }];
+    return [
+      {
+        name: 'key',
+        ok: false,
+        detail: `No .gitignore keeps ${path} out of a dotfiles repository.`,
+        fix: 'mailbox init',
+      },
+    ];
   },
 
   remove: () => [],

@@ -62,9 +62,10 @@ export const launcher: Part = {
 
   remove({ env }) {
     const path = launcherPath(env);
-    if (!existsSync(path)) return [];
-    rmSync(dirname(path), { recursive: true });
+    const wasInstalled = existsSync(path);
+    // The folder also holds the clone list, which `register` creates even with no launcher.
+    rmSync(dirname(path), { recursive: true, force: true });
     removeEmptyFolders(dirname(dirname(path)), homeFolder(env));
-    return [`Removed ${path}`];
+    return wasInstalled ? [`Removed ${path}`] : [];
   },
 };

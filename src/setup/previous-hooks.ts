@@ -24,7 +24,7 @@ export function keptFolder(folder: string): string {
   return folder + SUFFIX;
 }
 
-export function standsIn(text: string): boolean {
+export function runsPreviousHook(text: string): boolean {
   return text.includes(`$mailbox_hooks${SUFFIX}`);
 }
 
@@ -55,7 +55,7 @@ export function restore(folder: string, hook: HookName, standIn: string): void {
 /** Removes the folder once no hook runs from it. Files that a hook created there are moved to the real hooks folder. */
 export function tidyKeptFolder(folder: string): void {
   const kept = keptFolder(folder);
-  if (!existsSync(kept) || HOOK_NAMES.some((hook) => standsIn(readIfPresent(join(folder, hook)) ?? ''))) return;
+  if (!existsSync(kept) || HOOK_NAMES.some((hook) => runsPreviousHook(readIfPresent(join(folder, hook)) ?? ''))) return;
   for (const name of readdirSync(kept).filter((entry) => entry !== '.gitignore')) {
     const path = join(kept, name);
     const isAlias = isLink(path) && HOOK_NAMES.some((hook) => readlinkSync(path) === hook);

@@ -40,7 +40,7 @@ export function cannotChange(path: string, error: unknown): MailboxError {
 }
 
 /** A bind-mounted file, as in a dev container, can be written but not replaced or deleted. */
-function isHeldInPlace(error: unknown): boolean {
+function cannotBeReplaced(error: unknown): boolean {
   return ['EBUSY', 'EXDEV', 'EACCES', 'EPERM', 'EROFS'].includes(errnoOf(error) ?? '');
 }
 
@@ -58,7 +58,7 @@ function replaceOrOverwrite(path: string, content: string, modeIfNew?: number): 
     // The umask may have removed bits from the new file's mode.
     if (mode !== undefined) chmodSync(path, mode);
   } catch (error) {
-    if (mode === undefined || !isHeldInPlace(error)) throw error;
+    if (mode === undefined || !cannotBeReplaced(error)) throw error;
     overwrite(path, content);
   }
 }
@@ -79,7 +79,7 @@ export function removeWithFolders(path: string, base: string, blank = ''): void 
   try {
     unlinkSync(path);
   } catch (error) {
-    if (!isHeldInPlace(error)) throw cannotChange(path, error);
+    if (!cannotBeReplaced(error)) throw cannotChange(path, error);
     rewrite(path, blank);
   }
   removeEmptyFolders(dirname(path), base);

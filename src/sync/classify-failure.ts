@@ -5,12 +5,12 @@ import { withoutCredentials } from './urls.ts';
 const OVERLOADED: Explanation = {
   kind: 'overloaded',
   cause: 'The host asked for fewer requests',
-  wayOut: 'Queued mail goes when the host allows it.',
+  wayOut: 'Queued mail is pushed when the host allows it.',
 };
 const STORAGE: Explanation = {
   kind: 'storage',
   cause: "A disk is full, here or on the remote's server",
-  wayOut: 'Queued mail goes once there is room.',
+  wayOut: 'Queued mail is pushed once there is room.',
 };
 export const CONTENT: Explanation = {
   kind: 'content',
@@ -21,17 +21,17 @@ const COMMIT_RULE: Explanation = {
   kind: 'commit_rule',
   cause: 'The remote has a rule about commits',
   wayOut:
-    'Run `git config mailbox.commitAsUser true` (or `mailbox init --commit-as-user`), and mail is pushed with your own git identity, signing key and sign-off. For a rule about the message, also set `mailbox.commitPrefix` to words that meet it. Then run `mailbox sync`.',
+    'Run `git config mailbox.commitAsUser true` (or `mailbox init --commit-as-user`), and mail is pushed with your own git identity, signing key and sign-off. For a rule about the message, also set `mailbox.commitPrefix` to a prefix that meets it. Then run `mailbox sync`.',
 };
 const COMMIT_RULE_UNMET: Explanation = {
   kind: 'commit_rule',
-  cause: 'The remote has a rule that commits made as you, by `mailbox.commitAsUser`, do not meet',
+  cause: 'The remote has a rule that commits do not meet even with `mailbox.commitAsUser`',
   wayOut:
-    "With `git config`, set `user.email` and `user.signingkey` to ones that the host knows, and `commit.gpgsign` to true. For a rule about the message, set `mailbox.commitPrefix` to words that meet it; for one about the author's name, set `mailbox.seatAsAuthor` to false. Then run `mailbox sync`.",
+    "With `git config`, set `user.email` and `user.signingkey` to ones that the host knows, and `commit.gpgsign` to true. For a rule about the message, set `mailbox.commitPrefix` to a prefix that meets it; for one about the author's name, set `mailbox.seatAsAuthor` to false. Then run `mailbox sync`.",
 };
 const PROTECTED: Explanation = {
   kind: 'protected',
-  cause: 'The remote does not take pushes to the mail branch',
+  cause: 'The remote does not accept pushes to the mail branch',
   wayOut:
     'Ask its admin to allow direct pushes there, or use `mailbox init --branch <name>` or `--remote <url>`. Then run `mailbox sync`.',
 };
@@ -46,21 +46,21 @@ const CREDENTIALS: Explanation = {
   wayOut:
     'Make `git fetch` and `git push` work there without a prompt (a credential helper, or ssh-agent), then run `mailbox sync`.',
 };
-const UNWELL: Explanation = {
+const TEMPORARY: Explanation = {
   kind: 'offline',
-  cause: 'The remote cannot serve this just now',
-  wayOut: 'Queued mail goes when it can.',
+  cause: 'The remote has a temporary error',
+  wayOut: 'Queued mail is pushed when it recovers.',
 };
 const OFFLINE: Explanation = {
   kind: 'offline',
   cause: 'The remote cannot be reached',
-  wayOut: 'Queued mail goes when it is back.',
+  wayOut: 'Queued mail is pushed when it is back.',
 };
 
 const anyOf = (...signs: RegExp[]): RegExp => new RegExp(signs.map(({ source }) => source).join('|'), 'i');
 
 const DECLINED = /\[remote rejected\]/;
-const ASKS_FOR_LESS = /(error:|HTTP) (429|503)|rate limit|too many requests|due to load/i;
+const RATE_LIMITED = /(error:|HTTP) (429|503)|rate limit|too many requests|due to load/i;
 const DISK_IS_FULL = /No space left|Out of diskspace|Disk quota/i;
 const SAYS_RACE = anyOf(
   /\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)/,
@@ -80,7 +80,7 @@ const ABOUT_FILES = anyOf(
   /GH001|large files?|too (large|big|long)|larger than|exceed|size limit/,
   /\bfile ?(size|path|name|extension|type)s?\b|\bpaths?\b|changing file|\b(attachments|messages)\/\d/,
 );
-const PASSING_TROUBLE = anyOf(
+const TEMPORARY_ERROR = anyOf(
   /temporar(il)?y (read.only|un|disabled|error|fail)|(try|retry) (again )?(later|in a)|maintenance|unavailable/,
   /due to (a )?timeout|deadline exceeded|internal (server )?error|internal API (error|unreachable)/,
   /(error:|HTTP) (5\d\d|408|499)|\[remote rejected\] \(failure/,
@@ -97,7 +97,7 @@ const NO_CONNECTION = anyOf(
   /unreachable|no route to host|could not resolve|unable to access|early EOF|unexpected disconnect|RPC failed/,
 );
 /** Lines that git and ssh print themselves when a connection ends. Any other line came from the server. */
-const OWN_WORDS = /^(warning:|\*\* |error: failed to push|fatal: (Could not read from|the remote end hung up))/i;
+const CLIENT_LINE = /^(warning:|\*\* |error: failed to push|fatal: (Could not read from|the remote end hung up))/i;
 
 const NOISE =
   /^(hint:|Please make sure|and the repository exists|To \S+$|To \/|Done$|Pushing to|POST |(remote:)?[\s=*_—-]*$|(remote: )?(Enumerating|Counting|Compressing|Delta|Writing|Total|Resolving|Receiving))/;
@@ -105,27 +105,27 @@ const NOISE =
 function whyDeclined(signs: string, { userCommits }: Partial<Remote>): Explanation {
   // Test for secrets first: a secret scanner's message also mentions commits and authors.
   if (SECRET.test(signs)) return CONTENT;
-  if (PASSING_TROUBLE.test(signs)) return UNWELL;
+  if (TEMPORARY_ERROR.test(signs)) return TEMPORARY;
   if (ABOUT_COMMITS.test(signs)) return userCommits ? COMMIT_RULE_UNMET : COMMIT_RULE;
   if (ABOUT_FILES.test(signs)) return CONTENT;
-  if (NOT_STORED.test(signs)) return NO_ACCESS.test(signs) ? CREDENTIALS : UNWELL;
+  if (NOT_STORED.test(signs)) return NO_ACCESS.test(signs) ? CREDENTIALS : TEMPORARY;
   return PROTECTED;
 }
 
 function whyFailed(signs: string, remote: Partial<Remote>): Explanation {
-  if (ASKS_FOR_LESS.test(signs)) return OVERLOADED;
+  if (RATE_LIMITED.test(signs)) return OVERLOADED;
   if (DISK_IS_FULL.test(signs)) return STORAGE;
   if (SAYS_RACE.test(signs)) return RACE;
   if (REPOSITORY_IS_FULL.test(signs)) return OVER_QUOTA;
   if (PUSH_IS_TOO_LARGE.test(signs)) return CONTENT;
   if (DECLINED.test(signs)) return whyDeclined(signs, remote);
   if (/GH006|GH013|protected branch/i.test(signs)) return PROTECTED;
-  if (PASSING_TROUBLE.test(signs) && !/could not resolve/i.test(signs)) return UNWELL;
+  if (TEMPORARY_ERROR.test(signs) && !/could not resolve/i.test(signs)) return TEMPORARY;
   if (NO_ACCESS.test(signs)) return CREDENTIALS;
   // A missing local path counts as offline, since it may be on an unmounted drive.
   if (NO_CONNECTION.test(signs) || remote.directory) return OFFLINE;
   const turnedAway = /Could not read from remote|remote end hung up|fatal: remote error/.test(signs);
-  return turnedAway && signs.split('\n').some((line) => !OWN_WORDS.test(line)) ? CREDENTIALS : OFFLINE;
+  return turnedAway && signs.split('\n').some((line) => !CLIENT_LINE.test(line)) ? CREDENTIALS : OFFLINE;
 }
 
 function outcomeOf(words: string): RemoteError['outcome'] {

@@ -34,7 +34,7 @@ function queuedCommits(store: Store, tip: string, base: string | undefined): Que
 }
 
 /** True for our synthetic authors. A real author must be kept, because typed mail takes its sender from the commit. */
-function hasMadeUpAuthor({ name, email }: QueuedCommit): boolean {
+function hasSyntheticAuthor({ name, email }: QueuedCommit): boolean {
   const [machine, identity] = name.split('/');
   return email === `${identity}@${machine}.invalid` || email === productAuthor().email;
 }
@@ -60,13 +60,13 @@ export async function commitAsUser(
   const [, userName, userEmail] = /^(.*) <(.*)>/.exec(await run(['var', 'GIT_COMMITTER_IDENT'])) ?? [];
   const copies = new Map<string, string>();
   for (const commit of queuedCommits(store, tip, base)) {
-    const isMadeUp = hasMadeUpAuthor(commit);
-    const renames = isMadeUp && !how.seatAsAuthor;
+    const isSynthetic = hasSyntheticAuthor(commit);
+    const renames = isSynthetic && !how.seatAsAuthor;
     const seat = renames && commit.name.includes('/') ? [`Seat: ${commit.name}`] : [];
     const parents = commit.parents.split(' ').flatMap((oid) => (oid ? ['-p', copies.get(oid) ?? oid] : []));
     const variables = {
       GIT_AUTHOR_NAME: renames ? userName : commit.name,
-      GIT_AUTHOR_EMAIL: isMadeUp ? userEmail : commit.email,
+      GIT_AUTHOR_EMAIL: isSynthetic ? userEmail : commit.email,
       GIT_AUTHOR_DATE: `@${commit.authorDate}`,
       GIT_COMMITTER_DATE: `@${commit.committerDate}`,
     };

@@ -20,7 +20,7 @@ import { isPublicCheckDue, noteActivity, notePublicCheck } from './pace.ts';
 import { nameRefusedMail } from './refused-mail.ts';
 import { peekAtTip, remoteOf } from './remote.ts';
 import { announcePush } from './signal.ts';
-import type { StandingFailure } from './sync-notes.ts';
+import type { RecordedFailure } from './sync-notes.ts';
 import { branchWasDeleted, fetchFailure, lastFetch, pushDue, pushFailure } from './sync-notes.ts';
 import type { Connection } from './transport.ts';
 import { pushBranch } from './transport.ts';
@@ -32,7 +32,7 @@ export interface Plan {
   /** Called before each push attempt. */
   propose?: Proposal;
   /** After repeated lost races, stop and leave the mail queued for the courier. */
-  givesWay?: boolean;
+  mayLeaveToCourier?: boolean;
   timeoutMs?: number;
   /** Let a transfer that is in progress run past the timeout. */
   finishTransfer?: boolean;
@@ -43,7 +43,7 @@ export interface Plan {
   isDone?: () => boolean;
 }
 
-interface Turn extends Plan {
+interface PushPlan extends Plan {
   onPushed(commit: string): void;
 }
 
@@ -58,12 +58,12 @@ const BACK_OFF_IN_PUSHES = 16;
 /** Batches already have jitter, so they need less back-off. */
 const BACK_OFF_OF_A_BATCH = 4;
 const LONGEST_BACK_OFF_MS = 3000;
-const LONGEST_WAIT_FOR_A_TURN_MS = 10 * 60_000;
+const SYNC_LOCK_TIMEOUT_MS = 10 * 60_000;
 
 /** Runs `step`, and records or clears its failure for `status` and the poll's back-off. */
 export async function recording(
   store: Store,
-  failure: Note<StandingFailure>,
+  failure: Note<RecordedFailure>,
   step: () => Promise<void>,
 ): Promise<void> {
   try {
@@ -100,7 +100,7 @@ async function fetchAndRebase(store: Store, connection: Connection, byPoll = fal
   lastFetch.set(store, { at: started, byPoll });
 }
 
-async function pushQueue(store: Store, connection: Connection, { propose, onPushed }: Turn): Promise<void> {
+async function pushQueue(store: Store, connection: Connection, { propose, onPushed }: PushPlan): Promise<void> {
   if (isPublicCheckDue(store, connection.remote)) {
     await (await import('./public-check.ts')).requirePrivate(connection);
     notePublicCheck(store, connection.remote);
@@ -137,12 +137,12 @@ function backOffMs(pushMs: number, races: number, isBatch: boolean): number {
 }
 
 /** Hosts word a lost race in many ways, so after any rejected push we fetch, and retry if the remote has moved. */
-async function pushThroughRaces(store: Store, connect: () => Connection, turn: Turn): Promise<void> {
-  const hasWork = (): boolean => turn.propose !== undefined || hasQueued(store);
-  for (let races = 0, unwon = 0; hasWork(); races++) {
+async function pushWithRetries(store: Store, connect: () => Connection, plan: PushPlan): Promise<void> {
+  const hasWork = (): boolean => plan.propose !== undefined || hasQueued(store);
+  for (let races = 0, unmoved = 0; hasWork(); races++) {
     const started = Date.now();
     const connection = connect();
-    const error = await pushQueue(store, connection, turn).catch((thrown) => {
+    const error = await pushQueue(store, connection, plan).catch((thrown) => {
       if (thrown instanceof RemoteError && thrown.mayBeRace) return thrown;
       throw thrown;
     });
@@ -151,34 +151,35 @@ async function pushThroughRaces(store: Store, connect: () => Connection, turn: T
     const saysRace = error.kind === 'race';
     if (isLate()) throw error;
     const pushMs = Date.now() - started;
-    const isBatch = Boolean(turn.byPoll) && isCrowded(store);
-    if (saysRace && turn.givesWay && (await keepsMovingOnDisk(connection, pushMs))) return noteCrowding(store, pushMs);
-    if (saysRace && !turn.givesWay) await pause(backOffMs(pushMs, races, isBatch));
+    const isBatch = Boolean(plan.byPoll) && isCrowded(store);
+    if (saysRace && plan.mayLeaveToCourier && (await keepsMovingOnDisk(connection, pushMs)))
+      return noteCrowding(store, pushMs);
+    if (saysRace && !plan.mayLeaveToCourier) await pause(backOffMs(pushMs, races, isBatch));
     const base = readRef(store, 'base');
     await fetchAndRebase(store, connect()).catch((fetchError) =>
       Promise.reject(fetchError instanceof RemoteError && !saysRace ? error : fetchError),
     );
-    unwon = readRef(store, 'base') === base ? unwon + 1 : 0;
-    if (unwon > 0 && !saysRace) {
+    unmoved = readRef(store, 'base') === base ? unmoved + 1 : 0;
+    if (unmoved > 0 && !saysRace) {
       // The remote rejected this push and is still at our base, so no earlier interrupted push landed either.
       if (error.outcome === 'rejected') withdrawOffers(store);
       throw error;
     }
-    if (unwon === 0 && (races > 0 || isBatch) && !turn.propose && hasWork()) {
+    if (unmoved === 0 && (races > 0 || isBatch) && !plan.propose && hasWork()) {
       noteCrowding(store, pushMs);
-      if (turn.givesWay) return;
+      if (plan.mayLeaveToCourier) return;
     }
-    if (hasWork() && (races >= MOST_RACES || unwon > MOST_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
+    if (hasWork() && (races >= MOST_RACES || unmoved > MOST_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
   }
 }
 
-async function talk(store: Store, plan: Turn, deadline: number | undefined): Promise<void> {
+async function fetchAndPush(store: Store, plan: PushPlan, deadline: number | undefined): Promise<void> {
   const { env, git, progress } = store;
   const failures = [pushFailure.get(store), fetchFailure.get(store)];
   // Git cannot resume a transfer. After one has timed out, let the next finish, or it would never complete.
   const finishTransfer = plan.finishTransfer || failures.some((failure) => failure?.kind === 'slow');
-  const line = { ...plan, env, gitDir: git.cwd, deadline, finishTransfer, progress };
-  const connect = (): Connection => ({ ...line, remote: remoteOf(store) });
+  const options = { ...plan, env, gitDir: git.cwd, deadline, finishTransfer, progress };
+  const connect = (): Connection => ({ ...options, remote: remoteOf(store) });
   // Skip the fetch when we can, to save a round trip. That is safe because the push has a lease on `base`.
   let mustFetch = plan.fetch || !readRef(store, 'base') || failures.some(Boolean);
   await recording(store, mustFetch ? fetchFailure : pushFailure, async () => {
@@ -186,7 +187,7 @@ async function talk(store: Store, plan: Turn, deadline: number | undefined): Pro
     mustFetch ||= connection.remote.directory !== undefined || isPublicCheckDue(store, connection.remote);
     if (mustFetch) await fetchAndRebase(store, connection, plan.byPoll);
   });
-  if (plan.push) await recording(store, pushFailure, () => pushThroughRaces(store, connect, plan));
+  if (plan.push) await recording(store, pushFailure, () => pushWithRetries(store, connect, plan));
 }
 
 /**
@@ -195,9 +196,9 @@ async function talk(store: Store, plan: Turn, deadline: number | undefined): Pro
  */
 export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | undefined> {
   const deadline = plan.timeoutMs === undefined ? undefined : Date.now() + plan.timeoutMs;
-  const turnDeadline = deadline ?? Date.now() + LONGEST_WAIT_FOR_A_TURN_MS;
+  const lockDeadline = deadline ?? Date.now() + SYNC_LOCK_TIMEOUT_MS;
   const unlock = await waitForLock(store.directory, 'sync', () =>
-    Boolean(plan.isDone?.() || plan.signal?.aborted || Date.now() > turnDeadline),
+    Boolean(plan.isDone?.() || plan.signal?.aborted || Date.now() > lockDeadline),
   );
   let pushed: string | undefined;
   const onPushed = (commit: string): void => {
@@ -209,7 +210,7 @@ export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | 
     if (plan.isDone?.()) return undefined;
     if (!unlock) throw hungRemote();
     // Reread the config: `init` may have changed the remote since this process started.
-    await talk(asItIsNow(store), { ...plan, onPushed }, deadline);
+    await fetchAndPush(asItIsNow(store), { ...plan, onPushed }, deadline);
     return undefined;
   } catch (error) {
     if (error instanceof RemoteError) return { kind: error.kind, message: error.message };

@@ -67,7 +67,7 @@ export function explained(
 export const RACE: Explanation = {
   kind: 'race',
   cause: 'Other clones kept pushing first',
-  wayOut: 'Queued mail goes with the next sync. If this lasts, look for a stale ref lock on the server.',
+  wayOut: 'Queued mail is pushed at the next sync. If this lasts, look for a stale ref lock on the server.',
 };
 
 export function lostRace(error: RemoteError): RemoteError {
@@ -77,7 +77,7 @@ export function lostRace(error: RemoteError): RemoteError {
 export function hungRemote(): RemoteError {
   return new RemoteError(
     'hung',
-    'The remote did not answer in time. Queued mail goes when it does; `mailbox sync` waits longer.',
+    'The remote did not answer in time. Queued mail is pushed when it does; `mailbox sync` waits longer.',
     'unknown',
   );
 }
@@ -85,7 +85,7 @@ export function hungRemote(): RemoteError {
 export function slowRemote(outcome: RemoteError['outcome'] = 'unknown'): RemoteError {
   return new RemoteError(
     'slow',
-    'Mail was still on its way when the time was up. The courier or the next command carries it to the end; `mailbox sync` does so now.',
+    'The transfer timed out before it finished. The courier or the next command will finish it; `mailbox sync` does so now.',
     outcome,
   );
 }

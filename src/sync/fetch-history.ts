@@ -20,12 +20,12 @@ import { waitForLock } from '../store/lock.ts';
 import { asItIsNow, requireIntact, type Store } from '../store/store.ts';
 import { exchange, type Plan, recording } from './exchange.ts';
 import { RemoteError, type SyncFailure } from './failures.ts';
-import { LATEST_COMMITS, refusesSteps } from './join.ts';
+import { LATEST_COMMITS, refusesShallow } from './join.ts';
 import { remoteOf } from './remote.ts';
 import { historyFailure } from './sync-notes.ts';
 import { type Connection, fetchBranch, fetchCommits } from './transport.ts';
 
-type Line = Pick<Plan, 'signal' | 'interactive'>;
+type FetchOptions = Pick<Plan, 'signal' | 'interactive'>;
 
 /** Steps double in size up to this limit, which bounds git's memory and the work lost to a kill. */
 const MOST_COMMITS_IN_A_STEP = 32_000;
@@ -38,9 +38,9 @@ function report(store: Store, text: string): void {
   store.progress?.(text);
 }
 
-async function fetchStep(store: Store, history: OlderHistory, line: Line): Promise<OlderHistory> {
+async function fetchStep(store: Store, history: OlderHistory, options: FetchOptions): Promise<OlderHistory> {
   const connect = (): Connection => ({
-    ...line,
+    ...options,
     env: store.env,
     gitDir: startStep(store, history),
     remote: remoteOf(store),
@@ -48,7 +48,7 @@ async function fetchStep(store: Store, history: OlderHistory, line: Line): Promi
   let connection = connect();
   const depth = Math.min(LATEST_COMMITS * 2 ** (history.steps.length + 1), MOST_COMMITS_IN_A_STEP);
   await fetchCommits(connection, history.next, depth).catch((error) => {
-    if (!refusesSteps(error)) throw error;
+    if (!refusesShallow(error)) throw error;
     connection = connect();
     return fetchBranch(connection);
   });
@@ -56,16 +56,16 @@ async function fetchStep(store: Store, history: OlderHistory, line: Line): Promi
   if (longer) return longer;
   throw new RemoteError(
     'offline',
-    'The remote did not give the older part of the mail branch. If the remote is a shallow repository itself, run `git fetch --unshallow` there.',
+    'The remote did not send the older part of the mail branch. If the remote is a shallow repository itself, run `git fetch --unshallow` there.',
   );
 }
 
-async function gather(store: Store, head: string, line: Line): Promise<void> {
+async function fetchAndIndex(store: Store, head: string, options: FetchOptions): Promise<void> {
   let history = unfinishedHistory(store) ?? startOlderHistory(store, head);
   const started = history.head;
   const isStillWanted = (): boolean => readOlderHistory(store)?.head === started;
   const tell = (text: string): void => {
-    line.signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     requireIntact(store);
     if (!isStillWanted()) throw new Error('the branch was rewritten');
     report(store, text);
@@ -73,26 +73,26 @@ async function gather(store: Store, head: string, line: Line): Promise<void> {
   try {
     while (history.next.length > 0) {
       tell(`Fetching older mail: before ${isoTime(oldestFetched(store, history)).slice(0, 10)}`);
-      history = await fetchStep(store, history, line);
+      history = await fetchStep(store, history, options);
     }
     await indexOlderHistory(store, history, (share) => tell(`Indexing older mail: ${Math.floor(100 * share)}%`));
     await adoptOlderHistory(store, history);
   } catch (error) {
     // If a concurrent fetch found the branch rewritten, it deleted our files. Ignore the error: the caller starts
     // again.
-    if (isStillWanted() || line.signal?.aborted) throw error;
+    if (isStillWanted() || options.signal?.aborted) throw error;
   }
   discardOlderHistory(store);
 }
 
 /** One attempt. Afterwards the history is complete, unless the remote's branch was rewritten meanwhile. */
-async function fetchOnce(store: Store, line: Line): Promise<void> {
+async function fetchOnce(store: Store, options: FetchOptions): Promise<void> {
   // Fetch the tip first, so that we never ask for commits that have since been purged.
-  const failure = await exchange(store, { ...line, fetch: true });
+  const failure = await exchange(store, { ...options, fetch: true });
   // Carry on if the server refuses shallow clones: `fetchStep` falls back to the whole branch.
   if (failure && !/shallow/.test(failure.message)) throw new RemoteError(failure.kind, failure.message);
   const base = readRef(store, 'base');
-  if (base && (hasBoundary(store) || unfinishedHistory(store))) return gather(store, base, line);
+  if (base && (hasBoundary(store) || unfinishedHistory(store))) return fetchAndIndex(store, base, options);
   // The branch is complete, but a process was killed before it updated the index.
   if (isPartial(store)) await withBranch(store, () => rebuildIndex(store));
 }
@@ -101,15 +101,15 @@ async function fetchOnce(store: Store, line: Line): Promise<void> {
  * Completes a partial history, and returns the failure, if any. The history lock allows one process per clone. Others
  * wait, and take over if it dies.
  */
-export async function fetchHistory(store: Store, line: Line): Promise<SyncFailure | undefined> {
+export async function fetchHistory(store: Store, options: FetchOptions): Promise<SyncFailure | undefined> {
   const unlock = await waitForLock(store.directory, 'history', () => {
     store.progress?.(lastProgress.get(store));
-    return Boolean(line.signal?.aborted);
+    return Boolean(options.signal?.aborted);
   });
   try {
-    line.signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     await recording(store, historyFailure, async () => {
-      for (await refresh(store); isPartial(store); await refresh(store)) await fetchOnce(asItIsNow(store), line);
+      for (await refresh(store); isPartial(store); await refresh(store)) await fetchOnce(asItIsNow(store), options);
     });
     discardOlderHistory(store);
     return undefined;

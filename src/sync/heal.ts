@@ -18,7 +18,7 @@ export async function healRemote(store: Store, plan: Plan): Promise<{ healed: nu
   if (!problem || !isRefusal(problem) || keys.size === 0) return { healed: records, problem };
   await withBranchAlone(store, () => loseAgain(store, keys));
   await exchange(store, { ...plan, push: true });
-  const message = `Nothing was put back, and new mail does not wait for it. ${problem.message}`;
+  const message = `Nothing was put back. New mail is still pushed. ${problem.message}`;
   return { healed: 0, problem: { ...problem, message } };
 }
 

@@ -1,7 +1,7 @@
 // GitHub recommends at most 6 pushes a minute and 15 reads a second per repository, so the intervals for a hosted
 // remote grow with the number of machines that use it.
 
-import type { StandingFailure } from './sync-notes.ts';
+import type { RecordedFailure } from './sync-notes.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -11,6 +11,10 @@ const QUIET_INTERVAL = 14 * SECOND;
 /** Returns 0 for a time more than `mostMs` in the future, which means that the clock has been set back since. */
 export function unlessAhead(time: number | undefined, mostMs: number): number {
   return time === undefined || time > Date.now() + mostMs ? 0 : time;
+}
+
+export function isWithin(time: number | undefined, spanMs: number): boolean {
+  return Date.now() - unlessAhead(time, SECOND) < spanMs;
 }
 
 export function waitBetweenFetches(quietForMs: number, machinesOnHost = 0): number {
@@ -33,7 +37,7 @@ export function timeToPublishStates(changedAt: number, lastPublishedAt: number, 
 /**
  * When to retry automatically. Back off further after a refusal (bad passwords can lock an account) or a rate limit.
  */
-export function retryTime(failure: StandingFailure | undefined): number {
+export function retryTime(failure: RecordedFailure | undefined): number {
   if (!failure || failure.at > Date.now()) return 0;
   const doubling = (first: number, most: number): number =>
     failure.at + Math.min(first * 2 ** (failure.attempts - 1), most);
@@ -42,7 +46,7 @@ export function retryTime(failure: StandingFailure | undefined): number {
 }
 
 /** Whether a command should skip the remote for now, rather than make the user wait for the same failure. */
-export function sparesRemote(failure: StandingFailure, courierIsRetrying: boolean): boolean {
+export function shouldSkipRemote(failure: RecordedFailure, courierIsRetrying: boolean): boolean {
   if (failure.kind === 'overloaded') return Date.now() < retryTime(failure);
   return (
     (failure.kind === 'hung' || failure.kind === 'slow') &&

@@ -3,9 +3,9 @@
 import { countMachinesActiveSince } from '../store/index/read-roster.ts';
 import { hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
-import { MINUTE, SECOND, sparesRemote, unlessAhead, waitBeforePush, waitBetweenFetches } from './intervals.ts';
+import { MINUTE, SECOND, shouldSkipRemote, unlessAhead, waitBeforePush, waitBetweenFetches } from './intervals.ts';
 import type { Remote } from './remote.ts';
-import type { StandingFailure } from './sync-notes.ts';
+import type { RecordedFailure } from './sync-notes.ts';
 import { checkedAt, checkedRemote, fetchFailure, pushDue, pushFailure } from './sync-notes.ts';
 
 const DAY = 24 * 60 * MINUTE;
@@ -63,8 +63,8 @@ export function schedulePush(store: Store, urgent: boolean): void {
 }
 
 /** The recent failure, if any, because of which a command should skip the remote. */
-export function reasonToSpareRemote(store: Store, courierIsRetrying: boolean): StandingFailure | undefined {
+export function reasonToSkipRemote(store: Store, courierIsRetrying: boolean): RecordedFailure | undefined {
   return [fetchFailure.get(store), pushFailure.get(store)].find(
-    (failure) => failure && sparesRemote(failure, courierIsRetrying),
+    (failure) => failure && shouldSkipRemote(failure, courierIsRetrying),
   );
 }

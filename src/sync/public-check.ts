@@ -8,7 +8,7 @@ import { hostAndPath, onTheWeb } from './urls.ts';
 
 export type Visibility = 'public' | 'private' | 'unknown';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 /** Proxy and CA settings, which the anonymous request needs. They do not identify the user. */
 const NETWORK_SETTING = /^(http|remote)\.(.*\.)?(proxy\w*|sslca(info|path)|sslverify|sslbackend)$/;
 const NETWORK_VARIABLE = /^(PATH|GIT_EXEC_PATH|\w+_proxy|GIT_SSL_(CA\w+|NO_VERIFY)|SSL_CERT_\w+|CURL_CA_BUNDLE)$/i;
@@ -22,7 +22,7 @@ const DENIED = /could not read Username|Authentication failed|returned error: 40
 function realHost({ remote, env }: Connection, alias: string): string {
   const configured = remote.settings.findLast(([key]) => key === 'core.sshcommand')?.[1];
   const script = `${env.GIT_SSH_COMMAND ?? configured ?? 'ssh'} -G -- "$0"`;
-  const { stdout } = spawnSync('sh', ['-c', script, alias], { cwd: remote.cwd, env, timeout: PATIENCE_MS });
+  const { stdout } = spawnSync('sh', ['-c', script, alias], { cwd: remote.cwd, env, timeout: TIMEOUT_MS });
   return /^hostname (\S+)$/m.exec(String(stdout))?.[1] ?? alias;
 }
 
@@ -42,7 +42,7 @@ export function webAddress(connection: Connection): string | undefined {
 
 /** isomorphic-git has none of the user's credentials, so success means that the remote is public. */
 function askDirectly(url: string): Promise<Visibility> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const client: typeof http = { request: (request) => http.request({ ...request, signal }) };
   const timeUp = new Promise<Visibility>((resolve) => signal.addEventListener('abort', () => resolve('unknown')));
   const answer = getRemoteInfo2({ http: client, url, protocolVersion: 2 }).then(
@@ -66,7 +66,7 @@ function askThroughGit({ remote, env, gitDir }: Connection, url: string): Promis
     remote: { ...remote, settings: [...settings, [`remote.${REMOTE_NAME}.url`, url]] },
     env: { ...Object.fromEntries(variables), HOME: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' },
     gitDir,
-    deadline: Date.now() + PATIENCE_MS,
+    deadline: Date.now() + TIMEOUT_MS,
   }).then(
     () => 'public',
     (error) => (error instanceof RemoteError && DENIED.test(error.words) ? 'private' : 'unknown'),
@@ -96,15 +96,15 @@ export async function refusePublic(connection: Connection): Promise<boolean> {
  * Whether an anonymous request must get an answer. An ssh-only server, or one that wants a client certificate, gives
  * none.
  */
-export function mustAnswerStrangers({ remote, env }: Connection): boolean {
+export function mustAnswerAnonymously({ remote, env }: Connection): boolean {
   const hasCertificate = env.GIT_SSL_CERT || remote.settings.some(([key]) => key.endsWith('.sslcert'));
   return /^https?:/i.test(remote.address) && !hasCertificate;
 }
 
 export async function requirePrivate(connection: Connection): Promise<void> {
-  if ((await refusePublic(connection)) || !mustAnswerStrangers(connection)) return;
+  if ((await refusePublic(connection)) || !mustAnswerAnonymously(connection)) return;
   throw new RemoteError(
     'offline',
-    `${connection.remote.address} did not say whether strangers can read it. Queued mail goes once it does; \`mailbox init --public\` skips the question.`,
+    `${connection.remote.address} did not answer the check for public access. Queued mail is pushed once it does; \`mailbox init --public\` skips the check.`,
   );
 }

@@ -63,7 +63,7 @@ export function nameRefusedMail(store: Store, error: RemoteError): RemoteError {
   const [first, ...others] = suspects.slice(0, MOST_NAMED).map(({ id }) => id);
   const wayOut =
     named.length > 0
-      ? `Nothing behind it can leave until you run ${[first, ...others].map((id) => `\`mailbox retract ${id}\``).join(' and ')}.`
-      : `It does not say which message, and nothing can leave until that one is retracted. The likeliest is ${first} (\`mailbox retract ${first}\`), then ${others.join(', ')}; \`mailbox messages\` shows all that is queued.`;
+      ? `No later mail can be pushed until you run ${[first, ...others].map((id) => `\`mailbox retract ${id}\``).join(' and ')}.`
+      : `It does not say which message, and no mail can be pushed until that one is retracted. The likeliest is ${first} (\`mailbox retract ${first}\`), then ${others.join(', ')}; \`mailbox messages\` shows all that is queued.`;
   return explained({ ...CONTENT, wayOut }, error);
 }

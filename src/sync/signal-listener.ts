@@ -6,9 +6,9 @@ import type { Store } from '../store/store.ts';
 import { NtfyError, readTopic, type Topic } from '../system/ntfy.ts';
 import { pause } from '../system/pause.ts';
 import { exchange } from './exchange.ts';
-import { MINUTE, retryTime, SECOND } from './intervals.ts';
+import { isWithin, MINUTE, retryTime, SECOND } from './intervals.ts';
 import { fetchInterval } from './pace.ts';
-import { floodedAt, heardAt, isWithin, LONGEST_SILENCE_MS, pingFor, signalTopic, unannouncedAt } from './signal.ts';
+import { floodedAt, heardAt, LONGEST_SILENCE_MS, pingFor, signalTopic, unannouncedAt } from './signal.ts';
 import { fetchFailure, lastFetch } from './sync-notes.ts';
 
 /** This many pings cause immediate fetches. Further ones are limited to the fastest polling rate. */
@@ -26,8 +26,8 @@ class PingFollower {
    */
   private pending: { at: number; text?: string } | undefined = { at: Date.now() };
   private announced: string[] = [];
-  private fetches: { at: number; wasBarren: boolean }[] = [];
-  private tip = { ping: '', since: 0, isJudged: false };
+  private fetches: { at: number; foundNothing: boolean }[] = [];
+  private tip = { ping: '', since: 0, isChecked: false };
   private wake = new AbortController();
 
   constructor(store: Store) {
@@ -46,14 +46,14 @@ class PingFollower {
     signal.addEventListener('abort', () => this.wake.abort());
     while (!signal.aborted && !this.isFlooded) {
       this.wake = new AbortController();
-      if (!this.pending) this.judgeTip();
+      if (!this.pending) this.checkTipWasPinged();
       else if (this.mayFetch) await this.fetchFor(this.pending, signal);
       await pause(SECOND, this.wake.signal);
     }
   }
 
   get isFlooded(): boolean {
-    return this.fetches.filter(({ at, wasBarren }) => wasBarren && isWithin(at, MINUTE)).length === BURST;
+    return this.fetches.filter(({ at, foundNothing }) => foundNothing && isWithin(at, MINUTE)).length === BURST;
   }
 
   private get mayFetch(): boolean {
@@ -74,18 +74,18 @@ class PingFollower {
     };
     if (!isDone()) {
       if (await exchange(store, { fetch: true, byPoll: true, signal, isDone })) return;
-      this.fetches = [...this.fetches.slice(1 - BURST), { at: Date.now(), wasBarren: this.basePing === before }];
+      this.fetches = [...this.fetches.slice(1 - BURST), { at: Date.now(), foundNothing: this.basePing === before }];
     }
     if (ping.text === undefined) this.announced.push(this.basePing);
     if (this.pending === ping) this.pending = undefined;
   }
 
-  private judgeTip(): void {
+  private checkTipWasPinged(): void {
     const ping = this.basePing;
-    if (ping !== this.tip.ping) this.tip = { ping, since: Date.now(), isJudged: false };
-    this.tip.isJudged ||= this.announced.includes(ping);
-    if (this.tip.isJudged || isWithin(this.tip.since, TIME_FOR_A_PING_TO_COME_MS)) return;
-    this.tip.isJudged = true;
+    if (ping !== this.tip.ping) this.tip = { ping, since: Date.now(), isChecked: false };
+    this.tip.isChecked ||= this.announced.includes(ping);
+    if (this.tip.isChecked || isWithin(this.tip.since, TIME_FOR_A_PING_TO_COME_MS)) return;
+    this.tip.isChecked = true;
     unannouncedAt.set(this.store, Date.now());
   }
 }

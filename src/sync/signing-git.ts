@@ -1,9 +1,11 @@
 // Runs git with the user's identity and signing program, with a timeout, and with no prompts unless interactive.
+
 import { spawn } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { readIfPresent, replaceFile } from '../system/files.ts';
+import { tryKill } from '../system/processes.ts';
 import { explained, type RemoteError, slowRemote } from './failures.ts';
-import { PATIENT_SILENCE_MS } from './patience.ts';
+import { EXTENDED_SILENCE_MS } from './transfer-timeout.ts';
 import { type Connection, environment, SILENT_SSH } from './transport.ts';
 
 const LONGEST_SIGNING_MS = 20_000;
@@ -36,38 +38,34 @@ function signingEnvironment(connection: Connection): NodeJS.ProcessEnv {
 export function signingGit(connection: Connection): SigningGit {
   const { remote, interactive, signal, finishTransfer } = connection;
   const deadline = (!finishTransfer && connection.deadline) || Number.POSITIVE_INFINITY;
-  const patience = interactive ? PATIENT_SILENCE_MS : LONGEST_SIGNING_MS;
+  const timeoutMs = interactive ? EXTENDED_SILENCE_MS : LONGEST_SIGNING_MS;
   const env = signingEnvironment(connection);
   return (args, variables, input) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       // Detached, the signer has no terminal to prompt on, and we can kill its whole process group.
       const child = spawn('git', args, { cwd: remote.cwd, env: { ...env, ...variables }, detached: !interactive });
-      const [output, complaint]: [Buffer[], Buffer[]] = [[], []];
+      const [output, errors]: [Buffer[], Buffer[]] = [[], []];
       const giveUp = (reason: unknown): void => {
         reject(reason);
         for (const stream of [child.stdout, child.stderr]) stream.destroy();
-        try {
-          if (child.pid) process.kill(interactive ? child.pid : -child.pid, 'SIGKILL');
-        } catch {
-          // It has already exited.
-        }
+        if (child.pid) tryKill(interactive ? child.pid : -child.pid, 'SIGKILL');
       };
       const abort = (): void => giveUp(signal?.reason);
       const left = deadline - Date.now();
       const timer = setTimeout(
-        () => giveUp(left < patience ? slowRemote('not sent') : cannotCommit('the signing program did not answer')),
-        Math.min(left, patience),
+        () => giveUp(left < timeoutMs ? slowRemote('not sent') : cannotCommit('the signing program did not answer')),
+        Math.min(left, timeoutMs),
       );
       signal?.addEventListener('abort', abort);
       child.stdout.on('data', (chunk) => output.push(chunk));
-      child.stderr.on('data', (chunk) => complaint.push(chunk));
+      child.stderr.on('data', (chunk) => errors.push(chunk));
       child.stdin.on('error', () => {}).end(input);
       child.on('error', reject).on('close', (status) => {
         clearTimeout(timer);
         signal?.removeEventListener('abort', abort);
         if (status === 0) resolve(Buffer.concat(output).toString().trim());
-        else reject(cannotCommit(Buffer.concat(complaint).toString()));
+        else reject(cannotCommit(Buffer.concat(errors).toString()));
       });
     });
 }

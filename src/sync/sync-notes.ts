@@ -4,7 +4,7 @@ import { fact, hint } from '../store/local/notes.ts';
 import type { Store } from '../store/store.ts';
 import type { SyncFailure } from './failures.ts';
 
-export interface StandingFailure extends SyncFailure {
+export interface RecordedFailure extends SyncFailure {
   /** The times of the first and the latest failure in this series. */
   since: number;
   at: number;
@@ -13,10 +13,10 @@ export interface StandingFailure extends SyncFailure {
 
 export const lastFetch = hint<{ at: number; byPoll: boolean }>('fetched');
 /** Kept separately, because fetches can succeed while pushes are refused. */
-export const fetchFailure = fact<StandingFailure>('fetchFailure');
-export const pushFailure = fact<StandingFailure>('pushFailure');
+export const fetchFailure = fact<RecordedFailure>('fetchFailure');
+export const pushFailure = fact<RecordedFailure>('pushFailure');
 /** Why fetching the older history failed. */
-export const historyFailure = fact<StandingFailure>('historyFailure');
+export const historyFailure = fact<RecordedFailure>('historyFailure');
 /** The address that passed the public check, without credentials, and when it was checked. */
 export const checkedRemote = fact<string>('checkedRemote');
 export const checkedAt = fact<number>('checkedAt');

@@ -2,21 +2,16 @@ import { simpleGit } from 'simple-git';
 import { REFS } from '../store/branch/refs.ts';
 import { askGit, KEEP_HEAP, withoutRepositoryVariables } from '../system/git.ts';
 import { configVariables } from '../system/git-config.ts';
-import { processTree } from '../system/processes.ts';
+import { processTree, tryKill } from '../system/processes.ts';
 import { classifyFailure } from './classify-failure.ts';
 import type { RemoteError } from './failures.ts';
-import { watchTransfer } from './patience.ts';
 import { REMOTE_NAME, type Remote } from './remote.ts';
+import { type TransferLimits, watchTransfer } from './transfer-timeout.ts';
 
-export interface Connection {
+export interface Connection extends TransferLimits {
   remote: Remote;
   env: NodeJS.ProcessEnv;
   gitDir: string;
-  /** A person is at the terminal, so git may ask for a password. */
-  interactive?: boolean;
-  deadline?: number;
-  /** Let a transfer that is in progress run past the deadline. */
-  finishTransfer?: boolean;
   signal?: AbortSignal;
   progress?: (text?: string) => void;
 }
@@ -53,13 +48,7 @@ export function environment(
 /** Kills the git whose arguments contain `mark`, and its ssh or http helper, which would otherwise keep hanging. */
 function endGit(mark: string): void {
   const started = processTree(process.pid).find(({ args }) => args.includes(mark));
-  for (const { pid } of started ? processTree(started.pid) : []) {
-    try {
-      process.kill(pid, 'SIGTERM');
-    } catch {
-      // It has already exited.
-    }
-  }
+  for (const { pid } of started ? processTree(started.pid) : []) tryKill(pid, 'SIGTERM');
 }
 
 let calls = 0;
@@ -82,12 +71,12 @@ async function runGit(
     ending.abort();
   };
   signal?.throwIfAborted();
-  const patience = watchTransfer(connection, unseenBytes, (reason) => {
+  const timeout = watchTransfer(connection, unseenBytes, (reason) => {
     failure = reason;
     end();
   });
   const heard = (chunk: Buffer): void => {
-    patience.heard(String(chunk));
+    timeout.heard(String(chunk));
     const received = /Receiving objects: +(\d+%) \(\d+\/\d{4}/.exec(String(chunk))?.[1];
     if (received) progress?.(`Fetching mail: ${received}`);
   };
@@ -113,7 +102,7 @@ async function runGit(
   } catch (error) {
     if (!ending.signal.aborted) throw error;
   } finally {
-    patience.stop();
+    timeout.stop();
     signal?.removeEventListener('abort', end);
     progress?.();
   }

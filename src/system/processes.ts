@@ -102,3 +102,12 @@ export function processTree(pid: number): Process[] {
   for (const member of tree) tree.push(...table.filter((row) => row.parent === member.pid));
   return tree;
 }
+
+/** Returns false if the process has already exited, or is not ours to signal. A negative `pid` is a process group. */
+export function tryKill(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -26,7 +26,7 @@ export function doubtAbandonedRings(store: Store): void {
   for (const ring of store.writable ? ringsIn(store, ['typing']) : []) {
     const ringer = lookFor(ring.attempt?.ringer);
     if (ringer === 'ended' || (ringer === 'hidden' && Date.now() - ring.changed > LONGEST_ATTEMPT_MS))
-      advance(store, ring, 'doubt', { reason: 'its ringer was killed part of the way' });
+      advance(store, ring, 'doubt', { reason: 'the process that was typing it was killed' });
   }
 }
 

@@ -117,7 +117,7 @@ async function ringReader(store: Store, reader: Reader, ringing: Ringing): Promi
 }
 
 /** If the courier is already typing the ring, wait briefly so that the sender can report the outcome. */
-function outlastOtherRingers(store: Store, readers: Reader[]): Promise<boolean> {
+function waitForOtherRingers(store: Store, readers: Reader[]): Promise<boolean> {
   const isBeingTyped = ({ reader, route, attempt }: Ring): boolean =>
     readers.includes(reader) && route === 'typed' && !hasEnded(attempt?.ringer);
   return pollUntil(() => !ringsIn(store, ['typing']).some(isBeingTyped), 2000);
@@ -134,6 +134,6 @@ export async function ringReaders(store: Store, named: Reader[], ringing: Ringin
   const workers = (ringing.offersTasks && (await chooseWorkers(store).catch(failed))) || [];
   const readers = [...new Set([...named, ...workers])];
   const spawned = await Promise.all(readers.map((reader) => ringReader(store, reader, ringing).catch(failed)));
-  if (ringing.hurried) await outlastOtherRingers(store, readers);
+  if (ringing.hurried) await waitForOtherRingers(store, readers);
   return readers.filter((_, at) => spawned[at]);
 }

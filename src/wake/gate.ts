@@ -71,7 +71,7 @@ const WHY_NOT_IDLE: Record<Activity, string | undefined> = {
   unknown: 'the screen is not recognised',
 };
 
-export function reasonNotToWake(activity: Activity, urgent: boolean): string | undefined {
+function reasonNotToWake(activity: Activity, urgent: boolean): string | undefined {
   return activity === 'working' && urgent ? undefined : WHY_NOT_IDLE[activity];
 }
 

@@ -1,6 +1,7 @@
 // How a clone that joins a large mailbox gets the rest of it. partial-history.test.ts has what it does meanwhile.
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { writeHistory } from '../bench/history.ts';
@@ -81,6 +82,19 @@ test('the courier brings the rest unasked, and then stops', async () => {
   await until(async () => !(await isPartial(clone)), 60_000);
   await expectWhole(clone);
   await until(async () => (await clone.json('status')).courier.state === 'idle');
+});
+
+test('a courier that is already at a low priority fetches the rest without an error', async () => {
+  const { world } = await withOldMail();
+  const clone = await newcomer(world);
+  const env = { ...clone.env, ...COURIER_ON };
+  execFileSync('nice', ['-n', '15', process.execPath, clone.command, 'status'], {
+    cwd: clone.dir,
+    env,
+    stdio: 'ignore',
+  });
+  await until(async () => !(await isPartial(clone)), 60_000);
+  expect(readFileSync(join(clone.store, 'courier.log'), 'utf8')).not.toContain('failed');
 });
 
 test('a CI job that only sends fetches nothing more, a repeated key is one message, and a job that reads waits', async () => {

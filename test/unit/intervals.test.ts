@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { retryTime, sparesRemote, unlessAhead, waitBeforePush, waitBetweenFetches } from '../../src/sync/intervals.ts';
+import {
+  retryTime,
+  shouldSkipRemote,
+  unlessAhead,
+  waitBeforePush,
+  waitBetweenFetches,
+} from '../../src/sync/intervals.ts';
 import { NOW, stopClock } from './stopped-clock.ts';
 
 stopClock();
@@ -45,11 +51,11 @@ test.each([
   ['hung', 1, false, false],
   ['offline', 0, true, false],
 ])('%s %i s ago, courier retrying: %s, spares the remote: %s', (kind, secondsAgo, isRetrying, spares) =>
-  expect(sparesRemote(failure(kind, 1, secondsAgo), isRetrying)).toBe(spares),
+  expect(shouldSkipRemote(failure(kind, 1, secondsAgo), isRetrying)).toBe(spares),
 );
 
 test('times that were noted before the clock was put back hold nothing up', () => {
   expect(retryTime(failure('overloaded', 5, -1))).toBe(0);
-  for (const kind of ['overloaded', 'hung']) expect(sparesRemote(failure(kind, 1, -3600), true)).toBe(false);
+  for (const kind of ['overloaded', 'hung']) expect(shouldSkipRemote(failure(kind, 1, -3600), true)).toBe(false);
   expect([undefined, NOW + 1000, NOW + 1001].map((time) => unlessAhead(time, 1000))).toEqual([0, NOW + 1000, 0]);
 });

@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { hooksOf } from '../hook/session.ts';
 import { office, test } from './office.ts';
@@ -48,4 +49,15 @@ test('of agents in two clones that ask for one seat at once, one gets it', async
   const agents = [await tmux.agent(laptop), await tmux.agent(second)];
   const results = await Promise.all(agents.map((agent) => agent.run('register carol')));
   expect(results.map(({ code }) => code).sort()).toEqual([0, 1]);
+});
+
+test('uninstall keeps the launcher for a clone that has registered a seat since its own uninstall', async () => {
+  const { laptop, second, tmux } = await twoClones();
+  const launcher = join(laptop.env.HOME, '.local/share/git-mailbox/mailbox');
+  await second.json('uninstall');
+  await (await tmux.agent(second, { program: 'claude' })).json('register carol');
+  await laptop.json('uninstall');
+  expect(existsSync(launcher)).toBe(true);
+  await second.json('uninstall');
+  expect(existsSync(dirname(launcher))).toBe(false);
 });

@@ -78,12 +78,12 @@ export function seatOn(own: OwnMachine, typed: string): Seat {
 function seatByVariable(evidence: Evidence, occupant: Occupant | undefined): Seat | undefined {
   const { env, where, occupants } = evidence;
   const name = ownVariables(env, where).MAILBOX_SEAT;
-  const mayBeDaemons = where.harness?.sharesProcess && !where.agent;
-  if (!name || (mayBeDaemons && occupant)) return undefined;
+  const mayBeInherited = where.harness?.sharesProcess && !where.agent;
+  if (!name || (mayBeInherited && occupant)) return undefined;
   const seat = seatOn(evidence, name);
   const isInDaemon = ({ reader, shared, terminalPort }: Occupant): unknown =>
     reader === seat.id && (shared || terminalPort);
-  return mayBeDaemons && occupants.some(isInDaemon) ? undefined : seat;
+  return mayBeInherited && occupants.some(isInDaemon) ? undefined : seat;
 }
 
 export function chooseIdentity(evidence: Evidence): Identity | undefined {

@@ -5,7 +5,7 @@ import { outboxCounts, upgradeNotice } from '../../store/index/read-files.ts';
 import type { Store } from '../../store/store.ts';
 import { exchange } from '../../sync/exchange.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
-import { isHosted, reasonToSpareRemote } from '../../sync/pace.ts';
+import { isHosted, reasonToSkipRemote } from '../../sync/pace.ts';
 import { fetchFailure, lastFetch } from '../../sync/sync-notes.ts';
 import { courierPid } from '../clone/courier-control.ts';
 import { followUpHolds } from '../teamwork/confirm-reservations.ts';
@@ -31,8 +31,8 @@ export function lossNotice(store: Store): string | undefined {
 
 async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | undefined> {
   const hasCourier = courierPid(store) !== undefined;
-  const spared = reasonToSpareRemote(store, hasCourier);
-  if (spared) return spared;
+  const skipped = reasonToSkipRemote(store, hasCourier);
+  if (skipped) return skipped;
   const started = Date.now();
   const isDone = (): boolean => {
     const { at = 0, byPoll } = lastFetch.get(store) ?? {};

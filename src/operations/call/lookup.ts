@@ -35,7 +35,7 @@ export function refuseRetracted(message: StoredMessage): StoredMessage {
 }
 
 /** In a partial history, a short prefix finds nothing, because it could also match an older message. */
-function findForSure(context: Context, typed: string): StoredMessage | undefined {
+function findUnambiguous(context: Context, typed: string): StoredMessage | undefined {
   const { store } = context;
   if (typed.trim().length < SHORTEST_THREAD_PREFIX && isPartial(store)) return undefined;
   const message = findMessage(store.index, typed);
@@ -45,7 +45,7 @@ function findForSure(context: Context, typed: string): StoredMessage | undefined
 
 /** Finds a message after a fetch, waiting for older history if needed. `stale` means that the fetch failed. */
 export async function requireFetched(context: Context, typed: string, stale: boolean): Promise<StoredMessage> {
-  const known = findForSure(context, typed);
+  const known = findUnambiguous(context, typed);
   if (!known && START_OF_ID.test(typed.trim()))
     await requireHistory(context, `${oneLine(typed, 40)} may be the id of an older message.`);
   const message = known ?? findMessage(context.store.index, typed);
@@ -58,7 +58,7 @@ export async function requireFetched(context: Context, typed: string, stale: boo
 
 /** Finds a message by its id or a unique prefix, even if it was retracted. */
 export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
-  return findForSure(context, typed) ?? requireFetched(context, typed, await freshen(context, { optional: true }));
+  return findUnambiguous(context, typed) ?? requireFetched(context, typed, await freshen(context, { optional: true }));
 }
 
 /** Checks a wait's filters. If `from` is unknown it fetches, since that seat may have just joined. */

@@ -40,7 +40,7 @@ export async function* ticks(
       await followUpHolds(context);
       const failure = fetchFailure.get(store);
       if (failure && failure.at >= started && !warned)
-        warn(`Only mail in this clone can arrive for now. ${failure.message}`);
+        warn(`Fetching failed, so only mail sent from this clone can arrive for now. ${failure.message}`);
       warned = failure !== undefined && (warned || failure.at >= started);
       yield;
       if (Date.now() >= until) return;

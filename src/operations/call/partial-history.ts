@@ -15,7 +15,7 @@ export interface MayBePartial {
   partialHistory?: true;
 }
 
-export const PARTIAL_HISTORY =
+const PARTIAL_HISTORY =
   'PARTIAL: this clone has only the latest mail so far, so older mail, answers owed and holds are left out. The courier fetches the rest, and `mailbox sync` does so now.';
 
 /** Tells the courier to fetch older history. A job that only sends never sets it. */
@@ -50,7 +50,7 @@ export async function waitForHistory(context: Context): Promise<SyncFailure | un
   wantHistory(store);
   if (context.offline || !store.writable)
     return { kind: 'offline', message: 'The rest cannot be fetched from here. `mailbox sync` fetches it.' };
-  warn('Waiting for older mail, which this clone has not fetched yet. If this is cut short, repeat it: it goes on.');
+  warn('Waiting for older mail, which this clone has not fetched yet. If this is interrupted, run it again to resume.');
   // Fetch the tip again, since the wait may have taken minutes.
   return (await fetchHistory(store, { signal })) ?? exchange(store, { fetch: true, signal });
 }
@@ -60,7 +60,9 @@ export async function waitForHistory(context: Context): Promise<SyncFailure | un
  */
 export async function requireHistory(context: Context, cause: string): Promise<void> {
   const failure = await waitForHistory(context);
-  if (failure) throw new MailboxError('remote', `${cause} This clone has only the latest mail. ${failure.message}`);
+  if (!failure) return;
+  const state = isPartial(context.store) ? 'This clone has only the latest mail.' : 'The last fetch failed.';
+  throw new MailboxError('remote', `${cause} ${state} ${failure.message}`);
 }
 
 /**

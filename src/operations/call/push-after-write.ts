@@ -5,7 +5,7 @@ import { isCrowded, joinBatch } from '../../sync/batches.ts';
 import { exchange } from '../../sync/exchange.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
 import { isRefusal } from '../../sync/failures.ts';
-import { noteActivity, reasonToSpareRemote, schedulePush } from '../../sync/pace.ts';
+import { noteActivity, reasonToSkipRemote, schedulePush } from '../../sync/pace.ts';
 import { pushFailure } from '../../sync/sync-notes.ts';
 import { courierIsAllowed, courierPid } from '../clone/courier-control.ts';
 import { publishStates } from '../roster/publish-states.ts';
@@ -13,7 +13,7 @@ import { type Context, isCi } from './context.ts';
 import { lossNotice, MAIL_IS_LOCAL } from './fetch-before-read.ts';
 import { bestEffort } from './system-errors.ts';
 
-export type SyncState = 'pushed' | 'queued' | 'refused' | 'local';
+type SyncState = 'pushed' | 'queued' | 'refused' | 'local';
 
 export interface Published {
   sync: SyncState;
@@ -36,19 +36,19 @@ function canCountOnCourier({ store }: Context): boolean {
 
 async function pushNow(
   context: Context,
-  { required, givesWay }: { required: boolean; givesWay: boolean },
+  { required, mayLeaveToCourier }: { required: boolean; mayLeaveToCourier: boolean },
   isDone: () => boolean,
 ): Promise<SyncFailure | undefined> {
   const { store, signal } = context;
   await bestEffort(context, 'Publishing states', () => publishStates(store));
-  const spared = required ? undefined : reasonToSpareRemote(store, courierPid(store) !== undefined);
-  if (spared) return { kind: spared.kind, message: spared.message };
+  const skipped = required ? undefined : reasonToSkipRemote(store, courierPid(store) !== undefined);
+  if (skipped) return { kind: skipped.kind, message: skipped.message };
   return exchange(store, {
     push: true,
     timeoutMs: required ? REQUIRED_PUSH_TIMEOUT_MS : PUSH_TIMEOUT_MS,
     // In CI, no courier would finish an interrupted push.
     finishTransfer: required,
-    givesWay,
+    mayLeaveToCourier,
     signal,
     isDone,
   });
@@ -77,11 +77,11 @@ export async function publish(
       if (isRefusal(standing)) warn(`Earlier mail is still not pushed. ${standing?.message}`);
       return { sync: 'queued' };
     }
-    const givesWay = id !== undefined && !required && canCountOnCourier(context);
-    const isForABatch = (): boolean => givesWay && isCrowded(store);
+    const mayLeaveToCourier = id !== undefined && !required && canCountOnCourier(context);
+    const isForABatch = (): boolean => mayLeaveToCourier && isCrowded(store);
     const problem = isForABatch()
       ? undefined
-      : await pushNow(context, { required, givesWay }, () => isPushed() || isForABatch());
+      : await pushNow(context, { required, mayLeaveToCourier }, () => isPushed() || isForABatch());
     if (id) noteActivity(store);
     const loss = lossNotice(store);
     if (loss) warn(loss);

@@ -52,7 +52,7 @@ export async function chooseRemote(
   if (remote === undefined && settings.remote && !sameRepository(settings.remote, urlOf('origin'))) {
     throw new MailboxError(
       'not_initialised',
-      `.mailbox says that this team's mail is in another repository. Nothing is contacted on a file's word, so if you trust it, run: mailbox init --remote ${settings.remote.includes(' ') ? `'${settings.remote}'` : settings.remote}`,
+      `.mailbox says that this team's mail is in another repository. A URL from a committed file is never contacted automatically. If you trust it, run: mailbox init --remote ${settings.remote.includes(' ') ? `'${settings.remote}'` : settings.remote}`,
     );
   }
   remote ??= urlOf('origin') && 'origin';

@@ -12,7 +12,7 @@ import type { Store } from '../../store/store.ts';
 import { withoutRepositoryVariables } from '../../system/git.ts';
 import { commandLine, commandPath, packageVersion } from '../../system/package.ts';
 import type { ProcessId } from '../../system/processes.ts';
-import { isInOwnNamespace, lookFor, ownNamespace, processId, seenRunning } from '../../system/processes.ts';
+import { isInOwnNamespace, lookFor, ownNamespace, processId, seenRunning, tryKill } from '../../system/processes.ts';
 import { mainCheckout } from '../../system/repository.ts';
 import { historyIsDue } from '../call/partial-history.ts';
 import { channelsOf } from '../notifying/channels.ts';
@@ -106,5 +106,5 @@ export function ensureCourier(store: Store): void {
 /** Does not signal a hidden courier, whose pid may belong to another process here. It exits when it has no work. */
 export function stopCourier(store: Store): boolean {
   const courier = seenRunning(holderOf(findCourier(store).post).get(store));
-  return courier !== undefined && process.kill(courier.pid, 'SIGTERM');
+  return courier !== undefined && tryKill(courier.pid, 'SIGTERM');
 }

@@ -10,7 +10,7 @@ import { pollRemote } from '../../sync/poll.ts';
 import { standingProblem } from '../../sync/sync-notes.ts';
 import { updateUserCopy, userCopyIsBehind } from '../../sync/user-copy.ts';
 import { pause, pollUntil } from '../../system/pause.ts';
-import { hasEnded, processId, seenRunning } from '../../system/processes.ts';
+import { hasEnded, processId, seenRunning, tryKill } from '../../system/processes.ts';
 import { doubtAbandonedRings } from '../../wake/attention.ts';
 import type { Context } from '../call/context.ts';
 import { perform } from '../call/perform.ts';
@@ -35,15 +35,15 @@ const COPY_EVERY_MS = 30_000;
 const TIME_TO_GIVE_WAY_MS = 10_000;
 
 /** Stops an outdated courier. Returns false if another process is already replacing it. */
-async function clearPost(store: Store, post: CourierPost): Promise<boolean> {
+async function stopOutdatedCourier(store: Store, post: CourierPost): Promise<boolean> {
   const outdated = outdatedCourier(store, post);
   if (!outdated) return true;
   // Only one process may signal it: a second SIGTERM would kill it at once, perhaps in the middle of a ring.
   const unlock = tryLock(store.directory, `${post}-next`);
   if (!unlock) return false;
   try {
-    for (const signal of ['SIGTERM', 'SIGKILL']) {
-      if (seenRunning(outdated)) process.kill(outdated.pid, signal);
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      if (seenRunning(outdated)) tryKill(outdated.pid, signal);
       await pollUntil(() => hasEnded(outdated), TIME_TO_GIVE_WAY_MS);
     }
     // Delete its index only now, since it would have rebuilt it while running.
@@ -77,14 +77,14 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   const { store } = context;
   doubtAbandonedRings(store);
   await followUpHolds(context);
-  await bestEffort(context, 'Warning of lapses', () => warnOfLapses(store));
+  await bestEffort(context, 'Warning of reservations that will lapse', () => warnOfLapses(store));
   await bestEffort(context, 'Notifying', () => notifier.look(context));
   const round = ringAll(context, { inBackground: true });
   const ended: Promise<unknown> = round.catch(() => {}).then(() => ringing.delete(ended));
   ringing.add(ended);
   // Do not wait long, or one slow pane would delay the other rings.
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
-  await bestEffort(context, 'Looking after agents', () => lookAfterAgents(context));
+  await bestEffort(context, 'Checking on agents', () => lookAfterAgents(context));
   // Repacking would delay a batch's push, so allow more packs while crowded.
   tidyPacks(store, MOST_PACKS_WHEN_IDLE * (isCrowded(store) ? 3 : 1));
   return ringing.size > 0 || courierHasWork(store);
@@ -121,7 +121,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
         continue;
       }
       const problem = standingProblem(context.store)?.message;
-      if (problem !== lastProblem) warn(problem ?? 'The remote is in step again.');
+      if (problem !== lastProblem) warn(problem ?? 'Syncing works again.');
       lastProblem = problem;
       if (!hasWork || (Math.abs(Date.now() - lastTidy) > COPY_EVERY_MS && !isBatchOpen(store))) {
         tidy(context);
@@ -145,7 +145,7 @@ export async function runCourier(context: Context): Promise<void> {
   const { store } = context;
   const { post } = findCourier(store);
   const holder = { ...processId(process.pid), ...ourInstallation() };
-  if (!(await clearPost(store, post))) return;
+  if (!(await stopOutdatedCourier(store, post))) return;
   do {
     // The previous courier may be about to release the lock.
     const deadline = Date.now() + 1000;

@@ -79,7 +79,7 @@ async function checkRemote(context: Context): Promise<Finding> {
     checkedRemote.set(store, undefined);
     throw error;
   });
-  return fine('remote', isPrivate ? place : `${place}. It does not say whether strangers can read it.`);
+  return fine('remote', isPrivate ? place : `${place}. It did not answer the check for public access.`);
 }
 
 function checkQueue(store: Store): Finding {
@@ -96,12 +96,12 @@ function checkQueue(store: Store): Finding {
 function checkStorage(store: Store): Finding {
   if (!store.writable)
     return wrong('storage', `${store.directory} is read-only here.`, 'Run it outside the sandbox, or fix who owns it.');
-  const isLarge = statSync(store.index.path).size > LARGEST_INDEX_READ;
+  const isIndexLarge = statSync(store.index.path).size > LARGEST_INDEX_READ;
   // `perform` catches this, repairs the databases, and runs `doctor` again.
-  if (!(isLarge || store.index.isSound()) || !store.state.isSound())
+  if (!(isIndexLarge || store.index.isSound()) || !store.state.isSound())
     throw new DatabaseError('a page is damaged', 'damaged');
   const packs = countPacks(store);
-  const unread = isLarge
+  const unread = isIndexLarge
     ? '. The index is too large to check whole, and is rebuilt if a command finds it damaged.'
     : '';
   if (packs <= MOST_HEALTHY_PACKS) return fine('storage', count(packs, 'pack') + unread);
@@ -123,7 +123,7 @@ function checkHistory(store: Store): Finding[] {
   return [
     fine(
       'size',
-      `${size}, and a plain \`git clone\` of the code downloads it. To spare that, move it to a separate remote with \`mailbox init --remote <url>\` in every clone.`,
+      `${size}, and a plain \`git clone\` of the code downloads it. To avoid that, move it to a separate remote with \`mailbox init --remote <url>\` in every clone.`,
     ),
   ];
 }

@@ -71,13 +71,13 @@ async function enrol(store: Store, name: string | undefined, asCi: boolean): Pro
 }
 
 /** Throws if the remote is public. Returns false if the check must be repeated before a push. */
-async function clearRemote(connection: Connection, { warn }: Call): Promise<boolean> {
-  const { mustAnswerStrangers, refusePublic } = await import('../../sync/public-check.ts');
+async function checkIsPrivate(connection: Connection, { warn }: Call): Promise<boolean> {
+  const { mustAnswerAnonymously, refusePublic } = await import('../../sync/public-check.ts');
   const isPrivate = await refusePublic(connection).catch((error) =>
     Promise.reject(new MailboxError('public_remote', messageOf(error))),
   );
-  if (isPrivate || mustAnswerStrangers(connection)) return isPrivate;
-  warn(`${connection.remote.address} does not say whether strangers can read it. Make sure that it is private.`);
+  if (isPrivate || mustAnswerAnonymously(connection)) return isPrivate;
+  warn(`${connection.remote.address} did not answer the check for public access. Make sure that it is private.`);
   return true;
 }
 
@@ -89,14 +89,15 @@ export async function join(place: Place, call: Call, options: JoinOptions): Prom
   const config = await chooseRemote(place, repository, readConfig(repository), options);
   const remote = config.remote ? findRemote({ repository, env, config }) : undefined;
   const gitDir = storeGitPlace(repository, env).cwd;
-  const isCleared = remote && !remote.directory && !config.public && (await clearRemote({ remote, env, gitDir }, call));
+  const isChecked =
+    remote && !remote.directory && !config.public && (await checkIsPrivate({ remote, env, gitDir }, call));
   if (!findKey(env)) {
     const key = generateKey(name);
     createKeyFile(env, { ...key, name: defaultName(key) });
   }
   const store = await connect(place, repository, config, call);
   // If our own fetch failed too, an unanswered anonymous request does not prove that the remote is private.
-  if (isCleared && !fetchFailure.get(store)) notePublicCheck(store, remote);
+  if (isChecked && !fetchFailure.get(store)) notePublicCheck(store, remote);
   await enrol(store, name, Boolean(env.MAILBOX_KEY));
   noteLocalSeat(store, `${store.machine}/${ADMIN}`);
   if (!isCi(env)) wantHistory(store);
@@ -115,7 +116,7 @@ export async function joinWithKey(place: Place, call: Call, existing: Store | un
     closeStore(existing);
     throw new MailboxError(
       'usage',
-      'This checkout has a mailbox already, and MAILBOX_REMOTE names another place. Unset it, or run `mailbox init` to move all of this mail there.',
+      'This checkout has a mailbox already, and MAILBOX_REMOTE names a different remote. Unset it, or run `mailbox init` to move all of this mail there.',
     );
   }
   const isConnected = existing !== undefined && existing.config.remote === config.remote;

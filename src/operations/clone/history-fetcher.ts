@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { setPriority } from 'node:os';
+import { getPriority, setPriority } from 'node:os';
 import type { Store } from '../../store/store.ts';
 import { retryTime } from '../../sync/intervals.ts';
 import { historyFailure } from '../../sync/sync-notes.ts';
@@ -31,7 +31,8 @@ export class HistoryFetcher {
     this.child = spawn(...commandLine(store.env, 'courier', '--history'), { env: store.env, stdio: 'ignore' })
       .on('error', ended)
       .on('exit', ended);
-    if (this.child.pid) setPriority(this.child.pid, LOW_PRIORITY);
+    // The child inherits our niceness, and only root may reduce it.
+    if (this.child.pid && getPriority() < LOW_PRIORITY) setPriority(this.child.pid, LOW_PRIORITY);
   }
 
   stop(): void {

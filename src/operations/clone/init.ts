@@ -25,14 +25,16 @@ import { parseSignal, saveSignal, suggestedSignal } from './signal-set-up.ts';
 export const INIT_INPUT = {
   machine: text('name', 'The name of this machine. The default is its host name and four hex digits'),
   remote: text('name|url', 'Where mail goes. The default is origin'),
-  branch: text('name', 'The default is mail'),
+  branch: text('name', 'The branch that holds the mail. The default is mail'),
   public: toggle('Accept a remote that anyone can read'),
   commitAsUser: toggle('Push with your git identity, signing key and sign-off, for a host with rules about commits'),
-  commitPrefix: text('text', 'The same, and start the title of each commit with this'),
-  notify: list(text('how', "Tell you of what needs a person: desktop, an ntfy topic's URL, !command, or off")),
+  commitPrefix: text('text', 'Like --commit-as-user, and start the subject of each commit with this'),
+  notify: list(
+    text('how', "Notify you of your mail and of blocked agents: desktop, an ntfy topic's URL, !command, or off"),
+  ),
   signal: text('url', "The URL of an ntfy topic on which the team's clones tell each other to fetch, or off"),
   agents: {
-    ...list(choice(WITH_SETTINGS, 'Install hooks, the MCP server and the skills for these, with commas between')),
+    ...list(choice(WITH_SETTINGS, 'Install hooks, the MCP server and the skills for these, separated by commas')),
     flag: 'agent',
   },
   project: toggle('With --agent: write files to commit, not your own settings'),

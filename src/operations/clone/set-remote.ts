@@ -4,6 +4,7 @@ import { createMailRepository } from '../../store/branch/create-repository.ts';
 import { replaceBase, restoreLost } from '../../store/branch/queue.ts';
 import { readRef } from '../../store/branch/refs.ts';
 import { withBranchAlone } from '../../store/branch/with-branch.ts';
+import { isPartial } from '../../store/index/read-files.ts';
 import { withLock } from '../../store/lock.ts';
 import {
   asItIsNow,
@@ -86,15 +87,17 @@ export async function connect(place: Place, repository: Repository, config: Clon
   if (isNew) await withLock(store.directory, 'write', () => store.index.discard());
   // Fetch from the old remote first, so that we carry its new mail and not what was purged there.
   if (moves && earlier.remote) await exchange(store, { fetch: true, timeoutMs: OLD_REMOTE_TIMEOUT_MS });
-  if (moves && (await waitForHistory({ ...call, store })))
-    call.warn('This clone has only the latest mail, and cannot fetch the rest. That follows when another clone moves.');
+  if (moves && (await waitForHistory({ ...call, store })) && isPartial(store))
+    call.warn(
+      'This clone has only the latest mail, and cannot fetch the rest. The older mail moves when a clone that has it runs this `init`.',
+    );
   const base = readRef(store, 'base');
   if (moves) store = await pointAt(store, config);
   const failure = config.remote ? await exchange(store, { fetch: true, interactive: call.atTerminal }) : undefined;
   if (failure?.kind !== 'not_a_mailbox') {
     if (moves && base)
       call.warn('All mail in this clone follows it to the new place. Every other clone has to run the same `init`.');
-    if (failure) call.warn(`Going on without the remote; its mail is taken in at the next sync. ${failure.message}`);
+    if (failure) call.warn(`Continuing without the remote. Its mail is fetched at the next sync. ${failure.message}`);
     return store;
   }
   if (moves) await pointAt(store, earlier, base);

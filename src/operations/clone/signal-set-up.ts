@@ -5,8 +5,8 @@ import type { Finding } from '../../setup/part.ts';
 import { readRef } from '../../store/branch/refs.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import type { Store } from '../../store/store.ts';
-import { MINUTE } from '../../sync/intervals.ts';
-import { floodedAt, isWithin, pingFailure, sendPing, signalSetting, unannouncedAt } from '../../sync/signal.ts';
+import { isWithin, MINUTE } from '../../sync/intervals.ts';
+import { floodedAt, pingFailure, sendPing, signalSetting, unannouncedAt } from '../../sync/signal.ts';
 import { parseTopic, readTopic, type Topic } from '../../system/ntfy.ts';
 import { meansOff, saveOwnSetting } from '../../system/own-config.ts';
 import type { Context } from '../call/context.ts';
@@ -14,7 +14,7 @@ import type { Context } from '../call/context.ts';
 const FORMS = "an ntfy topic's URL such as https://ntfy.sh/<topic>, or off";
 const FIX = 'mailbox init --signal <url|off>';
 const ONLY_SPEED = 'That costs only speed: mail still comes by polling.';
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 const MENTIONED_FOR_MS = 60 * MINUTE;
 
 /** Validates `--signal`. The error does not quote the URL, which is a secret. */
@@ -47,7 +47,7 @@ export async function suggestedSignal(store: Store): Promise<string[]> {
 
 /** Checks that the topic can be subscribed to and pinged. */
 async function tryOut(store: Store, topic: Topic): Promise<void> {
-  for await (const { event } of readTopic(topic, { patienceMs: PATIENCE_MS, signal: AbortSignal.timeout(PATIENCE_MS) }))
+  for await (const { event } of readTopic(topic, { patienceMs: TIMEOUT_MS, signal: AbortSignal.timeout(TIMEOUT_MS) }))
     if (event === 'open') return sendPing(topic, readRef(store, 'base'));
   throw new Error(`${topic.url.host} does not answer as ntfy does`);
 }

@@ -99,7 +99,7 @@ async function status(context: Context): Promise<Status> {
 }
 
 export const STATUS = operation({
-  describe: 'Show what is unread, owed, unpushed or in need of a person. Bare `mailbox` does the same.',
+  describe: 'Show what is unread, owed or unpushed, and what needs your attention. Bare `mailbox` does the same.',
   input: { ...READER, ...OFFLINE },
   readOnly: true,
   run: status,

@@ -60,7 +60,7 @@ export async function ringAll({ store, warn }: Context, { inBackground = false }
 async function sync(context: Context, { heal, acceptRemote, unattended }: Input<typeof INPUT>): Promise<Synced> {
   const { store, warn, signal } = context;
   if (heal && acceptRemote)
-    throw new MailboxError('usage', 'Choose one: --heal puts lost mail back, and --accept-remote lets it go.');
+    throw new MailboxError('usage', 'Choose one: --heal puts lost mail back, and --accept-remote erases it.');
   requireWritable(store);
   const plan = { signal, interactive: context.atTerminal && !unattended };
   const before = lastArrival(store.index);

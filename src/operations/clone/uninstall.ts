@@ -41,7 +41,7 @@ async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {
   removeOccupants(store, () => true);
   for (const ring of ringsIn(store, ['held'])) advance(store, ring, 'unbind');
   const stopped = stopCourier(store) && (await pollUntil(() => !courierPid(store), 5000));
-  await bestEffort(context, 'Saying that its agents have ended', () => sayAgentsHaveEnded(context));
+  await bestEffort(context, 'Publishing that its agents have ended', () => sayAgentsHaveEnded(context));
   turnedOff.push(...saveSignal(store, []));
   removeUserCopy(store);
   if (hasQueued(store))
@@ -50,7 +50,6 @@ async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {
     );
   const { top, commonDir } = store.repository;
   const changes = [...removeFromClone({ top, env: store.env }, commonDir), ...turnedOff];
-  removeLedgersIfUnused(store.env);
   return { changes: stopped ? [...changes, 'Stopped the courier.'] : changes, kept: store.directory };
 }
 
@@ -64,5 +63,7 @@ export async function uninstall(place: Place, call: Call, choice: AgentChoice): 
   if (agents.length > 0)
     return { changes: removeAgents({ top: choice.project ? findRepository(cwd, env).top : cwd, env }, agents) };
   const store = openStoreIfAny(place);
-  return store ? uninstallClone(store, call) : { changes: removeUnused({ top: cwd, env }) };
+  const result = store ? await uninstallClone(store, call) : { changes: removeUnused({ top: cwd, env }) };
+  removeLedgersIfUnused(env);
+  return result;
 }

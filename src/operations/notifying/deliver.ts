@@ -8,7 +8,7 @@ import type { Ledger } from './ledger.ts';
 import type { Notification } from './notifications.ts';
 import { runProgram } from './run-program.ts';
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 /** Statuses from a write-only topic. */
 const NOT_READABLE = [401, 403, 404, 405];
 
@@ -29,7 +29,7 @@ function desktopWords({ event: { title, text }, isQuiet }: Notification): string
 
 async function topicHas(topic: Topic, key: string, signal: AbortSignal | undefined): Promise<boolean> {
   try {
-    for await (const event of readTopic(topic, { cached: true, patienceMs: PATIENCE_MS, signal }))
+    for await (const event of readTopic(topic, { cached: true, patienceMs: TIMEOUT_MS, signal }))
       if (event.sequence_id === key) return true;
   } catch (error) {
     if (!(error instanceof NtfyError && NOT_READABLE.includes(error.status ?? 0))) throw error;
@@ -47,7 +47,7 @@ async function postOnce(ledger: Ledger, topic: Topic, notification: Notification
   const headers = { Title: headerText(event.title), Priority: priority, 'X-Sequence-ID': key };
   ledger.noteAttempt(key);
   try {
-    if (!isThere) await publishTo(topic, { headers, body: event.text, patienceMs: PATIENCE_MS, signal });
+    if (!isThere) await publishTo(topic, { headers, body: event.text, patienceMs: TIMEOUT_MS, signal });
   } catch (error) {
     if (error instanceof NtfyError && !error.mayHaveArrived) ledger.closeAttempt(key);
     throw error;

@@ -30,13 +30,13 @@ export function failureOf(channelId: string): Note<NotifyFailure> {
 }
 
 /** Whether to back off. A new notification ends the back-off, since the failure may be specific to an earlier one. */
-function isResting(failure: NotifyFailure | undefined, waiting: number): boolean {
+function isBackingOff(failure: NotifyFailure | undefined, waiting: number): boolean {
   if (!failure || waiting > failure.waiting || failure.at > Date.now()) return false;
   return Date.now() - failure.at < Math.min(1000 * 2 ** (failure.attempts - 1), LONGEST_RETRY_WAIT_MS);
 }
 
 /** Rotates the list to start after the failed notification, so that it cannot block the others. */
-function inTurn(owed: Notification[], failedKey: string | undefined): Notification[] {
+function startingAfter(owed: Notification[], failedKey: string | undefined): Notification[] {
   const next = owed.findIndex(({ key }) => key === failedKey) + 1;
   return [...owed.slice(next), ...owed.slice(0, next)];
 }
@@ -52,7 +52,7 @@ export class Notifier {
     const channels = channelsOf(context.store);
     if (channels.length > 0) this.alerts = alertNotifications(context.store);
     for (const channel of channels.filter(({ id }) => !this.rounds.has(id))) {
-      const round = bestEffort(context, 'Notifying', () => this.tellAll(context, channel, now));
+      const round = bestEffort(context, 'Notifying', () => this.sendAll(context, channel, now));
       this.rounds.set(
         channel.id,
         round.then(() => this.rounds.delete(channel.id)),
@@ -71,7 +71,7 @@ export class Notifier {
   }
 
   /** Sends until nothing is left or a delivery fails. */
-  private async tellAll({ store, warn }: Context, channel: Channel, now: boolean): Promise<void> {
+  private async sendAll({ store, warn }: Context, channel: Channel, now: boolean): Promise<void> {
     const { signal } = this.stopping;
     const ledger = new Ledger(store.env, channel.id);
     const failure = failureOf(channel.id);
@@ -83,8 +83,8 @@ export class Notifier {
       await refresh(store);
       const owed = [...this.alerts.filter(({ key }) => !ledger.isDone(key)), ...newMailFor(store, channel.id, ledger)];
       const last = failure.get(store);
-      if (owed.length === 0 || (!now && isResting(last, owed.length))) return;
-      const next = inTurn(owed, last?.key).find((notification) => !mustWait(notification));
+      if (owed.length === 0 || (!now && isBackingOff(last, owed.length))) return;
+      const next = startingAfter(owed, last?.key).find((notification) => !mustWait(notification));
       if (!next) {
         for (const { key } of owed) hasWaitedFor.add(key);
         await pause(HEAD_START_MS, signal);

@@ -4,7 +4,7 @@ import { closeSync, openSync } from 'node:fs';
 import { oneLine } from '../../mail/text.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { pollUntil } from '../../system/pause.ts';
-import { hasEnded, processId, seenRunning } from '../../system/processes.ts';
+import { hasEnded, processId, seenRunning, tryKill } from '../../system/processes.ts';
 import type { Attempt, Ledger } from './ledger.ts';
 
 export interface Program {
@@ -25,24 +25,16 @@ const TOO_SLOW = `it had not ended after ${TIME_LIMIT_MS / 1000} s, and was stop
  */
 const WRAPPER = 'marker=$1; shift; read -r go && cat | "$@" && : > "$marker"';
 
-function endGroup(leader: number): void {
-  try {
-    process.kill(-leader, 'SIGKILL');
-  } catch {
-    // It has already exited.
-  }
-}
-
 /** Waits for a program that an earlier courier started, and kills it at the time limit. */
-async function outlast({ at, process: id }: Attempt, signal: AbortSignal | undefined): Promise<void> {
+async function waitForEarlier({ at, process: id }: Attempt, signal: AbortSignal | undefined): Promise<void> {
   await pollUntil(() => signal?.aborted || hasEnded(id), Math.min(at + TIME_LIMIT_MS - Date.now(), TIME_LIMIT_MS), 250);
   signal?.throwIfAborted();
   const running = seenRunning(id);
-  if (running) endGroup(running.pid);
+  if (running) tryKill(-running.pid, 'SIGKILL');
 }
 
 /** The end of the program's stderr, with URLs cut to their host, since a webhook URL is a secret. */
-function lastWords(path: string): string {
+function stderrTail(path: string): string {
   const text = (readIfPresent(path) ?? '').replace(/\b(https?:\/\/)(?:\S*@)?([^\s/?]*)\S*/gi, '$1$2');
   return oneLine(text.slice(-300));
 }
@@ -55,7 +47,7 @@ export async function runProgram(
   signal?: AbortSignal,
 ): Promise<void> {
   const earlier = ledger.openAttempt(key);
-  if (earlier) await outlast(earlier, signal);
+  if (earlier) await waitForEarlier(earlier, signal);
   if (ledger.isDone(key)) return;
   // Use a file: a pipe would break when the courier exits, and kill the program.
   const stderr = openSync(ledger.errorsFile, 'w');
@@ -71,7 +63,7 @@ export async function runProgram(
   let isTooSlow = false;
   const timer = setTimeout(() => {
     isTooSlow = true;
-    endGroup(pid);
+    tryKill(-pid, 'SIGKILL');
   }, TIME_LIMIT_MS);
   try {
     ledger.noteAttempt(key, processId(pid));
@@ -80,7 +72,7 @@ export async function runProgram(
     ledger.closeAttempt(key);
     if (ledger.isDone(key)) return;
     const cause = isTooSlow ? TOO_SLOW : killedBy ? `it was ended by ${killedBy}` : `it exited ${code}`;
-    throw new Error([cause, lastWords(ledger.errorsFile)].filter(Boolean).join(': '));
+    throw new Error([cause, stderrTail(ledger.errorsFile)].filter(Boolean).join(': '));
   } finally {
     clearTimeout(timer);
     child.stdin?.destroy();

@@ -3,9 +3,9 @@ import { constants, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MailboxError } from '../../mail/errors.ts';
 import { count, isoTime } from '../../mail/text.ts';
-import { notedClones } from '../../setup/clones.ts';
 import type { Finding } from '../../setup/part.ts';
 import type { Store } from '../../store/store.ts';
+import { listedClones } from '../../system/clone-list.ts';
 import { permits } from '../../system/files.ts';
 import { meansOff, saveOwnSetting } from '../../system/own-config.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
@@ -19,7 +19,7 @@ import { failureOf } from './notifier.ts';
 export function parseNotify(given: string[] | undefined): string[] | undefined {
   if (given?.length === 1 && given[0]?.trim() && meansOff(given[0])) return [];
   if (given?.some((value) => !parseChannel(value)))
-    throw new MailboxError('usage', `--notify must be ${CHANNEL_FORMS}. Off goes with no other.`);
+    throw new MailboxError('usage', `--notify must be ${CHANNEL_FORMS}. Off cannot be combined with another value.`);
   return given?.map((value) => value.trim());
 }
 
@@ -41,7 +41,7 @@ export function saveNotify(store: Store, values: string[] | undefined): string[]
 }
 
 export function removeLedgersIfUnused(env: NodeJS.ProcessEnv): void {
-  if (notedClones(env).length === 0) rmSync(ledgersFolder(env), { recursive: true, force: true });
+  if (listedClones(env).length === 0) rmSync(ledgersFolder(env), { recursive: true, force: true });
 }
 
 function whyNoDesktop({ env }: Store, { kind }: Channel): string | undefined {
@@ -60,7 +60,7 @@ function checkChannel(store: Store, channel: Channel): Omit<Finding, 'name'> {
     return {
       ok: false,
       detail: `Notifying by ${channel.name} has failed ${count(attempts, 'time')} since ${isoTime(since)}: ${cause}`,
-      fix: 'It is tried again while the mail is unread. To correct it, or clear this: mailbox init --notify <how>',
+      fix: 'It is retried while the mail is unread. To change the setting or clear this failure: mailbox init --notify <how>',
     };
   }
   const when = courierIsAllowed(store) ? '' : ', but only at `mailbox sync`, since the courier is off';

@@ -1,9 +1,16 @@
 import { hungRemote, type RemoteError, slowRemote } from './failures.ts';
-import type { Connection } from './transport.ts';
+
+export interface TransferLimits {
+  /** A person is at the terminal, so git may ask for a password. */
+  interactive?: boolean;
+  deadline?: number;
+  /** Let a transfer that is in progress run past the deadline. */
+  finishTransfer?: boolean;
+}
 
 const LONGEST_SILENCE_MS = 30_000;
 /** Allows for a person typing a password, or for git's silent connectivity check of a long history. */
-export const PATIENT_SILENCE_MS = 15 * 60_000;
+export const EXTENDED_SILENCE_MS = 15 * 60_000;
 const TIME_TO_START_MS = 5000;
 /** 16 kbit/s. A slower connection is treated as dead. */
 const SLOWEST_BYTES_PER_MS = 2;
@@ -11,7 +18,7 @@ const SLOWEST_BYTES_PER_MS = 2;
 const MOST_UNSEEN_BYTES = 4_000_000;
 
 /** A monotonic clock. */
-const steadyMs = (): number => process.uptime() * 1000;
+const monotonicMs = (): number => process.uptime() * 1000;
 
 const TRANSFER = /(Enumerating|Counting|Receiving|Writing) objects|remote: (Total|Found) \d/;
 const LONG_HISTORY = /(Receiving|Writing) objects: +100% \(\d{5}/;
@@ -21,11 +28,11 @@ const LONG_HISTORY = /(Receiving|Writing) objects: +100% \(\d{5}/;
  * that `unseenBytes` take on the slowest connection. `unseenBytes` is called only once git has been slow.
  */
 export function watchTransfer(
-  { interactive, finishTransfer, deadline = Number.POSITIVE_INFINITY }: Connection,
+  { interactive, finishTransfer, deadline = Number.POSITIVE_INFINITY }: TransferLimits,
   unseenBytes: () => number,
   giveUp: (reason: RemoteError) => void,
 ): { heard(text: string): void; stop(): void } {
-  let lastHeard = steadyMs();
+  let lastHeard = monotonicMs();
   let isTransferring = false;
   let isPatient = interactive;
   let carryingMs: number | undefined;
@@ -34,15 +41,15 @@ export function watchTransfer(
   const untilDeadline = (): number => (isTransferring && finishTransfer ? Number.POSITIVE_INFINITY : end - Date.now());
   const look = (): void => {
     if (isTransferring) carryingMs ??= Math.min(unseenBytes(), MOST_UNSEEN_BYTES) / SLOWEST_BYTES_PER_MS;
-    const silence = steadyMs() - lastHeard - (carryingMs ?? 0);
-    const left = Math.min((isPatient ? PATIENT_SILENCE_MS : LONGEST_SILENCE_MS) - silence, untilDeadline());
+    const silence = monotonicMs() - lastHeard - (carryingMs ?? 0);
+    const left = Math.min((isPatient ? EXTENDED_SILENCE_MS : LONGEST_SILENCE_MS) - silence, untilDeadline());
     if (left > 0) timer = setTimeout(look, Math.min(left, LONGEST_SILENCE_MS));
     else giveUp(silence < 0 ? slowRemote() : hungRemote());
   };
   let timer = setTimeout(look, Math.min(LONGEST_SILENCE_MS, untilDeadline()));
   return {
     heard(text) {
-      lastHeard = steadyMs();
+      lastHeard = monotonicMs();
       isTransferring ||= TRANSFER.test(text);
       isPatient ||= LONG_HISTORY.test(text);
     },
