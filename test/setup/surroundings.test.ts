@@ -130,6 +130,7 @@ test('joining, sending and reading work when TMPDIR names no folder', async () =
   const desk = world.clone('desk', { env: { TMPDIR: join(world.root, 'gone') } });
   await desk.json('init');
   expect(await desk.send('admin', 'bob', 'Later', '--require-sync')).toMatchObject({ sync: 'pushed' });
+  await desk.json('sync');
   expect(await desk.subjects('history --all')).toEqual(['Earlier', 'Later']);
 });
 

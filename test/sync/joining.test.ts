@@ -88,7 +88,9 @@ test('a courier that is already at a low priority fetches the rest without an er
   const { world } = await withOldMail();
   const clone = await newcomer(world);
   const env = { ...clone.env, ...COURIER_ON };
-  execFileSync('nice', ['-n', '15', process.execPath, clone.command, 'status'], {
+  // Root may raise a priority, so it gives up that capability.
+  const asUser = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-sys_nice'] : [];
+  execFileSync('nice', ['-n', '15', ...asUser, process.execPath, clone.command, 'status'], {
     cwd: clone.dir,
     env,
     stdio: 'ignore',

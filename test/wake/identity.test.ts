@@ -34,7 +34,7 @@ test('a person in a plain terminal is admin, said aloud, and an agent with no se
   expect((await pane.shell('CI=1 mailbox whoami')).code).toBe(1);
 
   const gemini = await pane.start('gemini');
-  expect((await gemini.exec(['sh', '-c', 'mailbox whoami </dev/tty'])).stderr).toContain('Nothing says who is calling');
+  expect((await gemini.exec(['sh', '-c', 'mailbox whoami </dev/tty'])).stderr).toContain('No seat is selected');
 });
 
 test("a shell's seat passes to the agent that it starts", async () => {

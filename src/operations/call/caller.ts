@@ -91,7 +91,7 @@ export async function requireCaller(context: Context, { mayDeclareTrack = false 
   const { store } = context;
   await resumeMachine(store);
   const caller = await findCaller(context);
-  if (!caller) throw noSeat(ownMachine(store), 'Nothing says who is calling.');
+  if (!caller) throw noSeat(ownMachine(store), 'No seat is selected.');
   const roster = readRoster(store.index);
   const { seat, by, track } = caller;
   const actor = by && caller.source !== '--owner' ? findOwnSeat(store, by) : seat;
