@@ -3,7 +3,7 @@
 import * as is from './field-checks.ts';
 import type { Hold, Thing } from './holds.ts';
 import { showThing, taskIdOf } from './holds.ts';
-import { ADMIN, identityOf, machineOf } from './names.ts';
+import { ADMIN, identityOf, machineOf, splitReader } from './names.ts';
 import type { HoldRecord, MessageRecord, ReceiptRecord, ReleaseRecord, SeatRecord, Signed } from './records.ts';
 import { seatOf } from './records.ts';
 import { type Roster, showSeat } from './roster.ts';
@@ -91,15 +91,12 @@ function listThings(things: Thing[], known: Known): Pick<CommitText, 'about'> & 
   return { about, text: inert(names.slice(0, 3).join(', ')) + (names.length > 3 ? ` +${names.length - 3}` : '') };
 }
 
-export function holdCommit({ record, signer }: Signed<HoldRecord>, known: Known): CommitText {
-  const { from, things, until, reason, follows } = record;
+export function holdCommit(signed: Signed<HoldRecord>, known: Known): CommitText {
+  const { from, date, things, until, reason, follows } = signed.record;
   const { about, text } = listThings(things, known);
   const renews = follows
     .flatMap((id) => known.hold(id) ?? [])
-    .some(
-      ({ holder, until: end = 0 }) =>
-        holder.split('#')[0] === `${signer}/${identityOf(from)}` && end > Date.parse(record.date),
-    );
+    .some(({ holder, until: end = 0 }) => splitReader(holder).seat === seatOf(signed) && end > Date.parse(date));
   if (!until) return { title: `${identityOf(from)} took: ${text}`, about };
   const title = `${identityOf(from)} ${renews ? 'renewed' : 'reserved'} ${text}${reason ? ` — ${inert(reason)}` : ''}`;
   return { title, notes: [`Until: ${until}`] };

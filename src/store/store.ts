@@ -113,7 +113,7 @@ export function openStore(
 }
 
 /** Rereads the config and the key, since `init` or `key import` may have run since the store was opened. */
-export function asItIsNow(store: Store): Store {
+export function withCurrentConfig(store: Store): Store {
   return { ...store, config: readConfig(store.repository) ?? store.config, ...keyOf(store.env, store.key) };
 }
 

@@ -3,9 +3,10 @@ import type { Reader } from '../mail/names.ts';
 import { splitReader } from '../mail/names.ts';
 import type { Seat } from '../mail/roster.ts';
 import { poolEntriesFor } from '../mail/tasks.ts';
-import { getTask, type OpenTask, openTaskIds, tasksHeldBy } from './index/read-holds.ts';
 import type { StoredMessage } from './index/read-messages.ts';
 import { readRoster } from './index/read-roster.ts';
+import type { OpenTask } from './index/read-tasks.ts';
+import { getTask, openTaskIds, tasksHeldBy } from './index/read-tasks.ts';
 import { cloneId } from './local/clone-id.ts';
 import type { Store } from './store.ts';
 

@@ -9,7 +9,7 @@ import { hasQueued } from '../store/index/read-files.ts';
 import { refresh } from '../store/index/refresh.ts';
 import type { Note } from '../store/local/notes.ts';
 import { waitForLock } from '../store/lock.ts';
-import { asItIsNow, type Store } from '../store/store.ts';
+import { type Store, withCurrentConfig } from '../store/store.ts';
 import { pause, pollUntil } from '../system/pause.ts';
 import { isCrowded, noteCrowding } from './batches.ts';
 import { commitAsUser } from './commit-as-user.ts';
@@ -210,7 +210,7 @@ export async function exchange(store: Store, plan: Plan): Promise<SyncFailure | 
     if (plan.isDone?.()) return undefined;
     if (!unlock) throw hungRemote();
     // Reread the config: `init` may have changed the remote since this process started.
-    await fetchAndPush(asItIsNow(store), { ...plan, onPushed }, deadline);
+    await fetchAndPush(withCurrentConfig(store), { ...plan, onPushed }, deadline);
     return undefined;
   } catch (error) {
     if (error instanceof RemoteError) return { kind: error.kind, message: error.message };

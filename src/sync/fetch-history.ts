@@ -17,7 +17,7 @@ import { isPartial } from '../store/index/read-files.ts';
 import { rebuildIndex, refresh } from '../store/index/refresh.ts';
 import { hint } from '../store/local/notes.ts';
 import { waitForLock } from '../store/lock.ts';
-import { asItIsNow, requireIntact, type Store } from '../store/store.ts';
+import { requireIntact, type Store, withCurrentConfig } from '../store/store.ts';
 import { exchange, type Plan, recording } from './exchange.ts';
 import { RemoteError, type SyncFailure } from './failures.ts';
 import { LATEST_COMMITS, refusesShallow } from './join.ts';
@@ -109,7 +109,8 @@ export async function fetchHistory(store: Store, options: FetchOptions): Promise
   try {
     options.signal?.throwIfAborted();
     await recording(store, historyFailure, async () => {
-      for (await refresh(store); isPartial(store); await refresh(store)) await fetchOnce(asItIsNow(store), options);
+      for (await refresh(store); isPartial(store); await refresh(store))
+        await fetchOnce(withCurrentConfig(store), options);
     });
     discardOlderHistory(store);
     return undefined;

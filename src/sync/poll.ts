@@ -2,7 +2,7 @@ import { watchChanges } from '../store/changes.ts';
 import { hasQueued } from '../store/index/read-files.ts';
 import { refresh } from '../store/index/refresh.ts';
 import type { Store } from '../store/store.ts';
-import { asItIsNow } from '../store/store.ts';
+import { withCurrentConfig } from '../store/store.ts';
 import { closeBatch, isBatchOpen, isCrowded } from './batches.ts';
 import { exchange } from './exchange.ts';
 import { retryTime, unlessAhead } from './intervals.ts';
@@ -31,7 +31,7 @@ export async function pollRemote(opened: Store, { signal, waiting = false, befor
   try {
     while (!signal.aborted) {
       await refresh(opened);
-      const store = asItIsNow(opened);
+      const store = withCurrentConfig(opened);
       await listener.followConfig(store);
       if (!store.config.remote) {
         await changes.next(Number.POSITIVE_INFINITY);

@@ -1,6 +1,6 @@
 // Copies the pushed branch into the user's repository, so that `git log mail` works. We never read the copy.
 import { join } from 'node:path';
-import { doubtQueue } from '../store/branch/offers.ts';
+import { markQueueShared } from '../store/branch/offers.ts';
 import { clearStaleLock, REFS, readRef } from '../store/branch/refs.ts';
 import { isLarge } from '../store/branch/upkeep.ts';
 import { isPartial } from '../store/index/read-files.ts';
@@ -66,7 +66,7 @@ export function userCopyIsBehind(store: Store): boolean {
  */
 export function removeCopyOfLocalMail(store: Store): void {
   if (store.config.remote !== undefined || !copiedCommit.get(store)) return;
-  doubtQueue(store);
+  markQueueShared(store);
   removeUserCopy(store);
 }
 

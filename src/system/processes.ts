@@ -4,18 +4,18 @@ import { allProcesses, hasProc, type ProcessRow, readProcFile, readRow } from '.
 
 export type Process = ProcessRow;
 
-/** Process ids are reused, so a process is known by its id and its start time together. */
+/** Pids are reused, so a process is identified by its pid and its start time. */
 export interface ProcessId {
   pid: number;
-  /** Empty when whoever noted it could not read processes. */
+  /** Empty if the process table was not readable when this was recorded. */
   started: string;
-  /** Where that id has its meaning: a container or a sandbox numbers its own processes. */
+  /** The pid namespace. A container or sandbox has its own pids. */
   namespace?: string;
-  /** Which boot of a Linux kernel it ran under. */
+  /** Linux's boot id. */
   boot?: string;
 }
 
-/** The fixed number of the pid namespace that holds all others on Linux. */
+/** The fixed inode number of Linux's root pid namespace. */
 const OUTERMOST_NAMESPACE = '4026531836';
 const NAMESPACE_LINK = '/proc/self/ns/pid';
 
@@ -49,8 +49,8 @@ export function isInOwnNamespace({ namespace }: ProcessId): boolean {
   return namespace === undefined || namespace === ownNamespace().namespace;
 }
 
-/** The kernel answers this even where a sandbox refuses `ps`. */
-function isUnusedPid(pid: number): boolean {
+/** Signal 0 works even where a sandbox blocks `ps`. */
+export function isUnusedPid(pid: number): boolean {
   try {
     return !process.kill(pid, 0);
   } catch (error) {
@@ -58,13 +58,13 @@ function isUnusedPid(pid: number): boolean {
   }
 }
 
-/** The process if it is still the one that was meant, `ended` only on proof, and otherwise `hidden`. */
+/** Returns the process if it is running, `ended` if it has certainly exited, and `hidden` if we cannot tell. */
 export function lookFor(id: ProcessId | undefined, read = readRow): Process | 'ended' | 'hidden' {
   if (!id) return 'ended';
   const { namespace, boot } = ownNamespace();
   if (boot && id.boot && boot !== id.boot) return 'ended';
   if (!isInOwnNamespace(id)) {
-    // From the outermost namespace every process of this kernel shows, with the same start time but another id.
+    // The root namespace sees every process, under another pid but with the same start time.
     const wouldShow = namespace === OUTERMOST_NAMESPACE && boot === id.boot;
     return wouldShow && !allProcesses().some(({ started }) => started === id.started) ? 'ended' : 'hidden';
   }
@@ -79,13 +79,13 @@ export function hasEnded(id: ProcessId | undefined): boolean {
   return lookFor(id) === 'ended';
 }
 
-/** The process, if it can be seen to run. Undefined does not mean that it has ended. */
+/** The process, if it is visible and running. Undefined may mean hidden, and not ended. */
 export function seenRunning(id: ProcessId | undefined): Process | undefined {
   const found = lookFor(id);
   return typeof found === 'string' ? undefined : found;
 }
 
-/** A process and those that led to it, nearest first. */
+/** A process and its ancestors, nearest first. */
 export function lineage(pid: number): Process[] {
   const table = hasProc ? undefined : allProcesses();
   const lookUp = (pid: number): Process | undefined =>
@@ -95,7 +95,7 @@ export function lineage(pid: number): Process[] {
   return chain;
 }
 
-/** The process and everything under it, parents before their children. */
+/** A process and its descendants, parents first. */
 export function processTree(pid: number): Process[] {
   const table = allProcesses();
   const tree = table.filter((row) => row.pid === pid);

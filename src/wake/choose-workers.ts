@@ -1,8 +1,9 @@
 // Each open task wakes one idle worker of this clone. If that worker does not take it, the next is woken.
 import { mayUseMail } from '../mail/addresses.ts';
 import { type Reader, splitReader } from '../mail/names.ts';
-import { hasUnclosedTasks, type OpenTask } from '../store/index/read-holds.ts';
 import { readRoster } from '../store/index/read-roster.ts';
+import type { OpenTask } from '../store/index/read-tasks.ts';
+import { hasUnclosedTasks } from '../store/index/read-tasks.ts';
 import { allOccupants, type Occupant, occupantOf } from '../store/local/occupants.ts';
 import { dropOffer, heldOffers, messagesOf } from '../store/local/rings.ts';
 import { readSettings } from '../store/local/team-settings.ts';

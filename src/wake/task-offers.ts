@@ -3,8 +3,9 @@
 
 import { type Reader, splitReader } from '../mail/names.ts';
 import { isActive } from '../mail/roster.ts';
-import { countTasksEverHeld, type OpenTask, whichMayRing } from '../store/index/read-holds.ts';
 import { readRoster } from '../store/index/read-roster.ts';
+import type { OpenTask } from '../store/index/read-tasks.ts';
+import { countTasksEverHeld, whichMayRing } from '../store/index/read-tasks.ts';
 import { fact, type Note } from '../store/local/notes.ts';
 import type { Occupant } from '../store/local/occupants.ts';
 import { boundAsMail, getRing, openOffer, type Ring } from '../store/local/rings.ts';

@@ -1,7 +1,7 @@
 import { HARNESSES } from '../../harnesses/all.ts';
 import type { Harness, HookCall } from '../../harnesses/harness.ts';
 import { mayUseMail } from '../../mail/addresses.ts';
-import { hasUnclosedTasks } from '../../store/index/read-holds.ts';
+import { hasUnclosedTasks } from '../../store/index/read-tasks.ts';
 import { allOccupants, type Occupant, removeOccupants, updateOccupant } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import type { Store } from '../../store/store.ts';

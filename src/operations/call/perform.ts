@@ -2,10 +2,10 @@ import { MailboxError } from '../../mail/errors.ts';
 import { hasWritten } from '../../store/branch/append.ts';
 import { isDatabaseError } from '../../store/database.ts';
 import { refresh } from '../../store/index/refresh.ts';
-import { partFromOriginal } from '../../store/local/copied-clone.ts';
+import { resetIfCopied } from '../../store/local/copied-clone.ts';
 import { seatsWithoutWorktree } from '../../store/local/local-seats.ts';
 import { withLock } from '../../store/lock.ts';
-import { asItIsNow } from '../../store/store.ts';
+import { withCurrentConfig } from '../../store/store.ts';
 import { removeCopyOfLocalMail } from '../../sync/user-copy.ts';
 import { ensureCourier } from '../clone/courier-control.ts';
 import type { Context } from './context.ts';
@@ -32,7 +32,7 @@ async function prepare(context: Context): Promise<void> {
   await refresh(store);
   if (!store.writable) return;
   await bestEffort(context, 'Bringing local state up to date', async () => {
-    partFromOriginal(store);
+    resetIfCopied(store);
     removeCopyOfLocalMail(store);
     if (seatsWithoutWorktree(store).length === 0) return;
     // Use a separate context, so that these writes and their push do not affect the caller's result or exit code.
@@ -47,7 +47,7 @@ async function prepare(context: Context): Promise<void> {
  */
 export async function perform<T>(context: Context, operation: (context: Context) => T | Promise<T>): Promise<T> {
   const attempt = async (): Promise<T> => {
-    context.store = asItIsNow(context.store);
+    context.store = withCurrentConfig(context.store);
     await prepare(context);
     return operation(context);
   };

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { hasQueued } from '../../store/index/read-files.ts';
-import { hasUnclosedTasks, standingReservations } from '../../store/index/read-holds.ts';
+import { standingReservations } from '../../store/index/read-holds.ts';
+import { hasUnclosedTasks } from '../../store/index/read-tasks.ts';
 import type { Note } from '../../store/local/notes.ts';
 import { fact } from '../../store/local/notes.ts';
 import { allOccupants, isLive } from '../../store/local/occupants.ts';

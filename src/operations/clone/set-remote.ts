@@ -3,17 +3,17 @@ import { MailboxError } from '../../mail/errors.ts';
 import { createMailRepository } from '../../store/branch/create-repository.ts';
 import { replaceBase, restoreLost } from '../../store/branch/queue.ts';
 import { readRef } from '../../store/branch/refs.ts';
-import { withBranchAlone } from '../../store/branch/with-branch.ts';
+import { withBothLocks } from '../../store/branch/with-branch.ts';
 import { isPartial } from '../../store/index/read-files.ts';
 import { withLock } from '../../store/lock.ts';
 import {
-  asItIsNow,
   type CloneConfig,
   closeStore,
   openStore,
   readConfig,
   type Store,
   storeGitPlace,
+  withCurrentConfig,
   writeConfig,
 } from '../../store/store.ts';
 import { exchange } from '../../sync/exchange.ts';
@@ -51,7 +51,7 @@ async function objectFormatFor(
  * Saves `config` and returns the updated store. With no `base`, all of this clone's mail is queued for the new remote.
  */
 function pointAt(store: Store, config: CloneConfig, base?: string): Promise<Store> {
-  return withBranchAlone(store, async () => {
+  return withBothLocks(store, async () => {
     // Deleting the old branch is the last step of a move, not a purge, so keep its mail.
     if (branchWasDeleted.get(store) && readRef(store, 'lost')) await restoreLost(store);
     if (readRef(store, 'lost')) {
@@ -63,7 +63,7 @@ function pointAt(store: Store, config: CloneConfig, base?: string): Promise<Stor
     await replaceBase(store, base);
     forgetRemote(store);
     writeConfig(store.repository, config);
-    return asItIsNow(store);
+    return withCurrentConfig(store);
   });
 }
 

@@ -1,6 +1,6 @@
 import { type Reader, splitReader } from '../../mail/names.ts';
 import type { TaskState } from '../../mail/tasks.ts';
-import { unansweredInThread } from '../../store/index/list-debts.ts';
+import { unansweredInThread } from '../../store/index/list-pending.ts';
 import { getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import type { Store } from '../../store/store.ts';

@@ -4,9 +4,9 @@ import { machineOf } from '../../mail/names.ts';
 import { canHold } from '../../mail/tasks.ts';
 import { isoTime, oneLine } from '../../mail/text.ts';
 import { relativeTime } from '../../mail/times.ts';
-import { tasksThatAre } from '../../store/index/list-tasks.ts';
 import { countWaiting, getMessage } from '../../store/index/read-messages.ts';
 import { lastActivityOn, readRoster } from '../../store/index/read-roster.ts';
+import { tasksInState } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { blockedSince } from '../../wake/agent-states.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
@@ -46,7 +46,7 @@ function blockedElsewhere(store: Store, states: States): Stuck[] {
 }
 
 function stalledTasks(store: Store, states: States): Stuck[] {
-  return tasksThatAre(store.index, 'held').flatMap(({ id, holder, hold }) => {
+  return tasksInState(store.index, 'held').flatMap(({ id, holder, hold }) => {
     const task = isStalled(store, { holder, hold }, states) && getMessage(store.index, id);
     if (!task) return [];
     const detail = `Its task ${JSON.stringify(oneLine(task.subject, 200))} has stalled.`;

@@ -2,9 +2,10 @@ import type { Hold } from '../../mail/holds.ts';
 import { splitReader } from '../../mail/names.ts';
 import type { TaskStanding } from '../../mail/tasks.ts';
 import { isoTime } from '../../mail/text.ts';
-import { cancellationOf, endingOf, getTask, holdsOnTask, isStanding } from '../../store/index/read-holds.ts';
+import { cancellationOf, endingOf, holdsOnTask, isStanding } from '../../store/index/read-holds.ts';
 import { cancellationsOf, getMessage, type StoredMessage } from '../../store/index/read-messages.ts';
 import { lastActivity } from '../../store/index/read-roster.ts';
+import { getTask } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { showHolder } from '../teamwork/task-view.ts';
 

@@ -1,8 +1,8 @@
 // The page's board: the data of `board`, with the tasks in columns and recently closed ones added.
 import type { TaskState } from '../../mail/tasks.ts';
-import { tasksClosedSince, tasksThatAre } from '../../store/index/list-tasks.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { tasksClosedSince, tasksInState } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
@@ -55,11 +55,11 @@ function columnsOf(store: Store, states: States, limit: number): TeamBoard['colu
     cards: ids.slice(0, limit).flatMap((id) => cardOf(store, id, states)),
     total: ids.length,
   });
-  const taken = tasksThatAre(store.index, 'held');
+  const taken = tasksInState(store.index, 'held');
   const stalled = new Set(taken.filter((task) => isStalled(store, task, states)));
   const idsOf = (tasks: { id: string }[]): string[] => tasks.map(({ id }) => id);
   return {
-    open: column(idsOf(tasksThatAre(store.index, 'open'))),
+    open: column(idsOf(tasksInState(store.index, 'open'))),
     held: column(idsOf(taken.filter((task) => !stalled.has(task)))),
     stalled: column(idsOf([...stalled])),
     closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MOST_LOOKED_AT)),

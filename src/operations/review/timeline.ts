@@ -2,9 +2,9 @@
 import { showSeat } from '../../mail/roster.ts';
 import { isClosed, type TaskState } from '../../mail/tasks.ts';
 import { mailSentBetween } from '../../store/index/list-for-review.ts';
-import { tasksClosedSince, tasksThatAre } from '../../store/index/list-tasks.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { tasksClosedSince, tasksInState } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../call/context.ts';
 import { readStates, type States } from '../roster/seat-states.ts';
@@ -105,7 +105,7 @@ function seatsIn(store: Store, span: Span, stints: Stint[]): TimelineSeat[] {
 
 export function timeline({ store }: Context, span: Span, limit: number): Timeline {
   const { index } = store;
-  const unclosed = [...tasksThatAre(index, 'held'), ...tasksThatAre(index, 'open')].map(({ id }) => id);
+  const unclosed = [...tasksInState(index, 'held'), ...tasksInState(index, 'open')].map(({ id }) => id);
   const states = readStates(store);
   const tasks = [...tasksClosedSince(index, span.since), ...unclosed]
     .flatMap((id) => taskIn(store, id, span, states))

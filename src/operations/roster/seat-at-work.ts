@@ -1,8 +1,8 @@
 import type { SeatState } from '../../mail/records.ts';
 import type { Machine, Seat } from '../../mail/roster.ts';
 import { isoTime } from '../../mail/text.ts';
-import { heldTaskSubjects } from '../../store/index/read-holds.ts';
 import { lastActivity, lastActivityOn } from '../../store/index/read-roster.ts';
+import { heldTaskSubjects } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { shownRepository } from '../../sync/code-repository.ts';
 import { expiryOf } from './expiring-seats.ts';

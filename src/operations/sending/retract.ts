@@ -3,7 +3,7 @@ import { labelOf } from '../../mail/roster.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
 import { wasOffered, wasShared } from '../../store/branch/offers.ts';
 import { drop } from '../../store/branch/queue.ts';
-import { withBranchAlone } from '../../store/branch/with-branch.ts';
+import { withBothLocks } from '../../store/branch/with-branch.ts';
 import { syncStateOf } from '../../store/index/read-files.ts';
 import { currentRecipients, getMessage, type StoredMessage } from '../../store/index/read-messages.ts';
 import { ringOf } from '../../store/local/rings.ts';
@@ -55,7 +55,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
   if (isOffRemote(store, message.id)) await freshenQuietly(context);
 
   const refusal = pushFailure.get(store);
-  const { result, drop: dropped } = await withBranchAlone(store, async () => {
+  const { result, drop: dropped } = await withBothLocks(store, async () => {
     const decision = eraseOrHide({
       isOffRemote: isOffRemote(store, message.id),
       mayBeKnown:

@@ -1,6 +1,7 @@
 import { isSameHolder } from '../../mail/holds.ts';
-import { getTask, holdsOnTask } from '../../store/index/read-holds.ts';
+import { holdsOnTask } from '../../store/index/read-holds.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
+import { getTask } from '../../store/index/read-tasks.ts';
 import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { takeTask } from './take.ts';

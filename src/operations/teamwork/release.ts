@@ -12,8 +12,9 @@ import {
 import type { Input } from '../../mail/input.ts';
 import { oneLine } from '../../mail/text.ts';
 import { append } from '../../store/branch/append.ts';
-import { getTask, holdsOnTask } from '../../store/index/read-holds.ts';
+import { holdsOnTask } from '../../store/index/read-holds.ts';
 import { findMessage } from '../../store/index/read-messages.ts';
+import { getTask } from '../../store/index/read-tasks.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
 import { codeRepositoryOf } from '../../sync/code-repository.ts';
 import { ringReaders } from '../../wake/doorbell.ts';

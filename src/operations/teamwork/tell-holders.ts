@@ -10,7 +10,6 @@ import { getMeta } from '../../store/index/meta.ts';
 import { hasRecord } from '../../store/index/read-files.ts';
 import {
   getHold,
-  getTask,
   type HoldsCursor,
   holdNewsSince,
   holdsCursor,
@@ -23,6 +22,7 @@ import {
 } from '../../store/index/read-holds.ts';
 import { cancellationsOf, findByKey, getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { getTask } from '../../store/index/read-tasks.ts';
 import { hint } from '../../store/local/notes.ts';
 import { occupantOf } from '../../store/local/occupants.ts';
 import { readersWhoSaw } from '../../store/local/seen.ts';

@@ -1,6 +1,7 @@
 import type { Hold } from '../../mail/holds.ts';
 import { machineOf } from '../../mail/names.ts';
-import { getHold, getTask, unclosedTasks } from '../../store/index/read-holds.ts';
+import { getHold } from '../../store/index/read-holds.ts';
+import { getTask, unclosedTasks } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { allReservations, isUnconfirmed } from './reservations.ts';
 import { type Notice, nameOf, sendNotices } from './tell-holders.ts';

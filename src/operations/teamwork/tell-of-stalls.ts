@@ -1,9 +1,9 @@
 import { readerOf } from '../../mail/names.ts';
 import { canHold } from '../../mail/tasks.ts';
 import { oneLine } from '../../mail/text.ts';
-import { heldTasksNotToldOf } from '../../store/index/read-holds.ts';
 import { getMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { heldTasksWithoutNotice } from '../../store/index/read-tasks.ts';
 import type { Store } from '../../store/store.ts';
 import { readStates } from '../roster/seat-states.ts';
 import { isStalled, showHolder } from './task-view.ts';
@@ -13,7 +13,7 @@ const KEY = 'stalled ';
 
 /** Notifies each sender on this machine, once per hold, that its task has stalled. */
 export async function tellOfStalls(store: Store): Promise<void> {
-  const held = heldTasksNotToldOf(store.index, store.machine ?? '', KEY);
+  const held = heldTasksWithoutNotice(store.index, store.machine ?? '', KEY);
   if (held.length === 0) return;
   const states = readStates(store);
   const notices = held

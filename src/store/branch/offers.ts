@@ -13,7 +13,7 @@ function share(store: Store, ids: string[]): void {
 }
 
 /** Marks everything now queued as possibly shared. */
-export function doubtQueue(store: Store): void {
+export function markQueueShared(store: Store): void {
   sharedBefore.set(store, Number.MAX_SAFE_INTEGER);
 }
 

@@ -14,6 +14,6 @@ export function withBranch<T>(store: Store, work: () => T | Promise<T>): Promise
 }
 
 /** Like `withBranch`, but also takes the sync lock, so that no other process fetches or pushes. */
-export function withBranchAlone<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
+export function withBothLocks<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
   return withLock(store.directory, 'sync', () => withBranch(store, work));
 }

@@ -4,7 +4,7 @@ import { writeBoundary } from '../branch/boundary.ts';
 import { readFormat } from '../branch/format.ts';
 import { adoptPacks, historyPlace, type OlderHistory, unfinishedHistory } from '../branch/older-history.ts';
 import { moveRefs, readRef } from '../branch/refs.ts';
-import { withBranchAlone } from '../branch/with-branch.ts';
+import { withBothLocks } from '../branch/with-branch.ts';
 import { isDatabaseError } from '../database.ts';
 import { DatabaseFile } from '../database-file.ts';
 import { INDEX_FILE, type Store } from '../store.ts';
@@ -76,7 +76,7 @@ export async function indexOlderHistory(
  * last, so that after a crash the clone still counts as partial and this is repeated.
  */
 export function adoptOlderHistory(store: Store, history: OlderHistory): Promise<void> {
-  return withBranchAlone(store, async () => {
+  return withBothLocks(store, async () => {
     if (unfinishedHistory(store)?.head !== history.head || !adoptPacks(store, history)) return;
     if (!readRef(store, 'packed')) moveRefs(store, { packed: history.head });
     writeBoundary(store, []);

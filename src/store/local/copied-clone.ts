@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { doubtQueue } from '../branch/offers.ts';
+import { markQueueShared } from '../branch/offers.ts';
 import type { Store } from '../store.ts';
 import { fact } from './notes.ts';
 
@@ -10,7 +10,7 @@ const home = fact<string>('home');
  * If the clone is a copy, forgets the original's courier, agents and worktrees, and marks the queue as shared, since
  * the original may push it too. A clone that was only moved keeps its state.
  */
-export function partFromOriginal(store: Store): void {
+export function resetIfCopied(store: Store): void {
   const earlier = home.get(store);
   if (earlier === store.directory) return;
   const isCopy =
@@ -18,7 +18,7 @@ export function partFromOriginal(store: Store): void {
   store.state.transaction(() => {
     home.set(store, store.directory);
     if (!isCopy) return;
-    doubtQueue(store);
+    markQueueShared(store);
     store.state.exec(`DELETE FROM facts WHERE name LIKE 'courier%' OR name IN ('cloneId', 'unconfirmed');
        DELETE FROM occupants WHERE 1;
       UPDATE local_seats SET ephemeral_in = NULL`);

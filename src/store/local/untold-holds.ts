@@ -1,5 +1,6 @@
 // A call writes a note before it pushes a hold, and deletes it after reporting the result. A note left by a crash or an
 // interrupted push therefore means that a seat may have a hold that it does not know about.
+import { isUnusedPid } from '../../system/processes.ts';
 import { readStamp } from '../index/meta.ts';
 import type { Store } from '../store.ts';
 import { hint, hintsStartingWith, type Note } from './notes.ts';
@@ -28,19 +29,11 @@ export function isUndecided({ index }: Store, onto: string | undefined): boolean
   return onto === tip || onto === base;
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 /** The notes whose calls have ended. Mistaking a running call for one only causes an extra notice. */
 export function abandonedNotes(store: Store): [Note<Untold>, Untold][] {
   return hintsStartingWith<Untold>(store, PREFIX).flatMap((note): [Note<Untold>, Untold][] => {
     const untold = note.get(store) ?? { hashes: [], at: 0 };
-    const isUnderWay = untold.pid && Math.abs(Date.now() - untold.at) < LONGEST_CALL_MS && isRunning(untold.pid);
+    const isUnderWay = untold.pid && Math.abs(Date.now() - untold.at) < LONGEST_CALL_MS && !isUnusedPid(untold.pid);
     return isUnderWay ? [] : [[note, untold]];
   });
 }
