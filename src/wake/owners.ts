@@ -86,7 +86,7 @@ export function spawnPresence(store: Store, ring: Ring, anyServer: boolean, warn
       spawn(store, ring.reader, { directory, command }, anyServer);
       return true;
     } catch (error) {
-      warn(`No presence was spawned for ${identity}: ${messageOf(error)}.`);
+      warn(`No agent was spawned for ${identity}: ${messageOf(error)}.`);
       return false;
     } finally {
       // Binding the presence may have merged this ring into an older one.

@@ -144,7 +144,13 @@ export function installCli(name: AgentName): string {
     mkdirSync(prefix, { recursive: true });
     const manifest = { dependencies: { [cli.package]: cli.version }, allowScripts: { [cli.package]: true } };
     writeFileSync(join(prefix, 'package.json'), JSON.stringify(manifest));
-    execFileSync('npm', ['install', '--prefix', prefix, '--no-audit', '--no-fund'], { cwd: prefix, stdio: 'pipe' });
+    // Install scripts write under HOME. npm itself still needs the user's settings, for the registry.
+    const env = { npm_config_userconfig: join(homedir(), '.npmrc'), ...process.env, HOME: join(prefix, 'home') };
+    execFileSync('npm', ['install', '--prefix', prefix, '--no-audit', '--no-fund'], {
+      cwd: prefix,
+      env,
+      stdio: 'pipe',
+    });
     writeFileSync(finished, '');
   }
   const commands = join(prefix, 'node_modules', '.bin');

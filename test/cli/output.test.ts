@@ -54,6 +54,17 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test.runIf(process.platform === 'linux')(
+  'a person at a terminal is pointed to the mail in their own name',
+  async () => {
+    const laptop = await useWorld().machine('laptop', 'alice', 'ben --standing');
+    const { id } = await laptop.send('alice', 'ben', 'CSV or JSON?', '--reply required');
+    const screen = onTerminal(laptop, `mailbox inbox; mailbox reply ${id} --body CSV || true`, { NO_COLOR: '1' });
+    expect(screen).toContain('ben has 1 unread, and owes 1 answer. To see that mail, add --as ben.');
+    expect(screen).toContain('It is for ben, so pass --as ben.');
+  },
+);
+
 test('the envelope says who, what was measured, and how to reply', async () => {
   const { laptop } = await oneMachine();
   const plain = await laptop.send('alice', 'bob', 'One\n\nTwo');

@@ -101,6 +101,38 @@ test('a task stalls on every machine when its holder ends, and its sender is tol
   expect(await unread(laptop, 'lead')).toHaveLength(1);
 });
 
+test('reserve --over takes the place of a holder that has ended, and of no other', async () => {
+  const { world, laptop, desk, bob } = await leadAndWorker();
+  await bob.json('reserve src/api');
+  const tryOver = () => laptop.run('reserve src/api/users.ts --over --as lead');
+  expect(await tryOver()).toMatchObject({ code: 1, stderr: expect.stringContaining('send --to desk/bob') });
+
+  await kill(bob);
+  await desk.json('sync');
+  expect(await laptop.run('reserve src/api/users.ts --as lead')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('reserve with --over'),
+  });
+  laptop.git(['remote', 'set-url', 'origin', `${world.remote}.gone`]);
+  expect(await tryOver()).toMatchObject({ code: 3, stderr: expect.stringContaining('Nothing was reserved') });
+  laptop.git(['remote', 'set-url', 'origin', world.remote]);
+  expect((await tryOver()).code).toBe(0);
+
+  await desk.json('sync');
+  expect((await desk.json('board')).reservations).toMatchObject([
+    { pattern: 'src/api/users.ts', holder: 'laptop/lead' },
+  ]);
+  expect(await unread(desk, 'bob')).toEqual(['You no longer hold src/api']);
+});
+
+test('a worker that starts after the tasks is pointed to take', async () => {
+  const { laptop, desk } = await leadAndWorker();
+  await laptop.send('lead', 'role:worker', 'Port the lexer', '--task');
+  const { stdout, stderr } = await desk.run('register carol --role worker');
+  expect(stdout).toContain('openTasks: 1');
+  expect(stderr).toContain('mailbox take');
+});
+
 test('a task is held again when its agent is resumed, and is not stalled if a script took it after the agent had ended', async () => {
   const { laptop, desk, bob } = await leadAndWorker();
   for (const body of ['First', 'Second']) await laptop.send('lead', 'bob', body, '--task');

@@ -1,7 +1,7 @@
 import { findSeats } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
 import { machineOf, type SeatId, splitReader } from '../../mail/names.ts';
-import { knownMachine, showSeat } from '../../mail/roster.ts';
+import { knownMachine, ownersOn, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import { isPartial } from '../../store/index/read-files.ts';
 import {
@@ -102,10 +102,13 @@ export function requireEntry(store: Store, caller: Caller, message: StoredMessag
     );
   }
   const name = showSeat(readRoster(store.index), caller.seat.id) + (caller.track ? ` (track ${caller.track})` : '');
-  throw new MailboxError(
-    'not_allowed',
-    `Message ${message.id} was not sent to ${name}. Only a recipient can do that; \`mailbox show ${message.id}\` prints it for anyone.`,
-  );
+  const owner = ownersOn(readRoster(store.index), store.machine).find(({ id }) => inboxEntry(store.index, id, message));
+  // An agent is not invited to answer for a person.
+  const wayOut =
+    owner && caller.source === 'terminal'
+      ? `It is for ${owner.identity}, so pass --as ${owner.identity}.`
+      : `Only a recipient can do that; \`mailbox show ${message.id}\` prints it for anyone.`;
+  throw new MailboxError('not_allowed', `Message ${message.id} was not sent to ${name}. ${wayOut}`);
 }
 
 /**

@@ -1,9 +1,18 @@
 import { hint, toggle, wholeNumber } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { type Reader, readerOf, type SeatId, splitReader } from '../../mail/names.ts';
+import { ownersOn } from '../../mail/roster.ts';
 import { isGroup } from '../../mail/tasks.ts';
+import { count } from '../../mail/text.ts';
 import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../../store/index/list-messages.ts';
-import { getMessage, type InboxEntry, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
+import {
+  getMessage,
+  type InboxEntry,
+  inboxCounts,
+  inboxEntry,
+  type StoredMessage,
+} from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
 import { tasksWithoutPool } from '../../store/index/read-tasks.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
@@ -67,6 +76,18 @@ function mentionTracks({ store, warn }: Context, { seat, track }: Caller): void 
     );
 }
 
+/** A person at a terminal is `admin` by default, and would otherwise miss the mail in their own name. */
+function mentionOwners({ store, warn }: Context, { source, seat }: Caller): void {
+  if (source !== 'terminal') return;
+  for (const { id, identity } of ownersOn(readRoster(store.index), store.machine)) {
+    const { unread, owed } = inboxCounts(store.index, id);
+    if (id !== seat.id && unread + owed > 0)
+      warn(
+        `${identity} has ${unread} unread, and owes ${count(owed, 'answer')}. To see that mail, add --as ${identity}.`,
+      );
+  }
+}
+
 async function listView(context: Context, view: InboxView, options: ListOptions): Promise<Listing> {
   const { store } = context;
   const caller = await requireCaller(context, { mayDeclareTrack: view !== 'owed' });
@@ -87,6 +108,7 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
     rows.filter(({ read }) => !read).map(({ id }) => id),
   );
   mentionTracks(context, caller);
+  mentionOwners(context, caller);
   return { messages: rows, total, unread, stale, ...partialMark(store) };
 }
 

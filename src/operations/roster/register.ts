@@ -17,6 +17,7 @@ import { noteLocalSeat } from '../../store/local/local-seats.ts';
 import { allOccupants, getOccupant, isLive } from '../../store/local/occupants.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
+import { openTasksFor } from '../../store/tasks-of.ts';
 import { repositoryName } from '../../sync/code-repository.ts';
 import { lookFor } from '../../system/processes.ts';
 import { bind, callerAsOccupant, occupantOfPane, retryUnboundRings } from '../../wake/bind.ts';
@@ -76,6 +77,8 @@ export interface Registered extends Published {
   sameAs: string[];
   unread: number;
   owed: number;
+  /** How many tasks it may take, if any. They count as owed too. */
+  openTasks?: number;
 }
 
 function requestedType(
@@ -233,6 +236,7 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
     sameAs: showSamePerson(roster, id),
     unread,
     owed,
+    openTasks: openTasksFor(store, { seat: taken, reader }).length || undefined,
     ...published,
   };
 }

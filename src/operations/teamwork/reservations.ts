@@ -12,7 +12,7 @@ import {
   type Thing,
   winners,
 } from '../../mail/holds.ts';
-import type { Reader } from '../../mail/names.ts';
+import { type Reader, splitReader } from '../../mail/names.ts';
 import { covers } from '../../mail/path-patterns.ts';
 import { someNames } from '../../mail/some-names.ts';
 import { isoTime, oneLine } from '../../mail/text.ts';
@@ -20,7 +20,7 @@ import { isInForce, standingReservations } from '../../store/index/read-holds.ts
 import { unconfirmedHolds } from '../../store/local/unconfirmed.ts';
 import type { Store } from '../../store/store.ts';
 import { codeRepositoryOf } from '../../sync/code-repository.ts';
-import { showHolder } from './task-view.ts';
+import { isStalled, showHolder } from './task-view.ts';
 
 const MOST_NAMED = 5;
 
@@ -111,8 +111,16 @@ export function describeReservations(store: Store, holds: Hold[]): string {
   return `${someNames(named, MOST_NAMED, '; ')}.`;
 }
 
+/** Whether its holder has ended or has long been silent, by the same rule as a stalled task. */
+export function isAbandoned(store: Store, hold: Hold): boolean {
+  return !isUnconfirmed(hold) && isStalled(store, { holder: hold.holder, hold: hold.id });
+}
+
 export function reservedError(store: Store, holds: Hold[]): MailboxError {
   const holders = [...new Set(holds.map(({ holder }) => showHolder(store, holder)))];
-  const wayOut = `Work on something else, or ask with \`mailbox send --to ${holders[0]?.replace(/#.*/, '')} --body <text>\`.`;
+  const present = holds.find((hold) => !isAbandoned(store, hold));
+  const wayOut = present
+    ? `Work on something else, or ask with \`mailbox send --to ${showHolder(store, splitReader(present.holder).seat)} --body <text>\`.`
+    : 'The holder has ended or has long been silent. To take its place, reserve with --over.';
   return new MailboxError('reserved', `${describeReservations(store, holds)} ${wayOut}`, holders);
 }

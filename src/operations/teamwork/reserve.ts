@@ -47,6 +47,7 @@ const INPUT = {
   for: duration('How long. The default is 2h, and the most is 24h'),
   reason: hint('text', 'What others are told'),
   task: hint('id', 'End it when this task of yours ends'),
+  over: toggle('End the reservations in the way whose holders have ended or long been silent. They are told'),
   check: toggle('Reserve nothing, and exit 1 if another seat holds any of them'),
   ...READER,
   ...OFFLINE,
@@ -98,7 +99,7 @@ function holdUnconfirmed(store: Store, request: Request): Promise<Hold[]> {
 
 async function reserve(context: Context, input: ReserveInput, listener: Listener<Reserved>): Promise<Reserved> {
   const { store } = context;
-  const { paths = [], name: names = [], for: length = DEFAULT_MS, reason, task } = input;
+  const { paths = [], name: names = [], for: length = DEFAULT_MS, reason, task, over } = input;
   if (input.check) {
     const checked = await check(context, paths, names);
     listener.print?.(checked);
@@ -126,9 +127,11 @@ async function reserve(context: Context, input: ReserveInput, listener: Listener
 
   return acquireHolds(context, caller, async ({ win, told }) => {
     const { won, problem } = await win(() => {
-      requireFree(store, fromNow());
+      requireFree(store, fromNow(), { over });
       return recordFor(store, fromNow());
     });
+    if (over && !won)
+      throw new MailboxError('remote', `Nothing was reserved, since --over needs the remote. ${problem?.message}`);
     if (won) changeUnconfirmed(store, (holds) => holds.filter((hold) => !isRenewedBy(fromNow())(hold)));
     const holds = won ? holdsOfRecord(store.index, won) : await holdUnconfirmed(store, fromNow());
     if (!won) {

@@ -3,7 +3,7 @@ import { LIMITS } from '../../mail/limits.ts';
 import { isoTime } from '../../mail/text.ts';
 import { isInForce, recentReservations } from '../../store/index/read-holds.ts';
 import type { Store } from '../../store/store.ts';
-import { isUnconfirmed, reservedError, rivalsOf } from './reservations.ts';
+import { isAbandoned, isUnconfirmed, reservedError, rivalsOf } from './reservations.ts';
 import type { Wanted } from './win-hold.ts';
 
 /** What one call of `reserve` asks for. */
@@ -21,21 +21,23 @@ export function isRenewedBy({ holder, repository, things }: Request): (hold: Hol
     isSameRepository(hold.repository, hold.thing.startsWith('path:') ? repository : hold.repository);
 }
 
-/** Throws if another holder has reserved any of the request's paths or resources. */
+/** Throws if another holder has reserved any of the request's paths or resources. `over` ignores holders that have gone. */
 export function requireFree(
   store: Store,
   { holder, repository, things }: Request,
-  { onBranchOnly = false } = {},
+  { onBranchOnly = false, over = false } = {},
 ): void {
   const rivals = things.flatMap((thing) => rivalsOf(store, holder, { thing, repository }));
-  const counted = rivals.filter((hold) => !(onBranchOnly && isUnconfirmed(hold)));
+  const counted = rivals.filter(
+    (hold) => !(onBranchOnly && isUnconfirmed(hold)) && !(over && isAbandoned(store, hold)),
+  );
   if (counted.length > 0) throw reservedError(store, counted);
 }
 
 /**
- * Builds the hold record, after `requireFree` has passed. `follows` ends the reservations that it renews, and two kinds
- * that could still beat it: an expired one, which a clone with a slow clock would count, and an older one that lost to
- * a third.
+ * Builds the hold record, after `requireFree` has passed. `follows` ends the reservations that it renews or takes over,
+ * and two kinds that could still beat it: an expired one, which a clone with a slow clock would count, and an older one
+ * that lost to a third.
  */
 export function recordFor(store: Store, request: Request): Wanted {
   const { things, repository, until } = request;

@@ -28,9 +28,10 @@ const lines = (...parts: Part[]): string => parts.flatMap((part) => (part ? oneL
 const ago = (iso: string): string => relativeTime(iso, Date.now());
 const notShown = (amount: number): Part => amount > 0 && `${amount} more not shown. Raise \`limit\` to see them.`;
 
-export function registeredText({ seat, role, track, unread, owed }: Registered): string {
+export function registeredText({ seat, role, track, unread, owed, openTasks }: Registered): string {
   const seated = joined(', ', `You are ${seat}`, role && `role ${role}`, track && `track ${track}`);
-  return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed. \`board\` shows who is doing what.`;
+  const next = openTasks ? `\`take\` gives one of ${count(openTasks, 'open task')}` : '`board` shows who is doing what';
+  return `${seated}. ${unread} unread, ${count(owed, 'answer')} owed. ${next}.`;
 }
 
 /** Roles and tracks are printed as addresses, such as `role:worker`. */

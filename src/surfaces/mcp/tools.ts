@@ -172,6 +172,7 @@ export const TOOLS: Record<string, Tool> = {
       for: 'Default 2h',
       reason: '',
       task: 'End it with this task',
+      over: 'From an ended holder',
       check: 'Only check',
     },
     idempotent: true,

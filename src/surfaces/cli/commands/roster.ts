@@ -41,6 +41,7 @@ export const COMMANDS = {
         owed,
       });
       if (unread > 0) cli.suggest('To see what waits: mailbox list');
+      if (result.openTasks) cli.suggest('To start on an open task: mailbox take');
     },
   ),
 
