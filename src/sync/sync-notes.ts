@@ -32,7 +32,7 @@ export function forgetRemote(store: Store): void {
 }
 
 /** The failure that currently blocks syncing, if any. */
-export function standingProblem(store: Store): SyncFailure | undefined {
+export function currentSyncProblem(store: Store): SyncFailure | undefined {
   const failure = fetchFailure.get(store) ?? (hasQueued(store) ? pushFailure.get(store) : undefined);
   return store.config.remote && failure ? { kind: failure.kind, message: failure.message } : undefined;
 }

@@ -21,7 +21,7 @@ export function isAlive({ state }: Pick<AgentState, 'state'>): boolean {
 }
 
 /** The state to show for several agents: a blocked one, else a running one, else the last to end. */
-export function foremost(states: AgentState[]): AgentState | undefined {
+export function stateToShow(states: AgentState[]): AgentState | undefined {
   const rank = ({ state }: AgentState): number => SEAT_STATES.indexOf(state);
   return states.toSorted((a, b) => rank(a) - rank(b) || b.since - a.since)[0];
 }
@@ -61,7 +61,7 @@ export function localStates(store: Store, of = ''): Map<Reader, AgentState | und
       // Ignore a bound shell if an agent is bound too: the shell keeps running after the agent exits.
       const agents = bound.filter(([{ harness }]) => harness !== 'generic');
       const counted = agents.length > 0 ? agents : bound;
-      const seen = foremost(
+      const seen = stateToShow(
         counted.flatMap(([occupant, runs]) => (runs === undefined ? [] : stateOf(store, occupant, runs))),
       );
       return [reader, seen && (isAlive(seen) || counted.every(([, runs]) => runs === false)) ? seen : undefined];

@@ -22,7 +22,7 @@ const LONG_HOLD_MS = 10 * 60_000;
 const LONGEST_ATTEMPT_MS = 60_000;
 
 /** Marks a ring unclear if its ringer died while typing, since we cannot know how much of the line was typed. */
-export function doubtAbandonedRings(store: Store): void {
+export function markAbandonedRingsUnclear(store: Store): void {
   for (const ring of store.writable ? ringsIn(store, ['typing']) : []) {
     const ringer = lookFor(ring.attempt?.ringer);
     if (ringer === 'ended' || (ringer === 'hidden' && Date.now() - ring.changed > LONGEST_ATTEMPT_MS))
@@ -50,7 +50,7 @@ function describe({ state, token, reason }: Ring): Pick<AttentionItem, 'detail' 
 }
 
 export function attentionItems(store: Store): AttentionItem[] {
-  doubtAbandonedRings(store);
+  markAbandonedRingsUnclear(store);
   const roster = readRoster(store.index);
   return ringsIn(store, ['unclear', 'held', 'muted'])
     .filter((ring) => ring.state !== 'held' || Date.now() - ring.changed > LONG_HOLD_MS)

@@ -9,7 +9,7 @@ import { noteSeen } from '../store/local/seen.ts';
 import type { Store } from '../store/store.ts';
 import { pollUntil } from '../system/pause.ts';
 import { hasEnded } from '../system/processes.ts';
-import { doubtAbandonedRings } from './attention.ts';
+import { markAbandonedRingsUnclear } from './attention.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { sessionOnScreen } from './codex-sessions.ts';
 import { collectNewMail } from './collect.ts';
@@ -81,7 +81,7 @@ async function ringOccupant(store: Store, held: Ring, occupant: Occupant, { hurr
     await pollUntil(() => getRing(store, held.token)?.state !== 'held', 300, 10);
   } else {
     const line = lineFor(unread);
-    doubtAbandonedRings(store);
+    markAbandonedRingsUnclear(store);
     const ring = advance(store, held, 'type', {
       route: native ? 'native' : 'typed',
       attempt: attemptOn(occupant, line),

@@ -19,7 +19,7 @@ import {
   ringsIn,
 } from '../../store/local/rings.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
-import { attentionItems, doubtAbandonedRings } from '../../wake/attention.ts';
+import { attentionItems, markAbandonedRingsUnclear } from '../../wake/attention.ts';
 import { lastUnmuted } from '../../wake/collect.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { observe } from '../../wake/gate.ts';
@@ -69,7 +69,7 @@ export function listRings({ store }: Context, { limit = DEFAULT_LIMIT } = {}): {
 
 /** Finds a ring by its token, or by the id of a message that has only one ring. */
 function findRing(store: Store, typed: string): Ring {
-  doubtAbandonedRings(store);
+  markAbandonedRingsUnclear(store);
   const name = typed.trim().toLowerCase();
   const message = isToken(name) ? undefined : findMessage(store.index, name);
   const [ring, ...others] = (

@@ -47,7 +47,7 @@ async function fetchFirst({ store, signal }: Context): Promise<SyncFailure | und
  * Fetches before a read, and returns true if the fetch failed. Unless `optional` is set, the read is a listing: a
  * failure calls `onMissedRemote`, and a partial history gives a warning.
  */
-export async function freshen(context: Context, { optional = false } = {}): Promise<boolean> {
+export async function fetchBeforeRead(context: Context, { optional = false } = {}): Promise<boolean> {
   const { store, warn } = context;
   if (!store.config.remote) warn(MAIL_IS_LOCAL);
   const failure = store.config.remote && store.writable && !context.offline ? await fetchFirst(context) : undefined;
@@ -60,6 +60,6 @@ export async function freshen(context: Context, { optional = false } = {}): Prom
 }
 
 /** Fetches with no warnings, for a caller that reports failures itself. */
-export function freshenQuietly(context: Context): Promise<boolean> {
-  return freshen({ ...context, warn: () => {} }, { optional: true });
+export function fetchQuietly(context: Context): Promise<boolean> {
+  return fetchBeforeRead({ ...context, warn: () => {} }, { optional: true });
 }

@@ -19,7 +19,7 @@ import type { Store } from '../../store/store.ts';
 import { taskViewOf } from '../teamwork/task-view.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
-import { freshen } from './fetch-before-read.ts';
+import { fetchBeforeRead } from './fetch-before-read.ts';
 import { mayRepeatOlderMail, readDespitePartial, requireHistory, sayIfPartial } from './partial-history.ts';
 
 /** A shorter `--thread` label could match the start of an id by chance. */
@@ -58,7 +58,10 @@ export async function requireFetched(context: Context, typed: string, stale: boo
 
 /** Finds a message by its id or a unique prefix, even if it was retracted. */
 export async function requireAnyMessage(context: Context, typed: string): Promise<StoredMessage> {
-  return findUnambiguous(context, typed) ?? requireFetched(context, typed, await freshen(context, { optional: true }));
+  return (
+    findUnambiguous(context, typed) ??
+    requireFetched(context, typed, await fetchBeforeRead(context, { optional: true }))
+  );
 }
 
 /** Checks a wait's filters. If `from` is unknown it fetches, since that seat may have just joined. */
@@ -68,7 +71,7 @@ export async function prepareToWait(context: Context, { from, thread }: Narrowin
   try {
     resolveNarrowing(context.store, { from });
   } catch {
-    await freshen(context, { optional: true });
+    await fetchBeforeRead(context, { optional: true });
   }
 }
 

@@ -58,7 +58,7 @@ async function pushNow(
  * Call after every write. It never throws. With `urgent` it pushes now, and otherwise it leaves the push to the
  * courier. With `id` it waits only until that message is pushed.
  */
-export async function publish(
+export async function pushAfterWrite(
   context: Context,
   { urgent = false, id }: { urgent?: boolean; id?: string } = {},
 ): Promise<Published> {

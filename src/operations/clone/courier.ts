@@ -7,11 +7,11 @@ import type { Store } from '../../store/store.ts';
 import { deleteOtherIndexes, isIntact } from '../../store/store.ts';
 import { isBatchOpen, isCrowded } from '../../sync/batches.ts';
 import { pollRemote } from '../../sync/poll.ts';
-import { standingProblem } from '../../sync/sync-notes.ts';
+import { currentSyncProblem } from '../../sync/sync-notes.ts';
 import { updateUserCopy, userCopyIsBehind } from '../../sync/user-copy.ts';
 import { pause, pollUntil } from '../../system/pause.ts';
 import { hasEnded, processId, seenRunning, tryKill } from '../../system/processes.ts';
-import { doubtAbandonedRings } from '../../wake/attention.ts';
+import { markAbandonedRingsUnclear } from '../../wake/attention.ts';
 import type { Context } from '../call/context.ts';
 import { perform } from '../call/perform.ts';
 import { bestEffort } from '../call/system-errors.ts';
@@ -75,7 +75,7 @@ async function pollUntilStopped(context: Context, signal: AbortSignal): Promise<
 /** Returns whether there is still work. */
 async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifier: Notifier): Promise<boolean> {
   const { store } = context;
-  doubtAbandonedRings(store);
+  markAbandonedRingsUnclear(store);
   await followUpHolds(context);
   await bestEffort(context, 'Warning of reservations that will lapse', () => warnOfLapses(store));
   await bestEffort(context, 'Notifying', () => notifier.look(context));
@@ -120,7 +120,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
         await pause(QUIET_LOOK_MS);
         continue;
       }
-      const problem = standingProblem(context.store)?.message;
+      const problem = currentSyncProblem(context.store)?.message;
       if (problem !== lastProblem) warn(problem ?? 'Syncing works again.');
       lastProblem = problem;
       if (!hasWork || (Math.abs(Date.now() - lastTidy) > COPY_EVERY_MS && !isBatchOpen(store))) {

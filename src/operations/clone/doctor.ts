@@ -11,13 +11,13 @@ import { readRoster } from '../../store/index/read-roster.ts';
 import { readSettings } from '../../store/local/team-settings.ts';
 import { REVOKED_KEY, type Store } from '../../store/store.ts';
 import { remoteOf } from '../../sync/remote.ts';
-import { checkedRemote, historyFailure, standingProblem } from '../../sync/sync-notes.ts';
+import { checkedRemote, currentSyncProblem, historyFailure } from '../../sync/sync-notes.ts';
 import { gitVersion } from '../../system/git.ts';
 import { keyPath } from '../../system/keys.ts';
 import { attentionItems } from '../../wake/attention.ts';
 import { NOT_JOINED } from '../call/choose-identity.ts';
 import type { Context } from '../call/context.ts';
-import { freshenQuietly, lossNotice } from '../call/fetch-before-read.ts';
+import { fetchQuietly, lossNotice } from '../call/fetch-before-read.ts';
 import { checkNotify } from '../notifying/set-up.ts';
 import { courierIsAllowed, courierPid } from './courier-control.ts';
 import { checkSignal } from './signal-set-up.ts';
@@ -67,8 +67,8 @@ async function checkSettings(store: Store): Promise<Finding> {
 async function checkRemote(context: Context): Promise<Finding> {
   const { store } = context;
   if (!store.config.remote) return fine('remote', 'None, so mail is local.');
-  await freshenQuietly(context);
-  const problem = standingProblem(store);
+  await fetchQuietly(context);
+  const problem = currentSyncProblem(store);
   if (problem) return wrong('remote', problem.message, 'mailbox sync');
   const remote = remoteOf(store);
   const place = `${remote.address}, branch ${store.config.branch}`;

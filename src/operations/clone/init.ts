@@ -15,7 +15,7 @@ import { requireMachine } from '../call/caller.ts';
 import type { Call, Place } from '../call/context.ts';
 import { REQUIRE_SYNC } from '../call/operation.ts';
 import { perform } from '../call/perform.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { explain } from '../call/system-errors.ts';
 import { parseNotify, saveNotify } from '../notifying/set-up.ts';
 import { offerOwner } from '../roster/offer-owner.ts';
@@ -65,7 +65,7 @@ export async function init(place: Place, call: Call, options: Input<typeof INIT_
       repositoryName(store, { afresh: true });
       // Save the signal before the push, so that the push sends a ping.
       const signalled = [...saveSignal(store, signal), ...(await suggestedSignal(store))];
-      const published = await publish(context, { urgent: true });
+      const published = await pushAfterWrite(context, { urgent: true });
       // If mail has moved off `origin`, remove the `git log mail` copy now. Creating the copy is slow, and is left to
       // `sync`.
       if (store.config.remote !== 'origin') updateUserCopy(store);

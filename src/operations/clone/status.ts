@@ -7,12 +7,12 @@ import { readRoster } from '../../store/index/read-roster.ts';
 import type { RingState } from '../../store/local/ring-states.ts';
 import { ringsIn } from '../../store/local/rings.ts';
 import type { SyncFailure } from '../../sync/failures.ts';
-import { lastFetch, standingProblem } from '../../sync/sync-notes.ts';
+import { currentSyncProblem, lastFetch } from '../../sync/sync-notes.ts';
 import { withoutCredentials } from '../../sync/urls.ts';
 import { type AttentionItem, attentionItems } from '../../wake/attention.ts';
 import { findCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MayBePartial, partialMark, sayIfPartial } from '../call/partial-history.ts';
 import { type NeedsYou, needsYou } from '../review/needs-you.ts';
@@ -49,7 +49,7 @@ async function status(context: Context): Promise<Status> {
   const { store } = context;
   const found = await findCaller(context);
   const caller = found?.source === 'terminal' ? undefined : found;
-  const stale = await freshen(context, { optional: true });
+  const stale = await fetchBeforeRead(context, { optional: true });
   sayIfPartial(context);
   ensureCourier(store);
   const roster = readRoster(store.index);
@@ -91,7 +91,7 @@ async function status(context: Context): Promise<Status> {
     remote: store.config.remote ? withoutCredentials(store.config.remote) : null,
     branch: store.config.branch,
     fetched: fetched ? isoTime(fetched) : null,
-    problem: standingProblem(store) ?? null,
+    problem: currentSyncProblem(store) ?? null,
     courier: { state: pid ? 'running' : courierIsAllowed(store) ? 'idle' : 'off', pid },
     stale,
     ...partialMark(store),

@@ -11,7 +11,7 @@ import { pollUntil } from '../../system/pause.ts';
 import { findRepository } from '../../system/repository.ts';
 import type { Call, Context, Place } from '../call/context.ts';
 import { openStoreIfAny } from '../call/open.ts';
-import { publish } from '../call/push-after-write.ts';
+import { pushAfterWrite } from '../call/push-after-write.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { removeLedgersIfUnused, saveNotify } from '../notifying/set-up.ts';
 import { writeStates } from '../roster/publish-states.ts';
@@ -30,7 +30,7 @@ async function sayAgentsHaveEnded(context: Context): Promise<void> {
   const { store } = context;
   if (!store.config.remote) return;
   await refresh(store);
-  if (await writeStates(store, () => endsOfLocalAgents(store))) await publish(context, { urgent: true });
+  if (await writeStates(store, () => endsOfLocalAgents(store))) await pushAfterWrite(context, { urgent: true });
 }
 
 async function uninstallClone(store: Store, call: Call): Promise<Uninstalled> {

@@ -5,11 +5,11 @@ import { listInbox } from '../../store/index/list-messages.ts';
 import type { StoredMessage } from '../../store/index/read-messages.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { CALL, operation } from '../call/operation.ts';
 import { requireHistory } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { isUnread } from './hand-over.ts';
 import { writeReceipt } from './receipts.ts';
 
@@ -29,7 +29,7 @@ async function ackMessages(context: Context, caller: Caller, choose: () => Store
     writeReceipt(store, write, caller, 'acked', unread);
     return unread.map(({ id }) => id);
   });
-  return { acked, ...(await publish(context)) };
+  return { acked, ...(await pushAfterWrite(context)) };
 }
 
 async function ack(context: Context, ids: string[], all?: boolean): Promise<Acked> {
@@ -37,7 +37,7 @@ async function ack(context: Context, ids: string[], all?: boolean): Promise<Acke
   const { store } = context;
   const caller = await requireCaller(context);
   if (all) {
-    await freshen(context, { optional: true });
+    await fetchBeforeRead(context, { optional: true });
     await requireHistory(context, 'Nothing was acked, since older mail may be unread too.');
     return ackMessages(context, caller, () => listInbox(store.index, caller.reader, 'unread', {}, 0).messages);
   }

@@ -3,7 +3,7 @@ import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { requireEntry, requireMessage } from '../call/lookup.ts';
 import { CALL, MESSAGE_ID, operation } from '../call/operation.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { writeReceipt } from './receipts.ts';
 
 export interface Deleted extends Published {
@@ -29,7 +29,7 @@ async function deleteMessage(context: Context, { id }: { id: string }): Promise<
     id: message.id,
     deleted: true,
     note: 'It is out of this inbox. History keeps it.',
-    ...(await publish(context)),
+    ...(await pushAfterWrite(context)),
   };
 }
 

@@ -2,7 +2,7 @@ import { listHistory } from '../../store/index/list-messages.ts';
 import { syncStateOf } from '../../store/index/read-files.ts';
 import { currentRecipients } from '../../store/index/read-messages.ts';
 import type { WakeState } from '../../store/local/ring-states.ts';
-import { doubtAbandonedRings } from '../../wake/attention.ts';
+import { markAbandonedRingsUnclear } from '../../wake/attention.ts';
 import { wakeStateOf } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
 import { operation } from '../call/operation.ts';
@@ -31,7 +31,7 @@ function furthest({ resolution, acked, seen }: RecipientState): Delivery['mailbo
 async function messages(context: Context, options: HistoryOptions): Promise<History<Delivery>> {
   const { store } = context;
   const { filter, stale } = await prepareFilter(context, { ...options, all: true });
-  doubtAbandonedRings(store);
+  markAbandonedRingsUnclear(store);
   const page = listHistory(store.index, filter, options.limit ?? DEFAULT_LIMIT);
   const rows = page.messages.reverse().flatMap((message) => {
     const { id, from, date, subject } = summarise(store, message);

@@ -7,7 +7,7 @@ import type { Caller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
 import { entryFor } from '../call/lookup.ts';
 import type { Listener } from '../call/operation.ts';
-import { publish } from '../call/push-after-write.ts';
+import { pushAfterWrite } from '../call/push-after-write.ts';
 import { writeReceipt } from './receipts.ts';
 
 export function isUnread(store: Store, caller: Caller, message: StoredMessage): boolean {
@@ -33,6 +33,6 @@ export async function handOver<Result>(
     writeReceipt(store, write, caller, 'acked', unread);
     return result;
   });
-  await publish(context);
+  await pushAfterWrite(context);
   return handed;
 }

@@ -19,7 +19,7 @@ import { trackParty } from '../../store/index/search-words.ts';
 import type { Store } from '../../store/store.ts';
 import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { resolveNarrowing, resolveSeatFilter } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
@@ -64,7 +64,7 @@ export async function prepareFilter(
   const { store } = context;
   const caller = options.all ? undefined : await requireCaller(context);
   const { since, until } = parseSpan(options, Date.now());
-  const stale = await freshen(context);
+  const stale = await fetchBeforeRead(context);
   const other = options.with === undefined ? undefined : resolveSeatFilter(store, options.with);
   const role = options.role === undefined ? undefined : parseName('a role', options.role);
   const track = options.onTrack ?? (options.all ? context.track : undefined);

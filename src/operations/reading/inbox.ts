@@ -18,11 +18,11 @@ import { noteSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { resolveNarrowing } from '../call/lookup.ts';
 import { OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
-import { publish } from '../call/push-after-write.ts';
+import { pushAfterWrite } from '../call/push-after-write.ts';
 import { waitedOn, warnOfAbsent } from '../roster/absent-recipients.ts';
 import { declareTrack } from '../roster/roster-changes.ts';
 import { DEFAULT_LIMIT, type MessageSummary, summarise } from './message-view.ts';
@@ -64,7 +64,7 @@ function listed(store: Store, message: StoredMessage, entry?: InboxEntry): Liste
 async function declareAndPublish(context: Context, { seat, track }: Caller): Promise<void> {
   await declareTrack(context.store, { seat, track });
   context.warn(`Declared the track ${track}. If that was a typo, run \`mailbox track release ${track}\`.`);
-  await publish(context, { urgent: !context.offline });
+  await pushAfterWrite(context, { urgent: !context.offline });
 }
 
 /** Mail to a track is listed only with --track. Warn, since a restarted agent may have forgotten its track. */
@@ -91,7 +91,7 @@ function mentionOwners({ store, warn }: Context, { source, seat }: Caller): void
 async function listView(context: Context, view: InboxView, options: ListOptions): Promise<Listing> {
   const { store } = context;
   const caller = await requireCaller(context, { mayDeclareTrack: view !== 'owed' });
-  const stale = await freshen(context);
+  const stale = await fetchBeforeRead(context);
   const narrowing = resolveNarrowing(store, options);
   if (needsDeclaring(caller)) await declareAndPublish(context, caller);
   const { messages, total, unread } = listInbox(
@@ -125,7 +125,7 @@ function awaitedMessages(store: Store, sender: SeatId): { message: StoredMessage
 async function listAwaitedAnswers(context: Context, options: ListOptions): Promise<Listing> {
   const { store } = context;
   const { seat, track } = await requireCaller(context);
-  const stale = await freshen(context);
+  const stale = await fetchBeforeRead(context);
   const { thread, from } = resolveNarrowing(store, options);
   const awaited = awaitedMessages(store, seat.id).filter(
     ({ message, owedBy }) =>

@@ -12,7 +12,7 @@ import { cloneId } from '../../store/local/clone-id.ts';
 import type { Store } from '../../store/store.ts';
 import { type Caller, findCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { entryFor, refuseRetracted, requireFetched, resolveThread } from '../call/lookup.ts';
 import { MESSAGE_ID, OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MayBePartial, partialMark, readDespitePartial, requireHistory } from '../call/partial-history.ts';
@@ -63,7 +63,7 @@ async function showMessage(context: Context, { id, save }: { id: string; save?: 
   const { store } = context;
   const caller = await findCaller(context);
   // Fetch even if the message is here already, to get its latest receipts.
-  const stale = await freshen(context, { optional: true });
+  const stale = await fetchBeforeRead(context, { optional: true });
   const message = refuseRetracted(await requireFetched(context, id, stale));
   const all = currentRecipients(store.index, message);
   const own = all.filter((reader) => splitReader(reader).seat === caller?.seat.id);
@@ -91,7 +91,7 @@ async function showThread(
 ): Promise<ShownThread> {
   const { store } = context;
   const caller = await findCaller(context);
-  const stale = await freshen(context, { optional: true });
+  const stale = await fetchBeforeRead(context, { optional: true });
   if (threadLength(store.index, resolveThread(store, typed)) === 0)
     await requireHistory(context, `${oneLine(typed, 40)} may be an older thread.`);
   await readDespitePartial(context);

@@ -13,7 +13,7 @@ import { trackParty } from '../../store/index/search-words.ts';
 import { ringsChangedSince } from '../../store/local/rings.ts';
 import { countSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
-import { standingProblem } from '../../sync/sync-notes.ts';
+import { currentSyncProblem } from '../../sync/sync-notes.ts';
 import { mainCheckout } from '../../system/repository.ts';
 import type { Context } from '../call/context.ts';
 import { lossNotice } from '../call/fetch-before-read.ts';
@@ -60,7 +60,7 @@ export function revisionOf(store: Store): string {
     getMeta(store.index, 'stamp'),
     countSeen(store),
     ringsChangedSince(store, 0, 1)[0]?.changed,
-    standingProblem(store),
+    currentSyncProblem(store),
   ]);
 }
 
@@ -81,7 +81,7 @@ export function overview({ store }: Context): Overview {
     seats: distinct(seats.map(({ id }) => showSeat(roster, id))),
     roles: distinct(seats.flatMap(({ role }) => role ?? [])),
     tracks: distinct(seats.flatMap(({ tracks }) => tracks)),
-    problems: [standingProblem(store)?.message ?? [], lossNotice(store) ?? []].flat(),
+    problems: [currentSyncProblem(store)?.message ?? [], lossNotice(store) ?? []].flat(),
     ...partialMark(store),
   };
 }

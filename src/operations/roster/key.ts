@@ -15,10 +15,10 @@ import { rebuildIndex } from '../../store/index/refresh.ts';
 import { createKeyFile, findKey, keyPath, readKeyFile, replaceKeyFile } from '../../system/keys.ts';
 import { findCaller, findOwnSeat, requireMachine } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { requireAnyMessage } from '../call/lookup.ts';
 import { requireHistory } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 
 /** A key for another machine, such as CI. It is saved nowhere. */
 export function newKey(machine?: string): { key: string } {
@@ -63,7 +63,7 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
   const { store } = context;
   const { name, fingerprint } = requireMachine(store);
   // Fetch first, or records that the key's other clones pushed would be missing from `trusted` and be ignored.
-  if (await freshen(context, { optional: true })) {
+  if (await fetchBeforeRead(context, { optional: true })) {
     throw new MailboxError(
       'remote',
       'Nothing was revoked: without a fetch, what other clones signed with this key would stop being trusted. Try again when the remote can be reached, or pass --offline.',
@@ -89,7 +89,7 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
   context.warn(
     'Revoke it in every other mailbox that knows it too. Then run `mailbox key new | mailbox key import --replace`, and `mailbox init`.',
   );
-  return { machine: name, result: 'revoked', trusted, ...(await publish(context, { urgent: true })) };
+  return { machine: name, result: 'revoked', trusted, ...(await pushAfterWrite(context, { urgent: true })) };
 }
 
 /** For a machine whose key is lost. Its seats cannot be addressed until it runs `init` again. */
@@ -101,7 +101,7 @@ export async function markGone(context: Context, machineName: string): Promise<R
       'not_allowed',
       `Only an owner can mark a machine as gone, and ${owner.identity} is not one. A person can run it with --as admin.`,
     );
-  await freshen(context, { optional: true });
+  await fetchBeforeRead(context, { optional: true });
   const roster = readRoster(store.index);
   const machine = findMachine(roster, machineName.trim().toLowerCase());
   if (!machine)
@@ -120,5 +120,5 @@ export async function markGone(context: Context, machineName: string): Promise<R
       write({ kind: 'gone', from: labelOf(owner), date: nextDate(), machine: machine.fingerprint }),
     );
   }
-  return { machine: name, result: 'gone', ...(await publish(context, { urgent: true })) };
+  return { machine: name, result: 'gone', ...(await pushAfterWrite(context, { urgent: true })) };
 }

@@ -27,10 +27,10 @@ import { displace, type Rival, rivalsFor } from '../../wake/seat-conflicts.ts';
 import { findOccupant, findWhereabouts, ownVariables, type Whereabouts } from '../../wake/whereabouts.ts';
 import { requireMachine } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshenQuietly } from '../call/fetch-before-read.ts';
+import { fetchQuietly } from '../call/fetch-before-read.ts';
 import { operation, REQUIRE_SYNC } from '../call/operation.ts';
 import { sayIfPartial, wantHistory } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { checkHeader } from '../sending/compose.ts';
 import { expiryOf, forgetExpiredSeats, resumeMachine } from './expiring-seats.ts';
 import { lastSeatFields, type SeatFields, writeTrack } from './roster-changes.ts';
@@ -169,7 +169,7 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
   requireWritable(store);
   // Fetch first: another clone of this machine may have retired or changed the seat. If that fails, the push reports
   // it.
-  await freshenQuietly(context);
+  await fetchQuietly(context);
   const id = `${machine.fingerprint}/${identity}`;
   const reader = readerOf(id, track);
   const existing = readRoster(store.index).seats.get(id);
@@ -216,7 +216,7 @@ async function register(context: Context, options: RegisterOptions): Promise<Reg
   const variable = where && ownVariables(store.env, where).MAILBOX_SEAT;
   if (occupant && variable && ![identity, seat].includes(variable.toLowerCase()))
     warn(`MAILBOX_SEAT names another seat, and comes before this binding. Unset it, or pass --as ${identity}.`);
-  const published = await publish(context, { urgent: true });
+  const published = await pushAfterWrite(context, { urgent: true });
   const roster = readRoster(store.index);
   if (type === 'owner') for (const step of stepsToJoin(roster, taken).slice(0, 5)) warn(step);
   if (occupant) wantHistory(store);

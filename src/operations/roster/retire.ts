@@ -12,10 +12,10 @@ import { removeOccupants } from '../../store/local/occupants.ts';
 import type { Store } from '../../store/store.ts';
 import { findOwnSeat, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { AS, operation, REQUIRE_SYNC } from '../call/operation.ts';
 import { requireHistory, wantHistory } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { ringAll } from '../clone/sync.ts';
 import { writeMessage } from '../sending/compose.ts';
 import { draftAnswer } from '../sending/reply.ts';
@@ -80,25 +80,25 @@ async function retire(context: Context, { seat: name }: { seat: string }): Promi
       'not_allowed',
       "`admin` is this machine's owner, and stays as long as the machine. `mailbox key revoke` ends both.",
     );
-  await freshen(context, { optional: true });
+  await fetchBeforeRead(context, { optional: true });
   await requireHistory(context, 'Nothing was retired, since the answers that it owes are not all known.');
   const refused = await retireSeat(store, seat);
   if (refused.length > 0) await ringAll(context);
-  return { seat: labelOf(seat), refused, ...(await publish(context, { urgent: true })) };
+  return { seat: labelOf(seat), refused, ...(await pushAfterWrite(context, { urgent: true })) };
 }
 
 async function releaseTrack(context: Context, { slug }: { slug: string }): Promise<Left> {
   const { store } = context;
   const track = parseName('a track', slug);
   const { seat, reader } = await requireCaller({ ...context, track });
-  await freshen(context, { optional: true });
+  await fetchBeforeRead(context, { optional: true });
   await requireHistory(context, 'Nothing was released, since the answers that it owes are not all known.');
   const refused = await append(store, (write) =>
     releaseOne(store, write, seat, track, `${labelOf(seat)} released the track ${track}`),
   );
   removeOccupants(store, (occupant) => occupant.reader === reader);
   if (refused.length > 0) await ringAll(context);
-  return { seat: labelOf(seat), track, refused, ...(await publish(context, { urgent: true })) };
+  return { seat: labelOf(seat), track, refused, ...(await pushAfterWrite(context, { urgent: true })) };
 }
 
 export async function retireEphemeralSeats({ store }: Context): Promise<void> {

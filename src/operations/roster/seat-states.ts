@@ -8,7 +8,7 @@ import { type PublishedState, publishedStates } from '../../store/index/read-sta
 import { cloneId } from '../../store/local/clone-id.ts';
 import { localSeats } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
-import { type AgentState, foremost, isAlive, localStates } from '../../wake/agent-states.ts';
+import { type AgentState, isAlive, localStates, stateToShow } from '../../wake/agent-states.ts';
 import { inOtherClones } from '../../wake/other-clones.ts';
 
 export type States = Map<Reader, AgentState>;
@@ -81,7 +81,7 @@ export function readStates(store: Store, seat = ''): States {
 
 export function stateOfSeat(states: States, { id, tracks }: Pick<Seat, 'id' | 'tracks'>): AgentState | undefined {
   if (tracks.length === 0) return states.get(id);
-  return foremost([id, ...tracks.map((track) => readerOf(id, track))].flatMap((reader) => states.get(reader) ?? []));
+  return stateToShow([id, ...tracks.map((track) => readerOf(id, track))].flatMap((reader) => states.get(reader) ?? []));
 }
 
 /** A track with no agent of its own has its seat's state. */

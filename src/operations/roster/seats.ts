@@ -11,7 +11,7 @@ import { noteDialogs } from '../../wake/dialogs.ts';
 import { observe } from '../../wake/gate.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation, READER } from '../call/operation.ts';
 import { type MayBePartial, partialMark, sayIfPartial } from '../call/partial-history.ts';
 import { showSamePerson } from './same-person.ts';
@@ -83,7 +83,7 @@ function viewOfSeat(store: Store, seat: Seat, occupants: Occupant[], atWork: Sea
 async function seats(context: Context): Promise<{ seats: SeatView[]; stale: boolean } & MayBePartial> {
   const { store } = context;
   // A partial history still has the whole roster, so do not make a CI job wait for the rest.
-  const stale = await freshen(context, { optional: true });
+  const stale = await fetchBeforeRead(context, { optional: true });
   if (stale) context.onMissedRemote?.();
   sayIfPartial(context);
   if (!context.offline) noteDialogs(store);

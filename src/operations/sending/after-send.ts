@@ -10,7 +10,7 @@ import type { Store } from '../../store/store.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { ringableReaders, wakeStateOf } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
 import { summarise } from '../reading/message-view.ts';
@@ -91,7 +91,7 @@ export async function ringAndPush(
   );
   const [spawnedFor = [], published] = await Promise.all([
     bestEffort(context, 'It is committed, but ringing', () => ringRecipients(context, message)),
-    publish(context, {
+    pushAfterWrite(context, {
       urgent:
         urgent ||
         (!message.here && (hasRemoteReader !== false || message.recipients.length === 0 || Boolean(message.task))),

@@ -13,11 +13,11 @@ import { isRefusal } from '../../sync/failures.ts';
 import { pushFailure } from '../../sync/sync-notes.ts';
 import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshenQuietly } from '../call/fetch-before-read.ts';
+import { fetchQuietly } from '../call/fetch-before-read.ts';
 import { requireAnyMessage } from '../call/lookup.ts';
 import { MESSAGE_ID, operation, READER, REQUIRE_SYNC } from '../call/operation.ts';
 import { mayRepeatOlderMail } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { eraseOrHide } from './erase-or-hide.ts';
 
 export interface Retracted extends Published {
@@ -52,7 +52,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
     );
   }
   // Fetch first: a copy of this clone may have pushed it.
-  if (isOffRemote(store, message.id)) await freshenQuietly(context);
+  if (isOffRemote(store, message.id)) await fetchQuietly(context);
 
   const refusal = pushFailure.get(store);
   const { result, drop: dropped } = await withBothLocks(store, async () => {
@@ -82,7 +82,7 @@ async function retract(context: Context, { id }: { id: string }): Promise<Retrac
   }
   // After an erase there is nothing to push, unless the message was blocking the queue.
   const urgent = result === 'hidden' || isRefusal(refusal);
-  return { id: message.id, result, ...(await publish(context, { urgent })) };
+  return { id: message.id, result, ...(await pushAfterWrite(context, { urgent })) };
 }
 
 export const RETRACT = operation({

@@ -15,7 +15,7 @@ import { readSettings } from '../../store/local/team-settings.ts';
 import { requireWritable } from '../../store/store.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
 import { type Context, isCi } from '../call/context.ts';
-import { freshenQuietly } from '../call/fetch-before-read.ts';
+import { fetchQuietly } from '../call/fetch-before-read.ts';
 import { prepareThread, requireMessage, resolveThread } from '../call/lookup.ts';
 import { operation } from '../call/operation.ts';
 import { writeTrack } from '../roster/roster-changes.ts';
@@ -83,7 +83,7 @@ async function findRecipients(
     if (!store.config.remote || !(error instanceof MailboxError) || error.code === 'too_large') throw error;
   }
   // The warning omits the cause, since the push that follows reports it.
-  if (await freshenQuietly(context))
+  if (await fetchQuietly(context))
     context.warn('The remote was not reached, so the address was looked up in the last fetched roster.');
   return resolve();
 }

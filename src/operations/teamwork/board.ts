@@ -11,7 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import { senderOf } from '../../wake/notice.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { AS, OFFLINE, operation } from '../call/operation.ts';
 import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { DEFAULT_LIMIT } from '../reading/message-view.ts';
@@ -102,7 +102,7 @@ export function boardOf(store: Store, states: States, limit: number): Omit<Board
 
 async function board(context: Context, { limit = DEFAULT_LIMIT }: { limit?: number }): Promise<Board> {
   const { store } = context;
-  const stale = await freshen(context);
+  const stale = await fetchBeforeRead(context);
   if (!context.offline) noteDialogs(store);
   const states = readStates(store);
   return { ...store.index.snapshot(() => boardOf(store, states, limit)), stale };

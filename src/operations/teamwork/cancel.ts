@@ -15,10 +15,10 @@ import { seenAt } from '../../store/local/seen.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
 import { requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshenQuietly } from '../call/fetch-before-read.ts';
+import { fetchQuietly } from '../call/fetch-before-read.ts';
 import { requireMessage } from '../call/lookup.ts';
 import { CALL, MESSAGE_ID, operation } from '../call/operation.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { isStillOpen, recipientState } from '../reading/recipient-state.ts';
 import { ringAndPush } from '../sending/after-send.ts';
 import { checkContent, draftMessage, writeMessage } from '../sending/compose.ts';
@@ -57,7 +57,7 @@ async function cancel(context: Context, { id: typed, body }: Input<typeof INPUT>
   } as const;
   await checkContent(content);
   requireWritable(store);
-  await freshenQuietly(context);
+  await fetchQuietly(context);
   const request = await requireMessage(context, typed);
   const { id, thread } = request;
   if (request.sender !== caller.seat.id)
@@ -92,7 +92,7 @@ async function cancel(context: Context, { id: typed, body }: Input<typeof INPUT>
     to = [],
   } = notice
     ? await ringAndPush(context, notice, { urgent: !request.here })
-    : { ...(await publish(context, { urgent: true })), to: [] };
+    : { ...(await pushAfterWrite(context, { urgent: true })), to: [] };
   return { id, state: 'cancelled', told: to, sync, problem };
 }
 

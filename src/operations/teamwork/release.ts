@@ -20,10 +20,10 @@ import { codeRepositoryOf } from '../../sync/code-repository.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshenQuietly } from '../call/fetch-before-read.ts';
+import { fetchQuietly } from '../call/fetch-before-read.ts';
 import { CALL, operation } from '../call/operation.ts';
 import { requireHistory } from '../call/partial-history.ts';
-import { type Published, publish } from '../call/push-after-write.ts';
+import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
 import { checkHeader } from '../sending/compose.ts';
 import { standingHoldsOf, writeRelease } from './end-holds.ts';
@@ -100,7 +100,7 @@ async function release(context: Context, input: Input<typeof INPUT>): Promise<Re
   const caller = await requireCaller(context);
   requireWritable(store);
   // Fetch first: another clone of this machine may have created the hold. If that fails, the push reports it.
-  await freshenQuietly(context);
+  await fetchQuietly(context);
   await requireHistory(context, 'Nothing was released, since older holds are not known.');
   const holds = await append(store, (write) => {
     const own = findOwn(store, caller, input);
@@ -109,7 +109,7 @@ async function release(context: Context, input: Input<typeof INPUT>): Promise<Re
   });
   if (holds.length === 0) context.warn('This seat holds none of that, so nothing changed.');
   const released = [...new Set(holds.map(({ thing }) => showThing(thing)))];
-  const published = await publish(context, { urgent: holds.length > 0 && !context.offline });
+  const published = await pushAfterWrite(context, { urgent: holds.length > 0 && !context.offline });
   if (holds.some(({ thing }) => taskIdOf(thing)))
     await ringReaders(store, [], { hurried: courierIsAllowed(store), offersTasks: true, warn: context.warn });
   return { released, ...published };

@@ -13,7 +13,7 @@ import { requireWritable, type Store } from '../../store/store.ts';
 import { codeRepositoryOf } from '../../sync/code-repository.ts';
 import { type Caller, findCaller, requireCaller } from '../call/caller.ts';
 import type { Context } from '../call/context.ts';
-import { freshen } from '../call/fetch-before-read.ts';
+import { fetchBeforeRead } from '../call/fetch-before-read.ts';
 import { requireMessage } from '../call/lookup.ts';
 import { type Listener, OFFLINE, operation, READER } from '../call/operation.ts';
 import { sayIfPartial, waitForHistory } from '../call/partial-history.ts';
@@ -61,7 +61,7 @@ async function check(context: Context, paths: string[], names: string[]): Promis
   const { store } = context;
   if (paths.length > MOST_CHECKED) throw tooLarge('The number of paths', MOST_CHECKED, 'Check fewer at a time.');
   const caller = (await findCaller(context))?.reader;
-  const stale = await freshen(context, { optional: true });
+  const stale = await fetchBeforeRead(context, { optional: true });
   const isPartial = Boolean(await waitForHistory(context));
   sayIfPartial(context);
   const rivalsOfThing = (thing: Thing): Hold[] =>
