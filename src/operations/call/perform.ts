@@ -1,30 +1,14 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { hasWritten } from '../../store/branch/append.ts';
-import { isDatabaseError } from '../../store/database.ts';
 import { refresh } from '../../store/index/refresh.ts';
 import { resetIfCopied } from '../../store/local/copied-clone.ts';
 import { seatsWithoutWorktree } from '../../store/local/local-seats.ts';
-import { withLock } from '../../store/lock.ts';
 import { withCurrentConfig } from '../../store/store.ts';
 import { removeCopyOfLocalMail } from '../../sync/user-copy.ts';
 import { ensureCourier } from '../clone/courier-control.ts';
 import type { Context } from './context.ts';
+import { repairing } from './repair.ts';
 import { bestEffort, explain } from './system-errors.ts';
-
-/**
- * We do not know which database is damaged. Always discard the index, which is a cache, and `state.db` only if it is
- * unsound.
- */
-async function repair({ store, warn }: Context): Promise<void> {
-  if (!store.writable) return store.index.discard();
-  await withLock(store.directory, 'write', () => {
-    store.index.discard();
-    store.state.reopen();
-    if (store.state.isSound()) return;
-    store.state.discard();
-    warn("This clone's local state was damaged, and has been reset. No mail is lost, but agents must register again.");
-  });
-}
 
 /** Refreshes the index and cleans up local state before an operation. */
 async function prepare(context: Context): Promise<void> {
@@ -52,9 +36,7 @@ export async function perform<T>(context: Context, operation: (context: Context)
     return operation(context);
   };
   try {
-    return await attempt().catch(async (error) => {
-      if (!isDatabaseError(error, 'damaged')) throw error;
-      await repair(context);
+    return await repairing(context, attempt, () => {
       if (!hasWritten(context.store)) return attempt();
       throw new MailboxError(
         'storage',

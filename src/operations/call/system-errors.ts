@@ -2,6 +2,7 @@ import { MailboxError, messageOf } from '../../mail/errors.ts';
 import { DatabaseError, isDatabaseError } from '../../store/database.ts';
 import { errnoOf } from '../../system/files.ts';
 import type { Context } from './context.ts';
+import { repairing } from './repair.ts';
 
 /** Turns a system or database error into a MailboxError that gives the cause and the fix. */
 export function explain(error: unknown): unknown {
@@ -29,14 +30,14 @@ export function explain(error: unknown): unknown {
 
 /** Turns a failure into a warning. Use it after a commit, where an error would make the caller send again. */
 export async function bestEffort<T>(
-  { warn }: Context,
+  context: Context,
   what: string,
   work: () => T | Promise<T>,
 ): Promise<T | undefined> {
   try {
-    return await work();
+    return await repairing(context, work);
   } catch (error) {
-    warn(`${what} failed: ${messageOf(explain(error))}`);
+    context.warn(`${what} failed: ${messageOf(explain(error))}`);
     return undefined;
   }
 }

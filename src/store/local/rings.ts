@@ -182,7 +182,8 @@ export function annotate(store: Store, ring: Ring, notes: Pick<Ring, 'reason' | 
 
 /** Deletes old rings with no unread mail, and unclear rings whose mail is gone. */
 export function pruneRings(store: Store): void {
-  const old = selectRings(store, 'changed < ? LIMIT 500', Date.now() - KEPT_FOR_MS).filter(
+  // A random sample, since the first 500 may all have unread mail and stay.
+  const old = selectRings(store, 'changed < ? ORDER BY random() LIMIT 500', Date.now() - KEPT_FOR_MS).filter(
     (ring) => messagesOf(store, ring, 'unread').length === 0,
   );
   const emptied = ringsIn(store, ['unclear']).filter((ring) => messagesOf(store, ring, 'listed').length === 0);
