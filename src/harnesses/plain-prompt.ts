@@ -36,7 +36,7 @@ function promptRow(lines: string[], bottom: number, width: number | undefined): 
   const columns = width ?? Math.max(NARROWEST_PANE, ...lines.map((line) => line.length));
   const prompts: number[] = [];
   // A wrapped row is a column short when it ended in a space, or when a wide character did not fit.
-  for (let y = bottom; y === bottom || mostColumns(lines[y] ?? '') >= columns - 1; y--) {
+  for (let y = bottom; y === bottom || maxColumns(lines[y] ?? '') >= columns - 1; y--) {
     if (PROMPT.test(lines[y] ?? '')) prompts.push(y);
   }
   // A guessed width can make an unwrapped line look wrapped, so without the real width use the nearest prompt.
@@ -44,6 +44,6 @@ function promptRow(lines: string[], bottom: number, width: number | undefined): 
 }
 
 /** An upper bound on the line's width. Characters below U+1100 are never double width. */
-function mostColumns(line: string): number {
+function maxColumns(line: string): number {
   return [...line].reduce((columns, character) => columns + (character < '\u1100' ? 1 : 2), 0);
 }

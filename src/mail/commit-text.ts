@@ -26,7 +26,7 @@ export interface Known {
 
 export type Recipients = Pick<MessageRecord, 'recipients' | 'to'>;
 
-const MOST_LISTED = 50;
+const MAX_LISTED = 50;
 
 /** Inserts a word joiner into `fixes #12` and `@name`, so that a forge does not close an issue or mention someone. */
 function inert(text: string): string {
@@ -78,7 +78,7 @@ export function messageCommit({ record, id }: Signed<MessageRecord>, known: Know
 export function receiptCommit({ record }: Signed<ReceiptRecord>, known: Known): CommitText {
   const { from, by, acked, deleted, seen = {} } = record;
   const ids = acked ?? deleted ?? Object.keys(seen);
-  const about = ids.slice(0, MOST_LISTED).map(known.message);
+  const about = ids.slice(0, MAX_LISTED).map(known.message);
   const [only] = about;
   const what = only && ids.length === 1 ? inert(`${handle(only.from)}: ${only.subject}`) : count(ids.length, 'message');
   const verb = acked ? 'acked' : deleted ? 'deleted' : 'saw';
@@ -112,7 +112,7 @@ export function releaseCommit({ record }: Signed<ReleaseRecord>, known: Known): 
 }
 
 export function formatCommit({ title, about = [], notes = [] }: CommitText): string {
-  const listed = about.slice(0, MOST_LISTED);
+  const listed = about.slice(0, MAX_LISTED);
   const trailers = [
     ...listed.map(({ id }) => `Message: ${id}`),
     ...new Set(listed.map(({ thread }) => `Thread: ${inert(thread)}`)),

@@ -12,7 +12,7 @@ const PATTERN_LIMITS = {
 } as const;
 
 /** Bounds brace expansion when alternatives repeat, since duplicates do not count towards the limit. */
-const MOST_STEPS = 2 * PATTERN_LIMITS.alternatives;
+const MAX_STEPS = 2 * PATTERN_LIMITS.alternatives;
 
 /** Matches any number of folders. */
 export const ANY_DEPTH = '**';
@@ -57,7 +57,7 @@ function findChoice(pattern: string): number[] | undefined {
 /** Unpaired braces, and braces with no comma such as `{{name}}`, are literal. */
 export function expandBraces(pattern: string): string[] {
   if (!pattern.includes('{')) return [pattern];
-  if (pattern.split(/[{,}]/).length > MOST_STEPS) throw tooComplex('alternatives in braces', 'alternatives');
+  if (pattern.split(/[{,}]/).length > MAX_STEPS) throw tooComplex('alternatives in braces', 'alternatives');
   const found = new Set([pattern]);
   let steps = 0;
   for (const text of found) {
@@ -67,7 +67,7 @@ export function expandBraces(pattern: string): string[] {
     const [before, after] = [text.slice(0, bounds[0]), text.slice((bounds.at(-1) ?? 0) + 1)];
     for (const [at, end] of bounds.slice(1).entries())
       found.add(before + text.slice((bounds[at] ?? 0) + 1, end) + after);
-    if (found.size > PATTERN_LIMITS.alternatives || ++steps > MOST_STEPS)
+    if (found.size > PATTERN_LIMITS.alternatives || ++steps > MAX_STEPS)
       throw tooComplex('alternatives in braces', 'alternatives');
   }
   return [...found];

@@ -12,7 +12,7 @@ export type TypedMail = { addresses: string[] } & Pick<
   'subject' | 'summary' | 'thread' | 'replyTo' | 'reply' | 'salience' | 'measured' | 'body'
 >;
 
-const MOST_FRONT_MATTER = 64 * 1024;
+const MAX_FRONT_MATTER = 64 * 1024;
 /** Regular expressions here and in gray-matter take quadratic time on a long run of whitespace. */
 const LONG_GAP = /\s{200}/;
 const MISSING_TO = '`to` is missing. Start the file with the three lines `---`, `to: <seat>` and `---`';
@@ -25,7 +25,7 @@ function splitFrontMatter(file: string): { frontMatter: string; body: string } {
   const closed = text.slice(opening.length - 1).replace(/\n(?:-{3,}|\.{3})[^\S\n]*(?=\n|$)/, '\n---');
   const length = closed.search(/\n---(\n|$)/);
   if (length < 0) throw new BadFile('its front matter never ends. Put a line of `---` before the body');
-  if (length > MOST_FRONT_MATTER || LONG_GAP.test(closed.slice(0, length)))
+  if (length > MAX_FRONT_MATTER || LONG_GAP.test(closed.slice(0, length)))
     throw new BadFile('its front matter is over 64 KB, or has 200 or more spaces in a row');
   const parts = matter(`---${closed}`, { engines: { yaml: () => ({}) } });
   return { frontMatter: parts.matter, body: parts.content };

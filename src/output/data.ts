@@ -1,8 +1,8 @@
 import { encode } from '@toon-format/toon';
-import { MOST_NAMES, someNames } from '../mail/some-names.ts';
+import { MAX_NAMES, someNames } from '../mail/some-names.ts';
 import { printable, unicodeEscape } from '../mail/text.ts';
 
-export const MOST_NAMES_IN_A_ROW = 2;
+export const MAX_NAMES_IN_A_ROW = 2;
 
 /** JSON.stringify, but also escapes C1 and bidirectional controls, since the output may go to a terminal. */
 export function toJson(value: unknown): string {
@@ -38,7 +38,7 @@ function isWorthPrinting(name: string, value: unknown): boolean {
  */
 function tabulate(rows: Record<string, unknown>[]): Record<string, unknown>[] {
   const cell = (value: unknown): unknown =>
-    Array.isArray(value) ? someNames(value, MOST_NAMES, ' ') || null : (value ?? null);
+    Array.isArray(value) ? someNames(value, MAX_NAMES, ' ') || null : (value ?? null);
   const columns = [...new Set(rows.flatMap(Object.keys))].filter((column) =>
     rows.some((row) => isWorthPrinting(column, cell(row[column]))),
   );

@@ -2,7 +2,7 @@
 // last line has the id, which is a hash of the body and so cannot appear in it.
 import { someNames } from '../mail/some-names.ts';
 import { count, firstLine, oneLine } from '../mail/text.ts';
-import { MOST_CHARACTERS_AT_ONCE, quoteBody } from '../operations/reading/budget.ts';
+import { MAX_CHARACTERS_AT_ONCE, quoteBody } from '../operations/reading/budget.ts';
 import type { Claim } from '../operations/reading/claim.ts';
 import type { MessageView } from '../operations/reading/message-view.ts';
 import type { AnyonesMessage, ShownThread } from '../operations/reading/show.ts';
@@ -15,7 +15,7 @@ export interface Layout extends Wording {
   brief?: boolean;
   /** The reader is the recipient, so `To` is omitted if there is no other. */
   isOwn?: boolean;
-  /** Prints the body from this character, up to MOST_CHARACTERS_AT_ONCE. */
+  /** Prints the body from this character, up to MAX_CHARACTERS_AT_ONCE. */
   offset?: number;
 }
 
@@ -56,8 +56,8 @@ function replyLine(message: Message, wording: Wording): string | undefined {
 
 /** The end of the longest part from `offset` that fits, without splitting a surrogate pair. */
 function endOfPart(body: string, offset: number): number {
-  let length = MOST_CHARACTERS_AT_ONCE;
-  while (quoteBody(body.slice(offset, offset + length)).length > MOST_CHARACTERS_AT_ONCE)
+  let length = MAX_CHARACTERS_AT_ONCE;
+  while (quoteBody(body.slice(offset, offset + length)).length > MAX_CHARACTERS_AT_ONCE)
     length = Math.floor(length * 0.9);
   return offset + length - (/[\udc00-\udfff]/.test(body.charAt(offset + length)) ? 1 : 0);
 }

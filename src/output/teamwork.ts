@@ -5,7 +5,7 @@ import type { SeatAtWork } from '../operations/roster/seat-at-work.ts';
 import type { Board } from '../operations/teamwork/board.ts';
 import type { Reserved } from '../operations/teamwork/reserve.ts';
 import { isAlive } from '../wake/agent-states.ts';
-import { MOST_NAMES_IN_A_ROW } from './data.ts';
+import { MAX_NAMES_IN_A_ROW } from './data.ts';
 import type { Cell, Terminal } from './terminal.ts';
 
 export function reservedText({ reservations, confirmed }: Reserved): string {
@@ -82,7 +82,7 @@ export function boardText({ seats, tasks, reservations, owed, total, stale }: Bo
         id,
         [state, state === 'stalled' ? 'red' : state === 'open' && 'yellow'],
         holder,
-        !holder && someNames(pool, MOST_NAMES_IN_A_ROW),
+        !holder && someNames(pool, MAX_NAMES_IN_A_ROW),
         terminal.ago(date),
         subject,
       ]),

@@ -22,10 +22,10 @@ const NARROWEST_COLUMN = 8;
 /** `stringWidth` takes quadratic time, so long cells are truncated first. */
 const LONGEST_CELL = 2000;
 
-function parts(cell: Cell, mostCharacters?: number): [string, Colour | undefined | false] {
+function parts(cell: Cell, maxCharacters?: number): [string, Colour | undefined | false] {
   return Array.isArray(cell)
-    ? [oneLine(cell[0], mostCharacters), cell[1]]
-    : [cell || cell === 0 ? oneLine(String(cell), mostCharacters) : '', undefined];
+    ? [oneLine(cell[0], maxCharacters), cell[1]]
+    : [cell || cell === 0 ? oneLine(String(cell), maxCharacters) : '', undefined];
 }
 
 function cut(text: string, width: number): string {

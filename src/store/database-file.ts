@@ -33,14 +33,14 @@ export class DatabaseFile extends Database {
   private readonly home: string;
   private readonly schema: Schema;
   private readonly writable: boolean;
-  private readonly patienceMs: number | undefined;
+  private readonly timeoutMs: number | undefined;
 
-  constructor(path: string, schema: Schema, writable: boolean, patienceMs?: number) {
+  constructor(path: string, schema: Schema, writable: boolean, timeoutMs?: number) {
     super();
     this.home = path;
     this.schema = schema;
     this.writable = writable;
-    this.patienceMs = patienceMs;
+    this.timeoutMs = timeoutMs;
     this.reopen();
   }
 
@@ -66,7 +66,7 @@ export class DatabaseFile extends Database {
   private openAt(path: string): void {
     const { version, sql, migrations = {}, flushes } = this.schema;
     const readOnly = !this.writable && path !== IN_MEMORY;
-    this.connect(path, { readOnly, timeout: this.patienceMs });
+    this.connect(path, { readOnly, timeout: this.timeoutMs });
     [this.path, this.inode] = [path, inodeOf(path)];
     if (readOnly && !this.value('PRAGMA user_version')) this.openAt(IN_MEMORY);
     if (readOnly) return;

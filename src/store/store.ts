@@ -87,12 +87,12 @@ function keyOf(env: NodeJS.ProcessEnv, known?: MachineKey): Pick<Store, 'key' | 
 /** Where a call is made from. */
 export interface Place extends Pick<Store, 'cwd' | 'env' | 'progress'> {
   /** Overrides SQLite's busy timeout. */
-  patienceMs?: number;
+  timeoutMs?: number;
 }
 
 export function openStore(
   repository: Repository,
-  { cwd, env, progress, patienceMs }: Place,
+  { cwd, env, progress, timeoutMs }: Place,
   config: CloneConfig,
 ): Store {
   const directory = storeDirectory(repository);
@@ -107,8 +107,8 @@ export function openStore(
     git: storeGitPlace(repository, env),
     writable,
     ...keyOf(env),
-    index: new DatabaseFile(join(directory, INDEX_FILE), INDEX_SCHEMA, writable, patienceMs),
-    state: new DatabaseFile(join(directory, STATE_FILE), STATE_SCHEMA, writable, patienceMs),
+    index: new DatabaseFile(join(directory, INDEX_FILE), INDEX_SCHEMA, writable, timeoutMs),
+    state: new DatabaseFile(join(directory, STATE_FILE), STATE_SCHEMA, writable, timeoutMs),
   };
 }
 

@@ -10,14 +10,14 @@ import { isIntact, type Store } from '../store/store.ts';
 import { fetchHistory } from '../sync/fetch-history.ts';
 import { withoutCredentials } from '../sync/urls.ts';
 
-const MOST_LOG_BYTES = 128 * 1024;
+const MAX_LOG_BYTES = 128 * 1024;
 
-/** Appends to the courier's log. Past MOST_LOG_BYTES it is rotated, and one old file is kept. */
+/** Appends to the courier's log. Past MAX_LOG_BYTES it is rotated, and one old file is kept. */
 function logTo(store: Store, text: string): void {
   if (!isIntact(store)) return;
   const path = join(store.directory, COURIER_LOG);
   try {
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MOST_LOG_BYTES) renameSync(path, `${path}.old`);
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.old`);
     appendFileSync(path, `${isoTime(Date.now())} ${oneLine(withoutCredentials(text), 2000)}\n`);
   } catch {
     // The clone was deleted or the disk is full, and there is nowhere else to report it.

@@ -16,7 +16,7 @@ export async function answerGuard(
   try {
     const edit = hooks?.guard.read(payload, place.env);
     if (!edit?.paths.length) return undefined;
-    const store = openStoreIfAny({ cwd: edit.cwd ?? place.cwd, env: place.env, patienceMs: LOCK_TIMEOUT_MS });
+    const store = openStoreIfAny({ cwd: edit.cwd ?? place.cwd, env: place.env, timeoutMs: LOCK_TIMEOUT_MS });
     if (!store) return undefined;
     const hints = { startedByHarness: true, harness: name, session: edit.session };
     const text = await guardEdit({ as: call.as, track: call.track, ...hints, store, warn: () => {} }, edit);

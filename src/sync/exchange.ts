@@ -3,7 +3,7 @@ import { withdrawOffers } from '../store/branch/offers.ts';
 import type { Proposal } from '../store/branch/queue.ts';
 import { finishTakingIn, isTakenIn, markPushed, prepareToPush, takeIn } from '../store/branch/queue.ts';
 import { clearStaleLock, REFS, readRef } from '../store/branch/refs.ts';
-import { MOST_PACKS_FOR_A_COMMAND, mergePacks, removeLeftovers } from '../store/branch/upkeep.ts';
+import { MAX_PACKS_FOR_A_COMMAND, mergePacks, removeLeftovers } from '../store/branch/upkeep.ts';
 import { withBranch } from '../store/branch/with-branch.ts';
 import { hasQueued } from '../store/index/read-files.ts';
 import { refresh } from '../store/index/refresh.ts';
@@ -47,9 +47,9 @@ interface PushPlan extends Plan {
   onPushed(commit: string): void;
 }
 
-const MOST_RACES = 40;
+const MAX_RACES = 40;
 /** If we keep losing but the remote does not move, the server has a stale ref lock. */
-const MOST_RACES_WITHOUT_A_WINNER = 3;
+const MAX_RACES_WITHOUT_A_WINNER = 3;
 /**
  * The most back-off, in push durations. It is constant, because an exponential one would starve a clone that lost
  * often.
@@ -95,7 +95,7 @@ async function fetchAndRebase(store: Store, connection: Connection, byPoll = fal
     if (!readRef(store, 'lost')) branchWasDeleted.set(store, remoteTip ? undefined : true);
     if (!(await withBranch(store, () => takeIn(store, remoteTip)))) throw notAMailbox(store.config.branch);
     noteActivity(store);
-    mergePacks(store, MOST_PACKS_FOR_A_COMMAND);
+    mergePacks(store, MAX_PACKS_FOR_A_COMMAND);
   }
   lastFetch.set(store, { at: started, byPoll });
 }
@@ -126,8 +126,8 @@ async function pushQueue(store: Store, connection: Connection, { propose, onPush
 /** Whether a local remote moves again soon. Watching it is free, and saves a fetch and a push that would also lose. */
 async function keepsMovingOnDisk({ remote }: Connection, pushMs: number): Promise<boolean> {
   const tip = peekAtTip(remote);
-  const patienceMs = Math.min(2 * pushMs, LONGEST_BACK_OFF_MS);
-  return tip !== undefined && pollUntil(() => peekAtTip(remote) !== tip, patienceMs);
+  const timeoutMs = Math.min(2 * pushMs, LONGEST_BACK_OFF_MS);
+  return tip !== undefined && pollUntil(() => peekAtTip(remote) !== tip, timeoutMs);
 }
 
 /** No wait after the first loss, which usually means only that our base was stale. Later waits scale with `pushMs`. */
@@ -169,7 +169,7 @@ async function pushWithRetries(store: Store, connect: () => Connection, plan: Pu
       noteCrowding(store, pushMs);
       if (plan.mayLeaveToCourier) return;
     }
-    if (hasWork() && (races >= MOST_RACES || unmoved > MOST_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
+    if (hasWork() && (races >= MAX_RACES || unmoved > MAX_RACES_WITHOUT_A_WINNER || isLate())) throw lostRace(error);
   }
 }
 

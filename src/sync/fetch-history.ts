@@ -28,7 +28,7 @@ import { type Connection, fetchBranch, fetchCommits } from './transport.ts';
 type FetchOptions = Pick<Plan, 'signal' | 'interactive'>;
 
 /** Steps double in size up to this limit, which bounds git's memory and the work lost to a kill. */
-const MOST_COMMITS_IN_A_STEP = 32_000;
+const MAX_COMMITS_IN_A_STEP = 32_000;
 
 /** The latest progress line, shown by processes that are waiting for the history lock. */
 const lastProgress = hint<string>('history-progress');
@@ -46,7 +46,7 @@ async function fetchStep(store: Store, history: OlderHistory, options: FetchOpti
     remote: remoteOf(store),
   });
   let connection = connect();
-  const depth = Math.min(LATEST_COMMITS * 2 ** (history.steps.length + 1), MOST_COMMITS_IN_A_STEP);
+  const depth = Math.min(LATEST_COMMITS * 2 ** (history.steps.length + 1), MAX_COMMITS_IN_A_STEP);
   await fetchCommits(connection, history.next, depth).catch((error) => {
     if (!refusesShallow(error)) throw error;
     connection = connect();

@@ -8,9 +8,9 @@ export const MINUTE = 60 * SECOND;
 /** Leaves a second for the fetch, so that mail reaches a quiet clone within 15 s. */
 const QUIET_INTERVAL = 14 * SECOND;
 
-/** Returns 0 for a time more than `mostMs` in the future, which means that the clock has been set back since. */
-export function unlessAhead(time: number | undefined, mostMs: number): number {
-  return time === undefined || time > Date.now() + mostMs ? 0 : time;
+/** Returns 0 for a time more than `maxMs` in the future, which means that the clock has been set back since. */
+export function unlessAhead(time: number | undefined, maxMs: number): number {
+  return time === undefined || time > Date.now() + maxMs ? 0 : time;
 }
 
 export function isWithin(time: number | undefined, spanMs: number): boolean {

@@ -12,7 +12,7 @@ import { type Connection, fetchBranch } from './transport.ts';
 /** The depth of the first fetch. */
 export const LATEST_COMMITS = 1000;
 /** A clone with more queued records is moving from another remote. It needs the whole branch to find duplicates. */
-const MOST_QUEUED_FOR_A_SHALLOW_JOIN = 100;
+const MAX_QUEUED_FOR_A_SHALLOW_JOIN = 100;
 
 const REFUSES_SHALLOW =
   /shallow|deepen|not our ref|unadvertised|RPC failed; HTTP (40[035]|422|50[01])|remote end hung up/i;
@@ -28,7 +28,7 @@ export async function fetchOrJoin(store: Store, connection: Connection): Promise
   if (
     readRef(store, 'base') ||
     isPartial(store) ||
-    outboxCounts(store.index, false).records > MOST_QUEUED_FOR_A_SHALLOW_JOIN
+    outboxCounts(store.index, false).records > MAX_QUEUED_FOR_A_SHALLOW_JOIN
   )
     return fetchBranch(connection);
   clearStaleLock(shallowFile(store.git.cwd));

@@ -6,8 +6,8 @@ import { askGit, git } from '../system/git.ts';
 import { CONTENT } from './classify-failure.ts';
 import { explained, type RemoteError } from './failures.ts';
 
-const MOST_NAMED = 5;
-const MOST_COMMITS_LOOKED_UP = 10;
+const MAX_NAMED = 5;
+const MAX_COMMITS_LOOKED_UP = 10;
 
 interface QueuedMessage {
   id: string;
@@ -33,7 +33,7 @@ function namedByHost(store: Store, queue: QueuedMessage[], words: string): Queue
   const byFile = having(({ path, blob }) => words.includes(path) || oids.some((oid) => blob.startsWith(oid)));
   if (byFile.length > 0) return byFile;
   const added = oids
-    .slice(0, MOST_COMMITS_LOOKED_UP)
+    .slice(0, MAX_COMMITS_LOOKED_UP)
     .flatMap((oid) => askGit(store.git, ['diff-tree', '-r', '--name-only', `${oid}^{commit}`])?.split('\n') ?? []);
   return having(({ path }) => added.includes(path));
 }
@@ -60,7 +60,7 @@ export function nameRefusedMail(store: Store, error: RemoteError): RemoteError {
   if (queue.length === 0) return error;
   const named = queue.length === 1 ? queue : namedByHost(store, queue, error.words);
   const suspects = named.length > 0 ? named : likeliestFirst(store, queue, error.words);
-  const [first, ...others] = suspects.slice(0, MOST_NAMED).map(({ id }) => id);
+  const [first, ...others] = suspects.slice(0, MAX_NAMED).map(({ id }) => id);
   const wayOut =
     named.length > 0
       ? `No later mail can be pushed until you run ${[first, ...others].map((id) => `\`mailbox retract ${id}\``).join(' and ')}.`

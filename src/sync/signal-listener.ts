@@ -14,7 +14,7 @@ import { fetchFailure, lastFetch } from './sync-notes.ts';
 /** This many pings cause immediate fetches. Further ones are limited to the fastest polling rate. */
 const BURST = 10;
 const TIME_FOR_A_PING_TO_COME_MS = 10 * SECOND;
-const MOST_PINGS_REMEMBERED = 100;
+const MAX_PINGS_REMEMBERED = 100;
 const NOTE_HEARING_EVERY_MS = 20 * SECOND;
 const REST_AFTER_A_FLOOD_MS = MINUTE;
 
@@ -35,7 +35,7 @@ class PingFollower {
   }
 
   hear(text: string): void {
-    this.announced = [...this.announced.slice(-MOST_PINGS_REMEMBERED), text];
+    this.announced = [...this.announced.slice(-MAX_PINGS_REMEMBERED), text];
     // Keep the text undefined until the initial fetch is done, so that a ping cannot cancel that fetch.
     this.pending = { at: Date.now(), text: this.pending && this.pending.text === undefined ? undefined : text };
     this.wake.abort();
@@ -99,7 +99,7 @@ async function listenOnce(store: Store, topic: Topic, signal: AbortSignal): Prom
   let notedAt = 0;
   signal.addEventListener('abort', end);
   try {
-    const events = readTopic(topic, { patienceMs: LONGEST_SILENCE_MS, signal: ending.signal });
+    const events = readTopic(topic, { timeoutMs: LONGEST_SILENCE_MS, signal: ending.signal });
     for await (const { event, message = '' } of events) {
       if (event === 'open' && !follower) {
         follower = new PingFollower(store);

@@ -47,7 +47,7 @@ export function sendPing(topic: Topic, commit: string | undefined): Promise<void
   // Keep pings from being forwarded to phones.
   const headers = { Firebase: 'no', Priority: 'min' };
   const signal = AbortSignal.timeout(LONGEST_PING_MS);
-  return publishTo(topic, { headers, body: pingFor(commit), patienceMs: PING_TIMEOUT_MS, signal });
+  return publishTo(topic, { headers, body: pingFor(commit), timeoutMs: PING_TIMEOUT_MS, signal });
 }
 
 /** Pings the topic, if one is set. It never throws or retries. */

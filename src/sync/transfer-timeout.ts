@@ -15,7 +15,7 @@ const TIME_TO_START_MS = 5000;
 /** 16 kbit/s. A slower connection is treated as dead. */
 const SLOWEST_BYTES_PER_MS = 2;
 /** An upper bound on what ssh and the kernel buffer on a connection that slow. */
-const MOST_UNSEEN_BYTES = 4_000_000;
+const MAX_UNSEEN_BYTES = 4_000_000;
 
 /** A monotonic clock. */
 const monotonicMs = (): number => process.uptime() * 1000;
@@ -40,7 +40,7 @@ export function watchTransfer(
   const end = finishTransfer ? Math.max(deadline, Date.now() + TIME_TO_START_MS) : deadline;
   const untilDeadline = (): number => (isTransferring && finishTransfer ? Number.POSITIVE_INFINITY : end - Date.now());
   const look = (): void => {
-    if (isTransferring) carryingMs ??= Math.min(unseenBytes(), MOST_UNSEEN_BYTES) / SLOWEST_BYTES_PER_MS;
+    if (isTransferring) carryingMs ??= Math.min(unseenBytes(), MAX_UNSEEN_BYTES) / SLOWEST_BYTES_PER_MS;
     const silence = monotonicMs() - lastHeard - (carryingMs ?? 0);
     const left = Math.min((isPatient ? EXTENDED_SILENCE_MS : LONGEST_SILENCE_MS) - silence, untilDeadline());
     if (left > 0) timer = setTimeout(look, Math.min(left, LONGEST_SILENCE_MS));

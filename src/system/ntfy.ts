@@ -55,7 +55,7 @@ interface Request {
   /** Makes the request a POST. */
   body?: string;
   /** The socket's idle timeout. */
-  patienceMs: number;
+  timeoutMs: number;
   signal?: AbortSignal;
 }
 
@@ -93,15 +93,15 @@ async function refusal({ url }: Topic, response: IncomingMessage): Promise<NtfyE
 
 /** Resolves once the response headers arrive. Redirects are not followed, since that could leak the password. */
 async function ask(topic: Topic, request: Request): Promise<IncomingMessage> {
-  const { url = topic.url, body, patienceMs, signal } = request;
+  const { url = topic.url, body, timeoutMs, signal } = request;
   const http = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
   const headers = { ...request.headers, ...(topic.authorization && { Authorization: topic.authorization }) };
-  const options = { method: body === undefined ? 'GET' : 'POST', headers, signal, timeout: patienceMs, agent: false };
+  const options = { method: body === undefined ? 'GET' : 'POST', headers, signal, timeout: timeoutMs, agent: false };
   let wasConnected = false;
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sent = http.request(url, options, resolve).on('error', reject);
-      sent.on('timeout', () => sent.destroy(new Error(`silent for ${patienceMs / 1000} s`)));
+      sent.on('timeout', () => sent.destroy(new Error(`silent for ${timeoutMs / 1000} s`)));
       sent.on('finish', () => {
         wasConnected = true;
       });
@@ -126,7 +126,7 @@ export async function publishTo(topic: Topic, request: Omit<Request, 'url'> & { 
 /** Streams the topic's events. With `cached`, yields the events that the server has stored, and ends. */
 export async function* readTopic(
   topic: Topic,
-  { cached = false, ...request }: Pick<Request, 'patienceMs' | 'signal'> & { cached?: boolean },
+  { cached = false, ...request }: Pick<Request, 'timeoutMs' | 'signal'> & { cached?: boolean },
 ): AsyncGenerator<TopicEvent> {
   const url = new URL(topic.url);
   url.pathname += '/json';

@@ -58,14 +58,14 @@ function wordsToJoin(path: string, next: string[]): number {
   return next.findLastIndex(isOnDisk) + 1;
 }
 
-const MOST_SPACES_IN_A_NAME = 8;
+const MAX_SPACES_IN_A_NAME = 8;
 
 /** `ps` joins arguments with spaces. Check the disk to keep `/Library/Application Support/x` as one argument. */
 function splitCommandLine(line: string): string[] {
   const words = line.split(' ');
   for (let at = 0; at < words.length; at++) {
     while (words[at]?.startsWith('/')) {
-      const joining = wordsToJoin(words[at] ?? '', words.slice(at + 1, at + 1 + MOST_SPACES_IN_A_NAME));
+      const joining = wordsToJoin(words[at] ?? '', words.slice(at + 1, at + 1 + MAX_SPACES_IN_A_NAME));
       if (joining === 0) break;
       words.splice(at, joining + 1, words.slice(at, at + joining + 1).join(' '));
     }

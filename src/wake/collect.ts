@@ -12,7 +12,7 @@ import type { Store } from '../store/store.ts';
 const DEFAULT_LOOP_LIMIT = 30;
 const LOOP_WINDOW_MS = 60 * 60_000;
 /** Ringing and claiming load all of a ring's messages, so only the latest of a larger backlog are added to it. */
-const MOST_BOUND_AT_ONCE = 1000;
+const MAX_BOUND_AT_ONCE = 1000;
 
 /** When a person last unmuted an exchange. Turns are counted from then. */
 export const lastUnmuted = fact<number>('unmuted');
@@ -37,9 +37,9 @@ export async function collectNewMail(store: Store, reader: Reader): Promise<void
   const cursor = lookedThrough.get(store);
   const n = lastArrival(store.index);
   const isValid = cursor !== undefined && cursor.epoch === epoch;
-  const since = isValid ? arrivedSince(store.index, reader, cursor.n, MOST_BOUND_AT_ONCE + 1) : [];
-  const follows = isValid && since.length <= MOST_BOUND_AT_ONCE;
-  const backlog = follows ? undefined : listInbox(store.index, reader, 'unread', {}, MOST_BOUND_AT_ONCE);
+  const since = isValid ? arrivedSince(store.index, reader, cursor.n, MAX_BOUND_AT_ONCE + 1) : [];
+  const follows = isValid && since.length <= MAX_BOUND_AT_ONCE;
+  const backlog = follows ? undefined : listInbox(store.index, reader, 'unread', {}, MAX_BOUND_AT_ONCE);
   const arrived = backlog?.messages ?? since;
   // Skip saving the cursor: rescanning a few hundred rows is cheaper than a write.
   if (follows && arrived.length === 0 && n - cursor.n < 500) return;

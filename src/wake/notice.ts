@@ -5,17 +5,17 @@ import { clip, oneLine } from '../mail/text.ts';
 import type { Ring } from '../store/local/rings.ts';
 
 /** Keeps the whole line within 500 characters. Gemini CLI folds a longer paste into a chip, which cannot be verified. */
-const MOST_DESCRIPTION = 330;
+const MAX_DESCRIPTION = 330;
 
 export function senderOf(roster: Roster, { sender, from }: MessageHeader): string {
   return sender ? showSeat(roster, sender, from) : from;
 }
 
 /** Escapes `@`, which makes a harness attach a file, and `|`, which marks the start of our instruction. */
-export function describeMessage(roster: Roster, message: MessageHeader, mostCharacters = MOST_DESCRIPTION): string {
+export function describeMessage(roster: Roster, message: MessageHeader, maxCharacters = MAX_DESCRIPTION): string {
   const urgency = message.salience === 'high' ? 'urgent, ' : '';
   const text = `${urgency}from ${oneLine(senderOf(roster, message), 150)}: ${oneLine(message.summary ?? message.subject)}`;
-  return clip(text.replace(/[@|]/g, '\\$&'), mostCharacters);
+  return clip(text.replace(/[@|]/g, '\\$&'), maxCharacters);
 }
 
 type RingName = Pick<Ring, 'token' | 'reader' | 'task' | 'older'>;

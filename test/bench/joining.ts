@@ -56,20 +56,17 @@ async function timeCatchingUp(clone: Clone, column: Column) {
   const { pid } = (await clone.json('status --offline')).courier;
   clone.world.onClose(() => isRunning(pid) && process.kill(pid));
   for (const seat of ['agent0', 'agent5']) await clone.json(`register ${seat}`);
-  let mostKb = 0;
+  let maxKb = 0;
   while (await isPartial(clone)) {
     if (!isRunning(pid)) throw new Error('The courier ended before the history was whole.');
     for (const [work, line] of Object.entries(lines))
       ratios.get(work)?.push(commandTime(clone, line) / floorTime(clone));
     for (let sample = 0; sample < SAMPLES_TO_A_COMMAND; sample++) {
-      mostKb = Math.max(mostKb, residentKb(pid));
+      maxKb = Math.max(maxKb, residentKb(pid));
       await sleep(SAMPLE_EVERY_MS);
     }
   }
-  column.set(
-    'The whole history, by the courier',
-    `${inMs(performance.now() - start)}, ${Math.round(mostKb / 1024)} MB`,
-  );
+  column.set('The whole history, by the courier', `${inMs(performance.now() - start)}, ${Math.round(maxKb / 1024)} MB`);
   for (const [work, all] of ratios) column.set(`${work} meanwhile`, `${median(all).toFixed(2)} F`);
   if (isRunning(pid)) process.kill(pid);
   await until(() => !isRunning(pid));

@@ -6,7 +6,7 @@ import { useWorld } from '../support/team.ts';
 import { until } from '../support/world.ts';
 import { COURIER_ON } from '../sync/tools.ts';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 // Nobody runs `sync`: the couriers carry everything.
 test("a worker dies, another takes its task over and asks a person, whose answer from a second machine ends the lead's wait", async () => {
@@ -30,7 +30,7 @@ test("a worker dies, another takes its task over and asks a person, whose answer
   const waiting = office.start(`await ${id} --as lead --json`);
   await bob.json('take');
   process.kill(bob.pid, 'SIGKILL');
-  await until(async () => (await office.json('board')).tasks[0].state === 'stalled', PATIENCE_MS);
+  await until(async () => (await office.json('board')).tasks[0].state === 'stalled', TIMEOUT_MS);
   expect(await office.subjects('list --as lead')).toEqual(['Stalled: Migrate the orders table']);
 
   await carol.json(`take ${id} --over`);
@@ -43,7 +43,7 @@ test("a worker dies, another takes its task over and asks a person, whose answer
     '--body',
     'May I drop the old column?',
   ]);
-  await until(async () => (await ntfy.posted('ben')).length > 0, PATIENCE_MS);
+  await until(async () => (await ntfy.posted('ben')).length > 0, TIMEOUT_MS);
   await laptop.json(`reply ${question.id} --as ben --body Yes`);
   expect((await carol.json(`await ${question.id}`)).answers).toMatchObject([{ from: 'laptop/ben', body: 'Yes' }]);
   await carol.json(`reply ${id} --body Migrated`);

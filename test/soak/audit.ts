@@ -3,7 +3,7 @@ import { inMailRepository } from '../sync/tools.ts';
 import { auditHolds } from './audit-holds.ts';
 import type { Ledger } from './ledger.ts';
 
-const MOST_ROUNDS = 8;
+const MAX_ROUNDS = 8;
 
 async function faultsOf(clone: Clone, { sent, acked }: Ledger, tip: string) {
   const list = async (line: string): Promise<{ id: string; subject: string; mailbox?: string }[]> =>
@@ -26,7 +26,7 @@ async function faultsOf(clone: Clone, { sent, acked }: Ledger, tip: string) {
 
 /** A heal can make a clone write, to tell a seat that it has lost, so it takes rounds until nobody has more to push. */
 async function settle(remote: Clone, clones: Clone[]) {
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const before = remote.git('rev-parse mail');
     for (const clone of clones) await clone.json('sync --heal');
     if (remote.git('rev-parse mail') === before && clones.every((clone) => clone.tip() === before)) return true;

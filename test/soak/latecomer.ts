@@ -7,7 +7,7 @@ import { Commands, killCourier, type Random } from './commands.ts';
 import type { Ledger } from './ledger.ts';
 import { linesToJoin, type Member } from './worker.ts';
 
-const MOST_KILLS = 4;
+const MAX_KILLS = 4;
 const LONGEST_LIFE_MS = 800;
 
 async function buryBetweenPushes(remote: Clone) {
@@ -29,7 +29,7 @@ export async function joinLate(member: Member, remote: Clone, random: Random, le
   await buryBetweenPushes(remote);
   for (const line of linesToJoin(member)) {
     while ((await commands.run(undefined, line, ['public_remote'])).result?.sync !== 'pushed') await commands.rest();
-    for (let kills = random.below(MOST_KILLS); kills > 0 && (await isPartial(clone)); kills--) {
+    for (let kills = random.below(MAX_KILLS); kills > 0 && (await isPartial(clone)); kills--) {
       if (await killCourier(clone, random.pick([-1, -1, 1]))) ledger.counts.killsWhilePartial++;
       // This starts another.
       await commands.run('admin', 'inbox');

@@ -30,7 +30,7 @@ const OUTAGES: Mood[] = ['down', 'down', 'paused', 'overloaded', 'dies after a p
 const HANGS_FROM_SECONDS = 60;
 /** As shares of the whole run. */
 const [CLOCKS_JUMP_FROM, REWINDS_FROM] = [0.35, 0.65];
-const MOST_COMMITS_LOST = 12;
+const MAX_COMMITS_LOST = 12;
 /** One clone joins late for this many that are there from the start, and two at least. */
 const CLONES_TO_A_LATECOMER = 4;
 const LAST_JOIN = 0.75;
@@ -96,7 +96,7 @@ export async function soak(world: World, { clones: size, seconds, seed, objectFo
   };
   const rewinds = async (random = randomFrom(-seed)) => {
     for (await sleep(seconds * 1000 * REWINDS_FROM); progress() < 1; await sleep(beat * (0.5 + random.next())))
-      rewind(remote, joined, 1 + random.below(MOST_COMMITS_LOST), ledger);
+      rewind(remote, joined, 1 + random.below(MAX_COMMITS_LOST), ledger);
   };
   const machines = members.map(({ machine }) => machine);
   const work = async (member: Member, at: number) => {

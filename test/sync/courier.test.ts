@@ -8,12 +8,12 @@ import { Clone, isRunning, PACKAGE_ROOT, until } from '../support/world.ts';
 import { hostedLaptop } from './hosted.ts';
 import { COURIER_ON, DAY, setClock } from './tools.ts';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 const status = (clone: Clone) => clone.json('status --offline');
 const logOf = (clone: Clone) => readFileSync(join(clone.store, 'courier.log'), 'utf8');
 const hasLogged = (clone: Clone, text: string) =>
-  until(() => existsSync(join(clone.store, 'courier.log')) && logOf(clone).includes(text), PATIENCE_MS);
-const hasEnded = (pid: number) => until(() => !isRunning(pid), PATIENCE_MS);
+  until(() => existsSync(join(clone.store, 'courier.log')) && logOf(clone).includes(text), TIMEOUT_MS);
+const hasEnded = (pid: number) => until(() => !isRunning(pid), TIMEOUT_MS);
 
 /** Binds Alice to a shell that has a terminal, as a person's has. Returns what ends that shell. */
 async function takeSeat(clone: Clone) {
@@ -75,7 +75,7 @@ test.each(['deleted', 'moved'])('it ends when its clone is %s, even while the re
   const { world, server, laptop, pid } = await withQueuedMail();
   server.set({ mood: 'hung' });
   const { requests } = server.counts();
-  await until(() => server.counts().requests > requests, PATIENCE_MS);
+  await until(() => server.counts().requests > requests, TIMEOUT_MS);
   if (fate === 'moved') renameSync(laptop.dir, join(world.root, 'elsewhere'));
   else rmSync(laptop.dir, { recursive: true });
   await hasEnded(pid);
@@ -96,7 +96,7 @@ test('it pushes an ack that nothing else carries, and keeps its log short', asyn
   const { id } = await laptop.send('alice', 'bob', 'Hello');
   writeFileSync(join(desk.store, 'courier.log'), 'x'.repeat(200_000));
   await desk.json(`ack ${id} --as bob`, { env: COURIER_ON });
-  await until(() => world.inRemote('log --oneline mail').includes('bob acked'), PATIENCE_MS);
+  await until(() => world.inRemote('log --oneline mail').includes('bob acked'), TIMEOUT_MS);
   await hasLogged(desk, 'Stopped');
   expect(statSync(join(desk.store, 'courier.log')).size).toBeLessThan(1000);
 });
@@ -112,7 +112,7 @@ test.skipIf(process.platform !== 'linux')(
     const leave = await takeSeat(laptop);
     const { pid } = (await status(laptop)).courier;
     await desk.send('bob', 'alice', 'Unasked');
-    await until(async () => (await laptop.subjects('inbox --as alice --offline')).includes('Unasked'), PATIENCE_MS);
+    await until(async () => (await laptop.subjects('inbox --as alice --offline')).includes('Unasked'), TIMEOUT_MS);
     setClock(laptop, 0);
     leave();
     await hasEnded(pid);

@@ -237,6 +237,13 @@ test('a clone that began offline joins from the tip, and its mail follows', asyn
   expect(await laptop.subjects('history --all')).toEqual([OLD, 'Early']);
 });
 
+test('a clone that has never fetched revokes nothing, even with --offline', async () => {
+  const { world } = await withOldMail(10);
+  const clone = world.clone('again', { machine: 'laptop' });
+  await world.offline(() => attempt(clone, 'init'));
+  expect((await clone.refusal('key revoke --offline')).message).toContain('never fetched');
+});
+
 test('a revocation counts whether it is old or new, and even once its file has left the tree', async () => {
   const { world, laptop, old } = await withOldMail(10);
   await laptop.send('alice', 'bob', 'Honest');

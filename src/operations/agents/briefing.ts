@@ -13,9 +13,9 @@ import { hasTools } from '../../wake/has-tools.ts';
 import type { Caller } from '../call/caller.ts';
 import { reservationsOf } from '../teamwork/reservations.ts';
 
-import { ADVICE, listMessages, MOST_LISTED, withinLimit } from './hook-text.ts';
+import { ADVICE, listMessages, MAX_LISTED, withinLimit } from './hook-text.ts';
 
-const MOST_HOLDS_NAMED = 5;
+const MAX_HOLDS_NAMED = 5;
 
 function teamwork(store: Store, caller: Caller, byTool: boolean): string[] {
   const tool = (name: string): string => (byTool ? `the MCP tool ${name}` : `\`mailbox ${name}\``);
@@ -25,8 +25,8 @@ function teamwork(store: Store, caller: Caller, byTool: boolean): string[] {
   const open = openTasksFor(store, caller).length;
   return [
     held.length > 0 &&
-      `It holds ${count(held.length, 'task')}, to close with ${tool('reply')} or give back with ${tool('release')}: ${someNames(held, MOST_HOLDS_NAMED)}.`,
-    reserved.length > 0 && `It has reserved ${someNames(reserved, MOST_HOLDS_NAMED)}.`,
+      `It holds ${count(held.length, 'task')}, to close with ${tool('reply')} or give back with ${tool('release')}: ${someNames(held, MAX_HOLDS_NAMED)}.`,
+    reserved.length > 0 && `It has reserved ${someNames(reserved, MAX_HOLDS_NAMED)}.`,
     open > 0 && `It may take ${count(open, 'open task')}, each with ${tool('take')}.`,
     `To see who is doing what, with the team's tasks and reserved files, use ${tool('board')}.`,
   ].filter((line) => line !== false);
@@ -43,7 +43,7 @@ export function briefing(store: Store, caller: Caller, harness: Harness): string
     `git-mailbox: this agent has the seat ${name}${about ? ` (${about})` : ''}, with ${count(unread, 'unread message')} and ${count(owed, 'answer')} owed.`,
     ...(isPartial(store) ? ['That counts only the latest mail: older mail and holds are still being fetched.'] : []),
     ...teamwork(store, caller, byTool),
-    ...listMessages(store, reader, listInbox(store.index, reader, 'unread', {}, MOST_LISTED).messages, unread),
+    ...listMessages(store, reader, listInbox(store.index, reader, 'unread', {}, MAX_LISTED).messages, unread),
   ];
   const how = byTool
     ? 'The mailbox MCP tools use it: inbox lists mail, claim prints a message, send and reply write.'

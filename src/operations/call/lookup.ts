@@ -24,7 +24,7 @@ import { mayRepeatOlderMail, readDespitePartial, requireHistory, sayIfPartial } 
 
 /** A shorter `--thread` label could match the start of an id by chance. */
 const SHORTEST_THREAD_PREFIX = 6;
-const MOST_CANDIDATES = 10;
+const MAX_CANDIDATES = 10;
 const START_OF_ID = /^[0-9a-v]{3,16}$/i;
 const ID_LENGTH = 16;
 
@@ -161,7 +161,7 @@ export function resolveSeatFilter(store: Store, typed: string): SeatId {
       (seat) => !machine || (knownMachine(roster, machineOf(seat))?.name === machineName && seat.startsWith(keyStart)),
     );
     if (past.length <= 1 && past[0]) return past[0];
-    const names = past.slice(0, MOST_CANDIDATES).map((seat) => showSeat(roster, seat));
+    const names = past.slice(0, MAX_CANDIDATES).map((seat) => showSeat(roster, seat));
     throw past.length === 0
       ? error
       : new MailboxError('ambiguous', `${name} could be ${names.join(' or ')}. Use the full name.`, names);

@@ -1,4 +1,4 @@
-import { MOST_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
+import { MAX_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
 import { hasQueued, syncStateOf } from '../../store/index/read-files.ts';
 import { refresh } from '../../store/index/refresh.ts';
 import { isCrowded, joinBatch } from '../../sync/batches.ts';
@@ -66,7 +66,7 @@ export async function pushAfterWrite(
   const required = Boolean(context.requireSync) || isCi(store.env);
   const isPushed = (): boolean => (id ? syncStateOf(store.index, id) !== 'queued' : !hasQueued(store));
   const outcome = await bestEffort(context, 'It is committed, but pushing it', async (): Promise<Published> => {
-    tidyPacks(store, MOST_PACKS_FOR_A_COMMAND);
+    tidyPacks(store, MAX_PACKS_FOR_A_COMMAND);
     if (!store.config.remote) return { sync: 'local' };
     // On a full disk the commit can succeed while indexing fails, and a message with no outbox row would look pushed.
     await refresh(store);

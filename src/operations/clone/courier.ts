@@ -1,4 +1,4 @@
-import { MOST_PACKS_WHEN_IDLE, tidyPacks } from '../../store/branch/upkeep.ts';
+import { MAX_PACKS_WHEN_IDLE, tidyPacks } from '../../store/branch/upkeep.ts';
 import { watchChanges } from '../../store/changes.ts';
 import { inodeOf } from '../../store/database-file.ts';
 import { pruneRings, ringsIn } from '../../store/local/rings.ts';
@@ -29,7 +29,7 @@ const HELD_LOOK_MS = 400;
 const SLOW_RING_MS = 200;
 const QUIET_LOOK_MS = 2000;
 /** About ten minutes, enough to free a full disk. Then this courier exits, and the next command starts another. */
-const MOST_FAILED_LOOKS = 300;
+const MAX_FAILED_LOOKS = 300;
 /** Each `updateUserCopy` leaves loose objects in the user's repository, so limit how often it runs. */
 const COPY_EVERY_MS = 30_000;
 const TIME_TO_GIVE_WAY_MS = 10_000;
@@ -86,7 +86,7 @@ async function lookOnce(context: Context, ringing: Set<Promise<unknown>>, notifi
   await Promise.race([round.then(() => ended), pause(SLOW_RING_MS)]);
   await bestEffort(context, 'Checking on agents', () => lookAfterAgents(context));
   // Repacking would delay a batch's push, so allow more packs while crowded.
-  tidyPacks(store, MOST_PACKS_WHEN_IDLE * (isCrowded(store) ? 3 : 1));
+  tidyPacks(store, MAX_PACKS_WHEN_IDLE * (isCrowded(store) ? 3 : 1));
   return ringing.size > 0 || courierHasWork(store);
 }
 
@@ -115,7 +115,7 @@ async function workUntilIdle(context: Context, noteAsHolder: () => void): Promis
         }),
       );
       failedLooks = hasWork === undefined ? failedLooks + 1 : 0;
-      if (failedLooks > MOST_FAILED_LOOKS) return false;
+      if (failedLooks > MAX_FAILED_LOOKS) return false;
       if (failedLooks > 0) {
         await pause(QUIET_LOOK_MS);
         continue;

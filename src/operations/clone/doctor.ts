@@ -22,7 +22,7 @@ import { checkNotify } from '../notifying/set-up.ts';
 import { courierIsAllowed, courierPid } from './courier-control.ts';
 import { checkSignal } from './signal-set-up.ts';
 
-const MOST_HEALTHY_PACKS = 200;
+const MAX_HEALTHY_PACKS = 200;
 /** About 13,000 messages. A larger index is not checked, since any command that hits a corrupt page rebuilds it. */
 const LARGEST_INDEX_READ = 40 * 1024 * 1024;
 
@@ -104,7 +104,7 @@ function checkStorage(store: Store): Finding {
   const unread = isIndexLarge
     ? '. The index is too large to check whole, and is rebuilt if a command finds it damaged.'
     : '';
-  if (packs <= MOST_HEALTHY_PACKS) return fine('storage', count(packs, 'pack') + unread);
+  if (packs <= MAX_HEALTHY_PACKS) return fine('storage', count(packs, 'pack') + unread);
   return wrong(
     'storage',
     `${packs} packs are not being merged.`,

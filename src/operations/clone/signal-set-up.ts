@@ -47,7 +47,7 @@ export async function suggestedSignal(store: Store): Promise<string[]> {
 
 /** Checks that the topic can be subscribed to and pinged. */
 async function tryOut(store: Store, topic: Topic): Promise<void> {
-  for await (const { event } of readTopic(topic, { patienceMs: TIMEOUT_MS, signal: AbortSignal.timeout(TIMEOUT_MS) }))
+  for await (const { event } of readTopic(topic, { timeoutMs: TIMEOUT_MS, signal: AbortSignal.timeout(TIMEOUT_MS) }))
     if (event === 'open') return sendPing(topic, readRef(store, 'base'));
   throw new Error(`${topic.url.host} does not answer as ntfy does`);
 }

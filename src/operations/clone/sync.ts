@@ -3,7 +3,7 @@ import { toggle } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { lostUnfetched } from '../../store/branch/queue.ts';
 import { readRef } from '../../store/branch/refs.ts';
-import { MOST_PACKS_WHEN_IDLE, tidyPacks } from '../../store/branch/upkeep.ts';
+import { MAX_PACKS_WHEN_IDLE, tidyPacks } from '../../store/branch/upkeep.ts';
 import type { FileProblem } from '../../store/index/read-files.ts';
 import { fileProblems, hasQueued, isPartial, outboxCounts, requireKnownFormat } from '../../store/index/read-files.ts';
 import { lastArrival } from '../../store/index/read-messages.ts';
@@ -97,7 +97,7 @@ async function sync(context: Context, { heal, acceptRemote, unattended }: Input<
   }
   updateUserCopy(store);
   pruneRings(store);
-  tidyPacks(store, MOST_PACKS_WHEN_IDLE);
+  tidyPacks(store, MAX_PACKS_WHEN_IDLE);
   if (!courierIsAllowed(store)) await notifyNow(context);
 
   const setAside = fileProblems(store.index).filter(({ kind }) => kind === 'set aside');

@@ -29,7 +29,7 @@ function desktopWords({ event: { title, text }, isQuiet }: Notification): string
 
 async function topicHas(topic: Topic, key: string, signal: AbortSignal | undefined): Promise<boolean> {
   try {
-    for await (const event of readTopic(topic, { cached: true, patienceMs: TIMEOUT_MS, signal }))
+    for await (const event of readTopic(topic, { cached: true, timeoutMs: TIMEOUT_MS, signal }))
       if (event.sequence_id === key) return true;
   } catch (error) {
     if (!(error instanceof NtfyError && NOT_READABLE.includes(error.status ?? 0))) throw error;
@@ -47,7 +47,7 @@ async function postOnce(ledger: Ledger, topic: Topic, notification: Notification
   const headers = { Title: headerText(event.title), Priority: priority, 'X-Sequence-ID': key };
   ledger.noteAttempt(key);
   try {
-    if (!isThere) await publishTo(topic, { headers, body: event.text, patienceMs: TIMEOUT_MS, signal });
+    if (!isThere) await publishTo(topic, { headers, body: event.text, timeoutMs: TIMEOUT_MS, signal });
   } catch (error) {
     if (error instanceof NtfyError && !error.mayHaveArrived) ledger.closeAttempt(key);
     throw error;

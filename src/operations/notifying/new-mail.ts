@@ -19,9 +19,9 @@ interface Progress {
   n?: number;
 }
 
-const MOST_FOUND_BY_DATE = 200;
+const MAX_FOUND_BY_DATE = 200;
 /** Rescanning this many arrivals is cheaper than saving the position. */
-const MOST_LOOKED_AT_AGAIN = 500;
+const MAX_LOOKED_AT_AGAIN = 500;
 
 export function progressOf(channelId: string): Note<Progress> {
   return fact(`notified ${channelId}`);
@@ -50,7 +50,7 @@ export function newMailFor(store: Store, channelId: string, ledger: Ledger): Not
   const unread = (owner: string): StoredMessage[] =>
     follows
       ? arrivedSince(index, owner, n).filter((message) => inboxEntry(index, owner, message)?.unread)
-      : listInbox(index, owner, 'unread', {}, MOST_FOUND_BY_DATE).messages.filter(
+      : listInbox(index, owner, 'unread', {}, MAX_FOUND_BY_DATE).messages.filter(
           ({ date }) => Date.parse(date) >= oldest,
         );
   const found = ownersOn(readRoster(index), store.machine)
@@ -60,7 +60,7 @@ export function newMailFor(store: Store, channelId: string, ledger: Ledger): Not
   const owed = found.filter(
     ({ message }, at) => message.n !== found[at - 1]?.message.n && !ledger.isDone(mailKey(message.id)),
   );
-  const isWorthNoting = !follows || found.length > 0 || (now.n ?? 0) - n > MOST_LOOKED_AT_AGAIN;
+  const isWorthNoting = !follows || found.length > 0 || (now.n ?? 0) - n > MAX_LOOKED_AT_AGAIN;
   if (owed.length === 0 && isWorthNoting) progressOf(channelId).set(store, { since, ...now });
   else if (!noted) progressOf(channelId).set(store, { since });
   return owed.map(({ owner, message }) => mailNotification(store, owner, message));

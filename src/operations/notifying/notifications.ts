@@ -39,15 +39,15 @@ export interface Notification {
 }
 
 /** In UTF-8 this stays under the 4 KB at which ntfy makes a message an attachment. */
-const MOST_TEXT = 500;
-const MOST_TITLE = 150;
+const MAX_TEXT = 500;
+const MAX_TITLE = 150;
 
 /** When each blocked agent or attention item was first seen. One that ends and recurs is notified again. */
 const alertsSince = fact<Record<string, number>>('alertsSince');
 
 function worded(store: Store, title: string, text: string): Pick<NotifiedEvent, 'title' | 'text' | 'clone'> {
   const clone = basename(mainCheckout(store.repository));
-  return { title: oneLine(title, MOST_TITLE), text: oneLine(text, MOST_TEXT) || '(no subject)', clone };
+  return { title: oneLine(title, MAX_TITLE), text: oneLine(text, MAX_TEXT) || '(no subject)', clone };
 }
 
 export const mailKey = (id: string): string => `mail-${id}`;

@@ -3,7 +3,7 @@ import { printable } from '../../mail/text.ts';
 import { readBody, type StoredMessage } from '../../store/index/read-messages.ts';
 import type { Store } from '../../store/store.ts';
 
-export const MOST_CHARACTERS_AT_ONCE = 24_000;
+export const MAX_CHARACTERS_AT_ONCE = 24_000;
 const ENVELOPE_CHARACTERS = 300;
 
 /** Prefixes each line with `| `, as the envelope prints it. */
@@ -11,9 +11,9 @@ export function quoteBody(body: string): string {
   return printable(body).replace(/\n$/, '').replace(/^/gm, '| ');
 }
 
-/** The leading messages that fit in MOST_CHARACTERS_AT_ONCE, and always at least one. */
+/** The leading messages that fit in MAX_CHARACTERS_AT_ONCE, and always at least one. */
 export function asMuchAsFits(store: Store, messages: StoredMessage[]): StoredMessage[] {
-  let room = MOST_CHARACTERS_AT_ONCE;
+  let room = MAX_CHARACTERS_AT_ONCE;
   const overflow = messages.findIndex((message, at) => {
     const { subject, measured, attachments = [] } = message;
     const headers = [subject, measured, ...attachments.map(({ name }) => name)].join('');

@@ -8,8 +8,8 @@ import { parseSpan } from '../../mail/times.ts';
 import { placeOf } from '../../mail/words.ts';
 import {
   listHistory,
+  MAX_MATCHES_COUNTED,
   type MessageFilter,
-  MOST_MATCHES_COUNTED,
   searchMessages,
 } from '../../store/index/list-messages.ts';
 import { latestOfThreads, threadLength, threadSlice } from '../../store/index/list-threads.ts';
@@ -144,7 +144,7 @@ export async function search(context: Context, words: string, options: HistoryOp
   return {
     messages: rows,
     total,
-    more: limit > 0 && total >= Math.max(MOST_MATCHES_COUNTED, limit),
+    more: limit > 0 && total >= Math.max(MAX_MATCHES_COUNTED, limit),
     stale,
     ...partialMark(store),
   };

@@ -42,8 +42,8 @@ export interface ShownThread extends MayBePartial {
   stale: boolean;
 }
 
-/** More messages than can ever fit in MOST_CHARACTERS_AT_ONCE. */
-const MOST_MESSAGES_AT_ONCE = 100;
+/** More messages than can ever fit in MAX_CHARACTERS_AT_ONCE. */
+const MAX_MESSAGES_AT_ONCE = 100;
 
 function allowedAction(store: Store, caller: Caller, message: StoredMessage): AnyonesMessage['may'] {
   const { state } = getTask(store.index, message.id) ?? {};
@@ -103,7 +103,7 @@ async function showThread(
     );
   const start = after === undefined ? 0 : await positionAfter(context, label, after, stale);
   const total = threadLength(store.index, label);
-  const next = threadSlice(store.index, label, start, limit === 0 ? total : (limit ?? MOST_MESSAGES_AT_ONCE));
+  const next = threadSlice(store.index, label, start, limit === 0 ? total : (limit ?? MAX_MESSAGES_AT_ONCE));
   const messages = (limit === undefined ? asMuchAsFits(store, next) : next).map((one) => viewFor(store, caller, one));
   return { thread: label, messages, total, remaining: total - start - messages.length, stale, ...partialMark(store) };
 }

@@ -25,7 +25,7 @@ import { localOwners } from './owners.ts';
 import { newestFirst, type Row, rowOf } from './threads.ts';
 
 const RECENT_EVENTS = 100;
-const MOST_PAST_CHOICES = 200;
+const MAX_PAST_CHOICES = 200;
 
 export interface Overview extends MayBePartial {
   project: string;
@@ -92,7 +92,7 @@ export function pastChoices({ store }: Context): { seats: string[]; tracks: stri
   const present = new Set(activeSeats(roster).flatMap(({ id, tracks }) => [id, ...tracks.map(trackParty)]));
   const past = partiesByLastMail(store.index)
     .filter((party) => !present.has(party))
-    .slice(0, MOST_PAST_CHOICES)
+    .slice(0, MAX_PAST_CHOICES)
     .map(splitReader);
   return {
     seats: past.flatMap(({ seat }) => (seat ? showSeat(roster, seat) : [])).sort(),

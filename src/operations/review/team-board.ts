@@ -14,7 +14,7 @@ import { taskSteps } from './task-steps.ts';
 
 const CLOSED_WITHIN_MS = 7 * 24 * 60 * 60_000;
 /** Only this many of the latest messages are searched for closed tasks, to bound the cost. */
-const MOST_LOOKED_AT = 5000;
+const MAX_LOOKED_AT = 5000;
 
 export interface TaskCard extends TaskView {
   id: string;
@@ -62,7 +62,7 @@ function columnsOf(store: Store, states: States, limit: number): TeamBoard['colu
     open: column(idsOf(tasksInState(store.index, 'open'))),
     held: column(idsOf(taken.filter((task) => !stalled.has(task)))),
     stalled: column(idsOf([...stalled])),
-    closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MOST_LOOKED_AT)),
+    closed: column(tasksClosedSince(store.index, Date.now() - CLOSED_WITHIN_MS, MAX_LOOKED_AT)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { ThreadMessage } from './threads.ts';
 
 export const MESSAGES_ON_A_PAGE = 25;
 /** The most that a page grows to as new mail arrives. */
-const MOST_ON_A_PAGE = 4 * MESSAGES_ON_A_PAGE;
+const MAX_ON_A_PAGE = 4 * MESSAGES_ON_A_PAGE;
 const LEAD_IN = 3;
 
 export interface PagePlace {
@@ -21,7 +21,7 @@ export function pageOf(
   const wanted = start ?? (position === undefined ? total : position - LEAD_IN);
   return {
     start: Math.max(0, Math.min(wanted, total - MESSAGES_ON_A_PAGE)),
-    length: grows ? MOST_ON_A_PAGE : MESSAGES_ON_A_PAGE,
+    length: grows ? MAX_ON_A_PAGE : MESSAGES_ON_A_PAGE,
   };
 }
 

@@ -19,10 +19,10 @@ import { localOwners, ownerWhoSent } from './owners.ts';
 import { type TaskStep, taskSteps } from './task-steps.ts';
 import { idStartIn, lanesOf, type PagePlace, pageOf } from './thread-pages.ts';
 
-const MOST_BODY_CHARACTERS = 20_000;
-const MOST_RECIPIENTS = 12;
-const MOST_DEBTS = 50;
-const MOST_EXCHANGES = 200;
+const MAX_BODY_CHARACTERS = 20_000;
+const MAX_RECIPIENTS = 12;
+const MAX_DEBTS = 50;
+const MAX_EXCHANGES = 200;
 
 /** One row of a listing, for a message or for a whole thread. */
 export interface Row extends MessageSummary {
@@ -81,7 +81,7 @@ function firstOf(store: Store, thread: string): StoredMessage | undefined {
 function threadRow(store: Store, latest: StoredMessage): Row {
   const { thread } = latest;
   const first = firstOf(store, thread) ?? latest;
-  const debts = debtsOfThread(store, thread, MOST_DEBTS);
+  const debts = debtsOfThread(store, thread, MAX_DEBTS);
   const isWaiting = (owner: Reader): boolean =>
     (['unread', 'owed'] as const).some((view) => listInbox(store.index, owner, view, { thread }, 1).total > 0);
   return {
@@ -122,12 +122,12 @@ export function newestFirst(a: Row, b: Row): number {
 
 export function threadMessage(store: Store, message: StoredMessage, { whole = true } = {}): ThreadMessage {
   const view = viewOf(store, message);
-  const body = whole ? view.body : view.body.slice(0, MOST_BODY_CHARACTERS).toWellFormed();
+  const body = whole ? view.body : view.body.slice(0, MAX_BODY_CHARACTERS).toWellFormed();
   const all = currentRecipients(store.index, message);
   const owing = view.task === 'open' ? [] : readersOwing(store.index, message);
   const debtors = new Set(owing.filter((reader) => canStillAnswer(store, reader)));
   const debtorsFirst = all.toSorted((a, b) => Number(debtors.has(b)) - Number(debtors.has(a)));
-  const shown = whole || all.length <= MOST_RECIPIENTS ? all : debtorsFirst.slice(0, MOST_RECIPIENTS);
+  const shown = whole || all.length <= MAX_RECIPIENTS ? all : debtorsFirst.slice(0, MAX_RECIPIENTS);
   return {
     ...view,
     body,
@@ -159,7 +159,7 @@ export function readThread(
   const wanted = at === undefined ? undefined : getMessage(store.index, at);
   const position = wanted?.thread === thread ? positionInThread(store.index, wanted) : undefined;
   const { start, length } = pageOf(total, place, position);
-  const exchanges = diagram ? firstExchanges(store.index, thread, MOST_EXCHANGES) : [];
+  const exchanges = diagram ? firstExchanges(store.index, thread, MAX_EXCHANGES) : [];
   return {
     thread,
     subject: firstOf(store, thread)?.subject ?? '',
@@ -168,7 +168,7 @@ export function readThread(
     messages: threadSlice(store.index, thread, start, length).map((message) =>
       threadMessage(store, message, { whole: false }),
     ),
-    debts: debtsOfThread(store, thread, MOST_DEBTS),
+    debts: debtsOfThread(store, thread, MAX_DEBTS),
     lanes: lanesOf(exchanges.map((message) => ({ ...summarise(store, message), steps: taskSteps(store, message) }))),
   };
 }

@@ -69,6 +69,11 @@ export async function revokeKey(context: Context, { except = [] }: { except?: st
       'Nothing was revoked: without a fetch, what other clones signed with this key would stop being trusted. Try again when the remote can be reached, or pass --offline.',
     );
   }
+  if (context.offline && store.config.remote && !readRef(store, 'base'))
+    throw new MailboxError(
+      'remote',
+      'Nothing was revoked: this clone has never fetched, so every record on the remote would stop being trusted. Run `mailbox sync` first.',
+    );
   await requireHistory(context, 'Nothing was revoked, since every older record would stop being trusted.');
   if (readRef(store, 'lost') && lostUnfetched.get(store)) {
     throw new MailboxError(

@@ -24,7 +24,7 @@ export interface SeatAtWork {
   expires?: string;
 }
 
-const MOST_TASKS_NAMED = 3;
+const MAX_TASKS_NAMED = 3;
 
 const timeOrNull = (time: number | undefined): string | null => (time ? isoTime(time) : null);
 
@@ -37,12 +37,12 @@ export function seatDescriber(store: Store, states: States = readStates(store)):
     if (!heard.has(machine)) heard.set(machine, timeOrNull(lastActivityOn(store.index, machine.fingerprint)));
     const agent = stateOfSeat(states, seat);
     const held = tasks[seat.id] ?? [];
-    const more = held.length > MOST_TASKS_NAMED && `${held.length - MOST_TASKS_NAMED} more tasks`;
+    const more = held.length > MAX_TASKS_NAMED && `${held.length - MAX_TASKS_NAMED} more tasks`;
     const expires = expiryOf(store, seat);
     return {
       state: agent?.state ?? 'unknown',
       since: timeOrNull(agent?.since),
-      doing: [seat.doing, ...held.slice(0, MOST_TASKS_NAMED), more].filter(Boolean).join('; ') || null,
+      doing: [seat.doing, ...held.slice(0, MAX_TASKS_NAMED), more].filter(Boolean).join('; ') || null,
       branch: agent?.codeBranch ?? lastActivity(store.index, seat.id).codeBranch ?? seat.codeBranch ?? null,
       repository: shownRepository(store, seat.repository),
       heardAt: agent?.boundAt === undefined ? (heard.get(machine) ?? null) : null,

@@ -22,7 +22,7 @@ import type { Store } from '../../store/store.ts';
 import { codeRepositoryOf } from '../../sync/code-repository.ts';
 import { isStalled, showHolder } from './task-view.ts';
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 export interface ReservationView {
   /** A path pattern or, if `resource` is set, a resource's name. */
@@ -108,7 +108,7 @@ export function describeReservations(store: Store, holds: Hold[]): string {
     ({ holder, pattern, until, reason }) =>
       `${holder} has reserved ${oneLine(pattern, 200)} until ${until.replace(/\.\d+/, '')}${reason ? ` (${JSON.stringify(oneLine(reason, 200))})` : ''}`,
   );
-  return `${someNames(named, MOST_NAMED, '; ')}.`;
+  return `${someNames(named, MAX_NAMED, '; ')}.`;
 }
 
 /** Whether its holder has ended or has long been silent, by the same rule as a stalled task. */

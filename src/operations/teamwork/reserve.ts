@@ -37,7 +37,7 @@ export interface Reserved {
 }
 
 const DEFAULT_MS = 2 * 60 * 60_000;
-const MOST_CHECKED = 10_000;
+const MAX_CHECKED = 10_000;
 
 export const NAMES = list(text('resource', 'Something that is not a path, such as staging-db'));
 
@@ -59,7 +59,7 @@ export const nameThing = (typed: string): Thing => `name:${parseName('the name o
 
 async function check(context: Context, paths: string[], names: string[]): Promise<Reserved> {
   const { store } = context;
-  if (paths.length > MOST_CHECKED) throw tooLarge('The number of paths', MOST_CHECKED, 'Check fewer at a time.');
+  if (paths.length > MAX_CHECKED) throw tooLarge('The number of paths', MAX_CHECKED, 'Check fewer at a time.');
   const caller = (await findCaller(context))?.reader;
   const stale = await fetchBeforeRead(context, { optional: true });
   const isPartial = Boolean(await waitForHistory(context));

@@ -4,7 +4,7 @@
 import type { HoldRecord, Signed } from '../../mail/records.ts';
 import { labelOf } from '../../mail/roster.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
-import { MOST_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
+import { MAX_PACKS_FOR_A_COMMAND, tidyPacks } from '../../store/branch/upkeep.ts';
 import { readStamp } from '../../store/index/meta.ts';
 import { hasRecord, isPartial } from '../../store/index/read-files.ts';
 import { isUndecided, newUntoldNote } from '../../store/local/untold-holds.ts';
@@ -34,7 +34,7 @@ const RECHECK_TIMEOUT_MS = 5000;
 const OFFLINE: SyncFailure = { kind: 'offline', message: 'The remote was not asked, since this was to stay offline.' };
 
 function pushLater(store: Store): void {
-  tidyPacks(store, MOST_PACKS_FOR_A_COMMAND);
+  tidyPacks(store, MAX_PACKS_FOR_A_COMMAND);
   if (store.config.remote) schedulePush(store, false);
 }
 

@@ -17,7 +17,7 @@ import type { Commit, FileChange } from './history.ts';
 import { readRef } from './refs.ts';
 import type { NewCommit } from './write-commits.ts';
 
-const MOST_FILES = 4000;
+const MAX_FILES = 4000;
 const FILES_KEPT = 2000;
 const MINUTE_FOLDERS_KEPT = 150;
 const HOUR_MS = 60 * 60_000;
@@ -61,7 +61,7 @@ function oldDays(shards: Shard[], now: number): string[] {
       if (isOld) archivedFiles += days.get(day) ?? 0;
       return isOld;
     });
-  return files > MOST_FILES && archivedFiles >= FILES_KEPT / 2 ? old : [];
+  return files > MAX_FILES && archivedFiles >= FILES_KEPT / 2 ? old : [];
 }
 
 /** The hours to archive, newest first. Git's walk is slowest for many folders, and a busy hour has one a minute. */

@@ -5,13 +5,13 @@ import type { Store } from '../store.ts';
 import { firstCommit } from './create-repository.ts';
 import { isRegularFile } from './history.ts';
 
-const MOST_BYTES = 4096;
+const MAX_BYTES = 4096;
 
 /** The format version in a commit's `mailbox.json`, or 0 if there is none. */
 export function readFormat(store: Store, commit: string | undefined): number {
   const text = withObjects(store.git.cwd, (objects) => {
     const file = commit && objects.entryAt(commit, FORMAT_FILE);
-    return file && isRegularFile(file) ? objects.blob(file.oid, MOST_BYTES) : '';
+    return file && isRegularFile(file) ? objects.blob(file.oid, MAX_BYTES) : '';
   });
   return Number(/"format"\s*:\s*(\d{1,9})\b/.exec(String(text))?.[1] ?? 0);
 }

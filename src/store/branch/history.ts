@@ -33,7 +33,7 @@ export interface Range {
 }
 
 /** Past this, starting git is quicker. */
-const MOST_COMMITS_IN_PROCESS = 300;
+const MAX_COMMITS_IN_PROCESS = 300;
 
 /**
  * Detects renames. A file renamed to a valid typed-mail path from an invalid one stays `added`: it was never delivered.
@@ -63,7 +63,7 @@ function walk(objects: Objects, range: Range): CommitObject[] | undefined {
   let lines = [...met];
   let linesToLeave = except.length > 0 ? 1 : 0;
   for (let steps = 0; lines.length > linesToLeave; steps++) {
-    if (steps > MOST_COMMITS_IN_PROCESS) return undefined;
+    if (steps > MAX_COMMITS_IN_PROCESS) return undefined;
     const commits = lines.map((oid) => objects.commit(oid));
     if (commits.some(({ parents }) => parents.length > 1)) return undefined;
     for (const commit of commits) read.set(commit.oid, commit);
@@ -123,9 +123,9 @@ export function isAncestor(store: Store, ancestor: string, descendant: string): 
   return askGit(store.git, ['merge-base', '--is-ancestor', ancestor, descendant]) !== undefined;
 }
 
-/** Undefined when it is larger than `mostBytes`. */
-export function readBlob(store: Store, blob: string, mostBytes: number): Buffer | undefined {
-  return withObjects(store.git.cwd, (objects) => objects.blob(blob, mostBytes));
+/** Undefined when it is larger than `maxBytes`. */
+export function readBlob(store: Store, blob: string, maxBytes: number): Buffer | undefined {
+  return withObjects(store.git.cwd, (objects) => objects.blob(blob, maxBytes));
 }
 
 export function isRegularFile({ mode }: { mode: string }): boolean {

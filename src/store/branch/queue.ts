@@ -22,7 +22,7 @@ import { erase, pruneUnreachable } from './upkeep.ts';
 import { type CommitWriter, writeCommits } from './write-commits.ts';
 
 /** A replay leaves the old commits unreachable. Above this many, prune them now and not at the next repack. */
-const MOST_REPLACED_COMMITS = 50;
+const MAX_REPLACED_COMMITS = 50;
 
 /** The remote was rewritten while this clone was still shallow, so more mail may be lost than this clone knows of. */
 export const lostUnfetched = fact<true>('lostUnfetched');
@@ -65,7 +65,7 @@ export async function takeIn(store: Store, remote: string | undefined): Promise<
   if (!movedOn) trimBoundary(store);
   await catchUp(store);
   if (!movedOn && (wasPartial || !old.lost)) lostUnfetched.set(store, (wasPartial && !isPartial(store)) || undefined);
-  if (unpushed.length > MOST_REPLACED_COMMITS) pruneUnreachable(store);
+  if (unpushed.length > MAX_REPLACED_COMMITS) pruneUnreachable(store);
   return true;
 }
 

@@ -94,10 +94,10 @@ function* inGroups<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number):
   if (group.length > 0) yield group;
 }
 
-/** A blob to read. It is skipped if it is larger than `mostBytes`. */
+/** A blob to read. It is skipped if it is larger than `maxBytes`. */
 export interface Wanted {
   blob: string;
-  mostBytes: number;
+  maxBytes: number;
 }
 type Read<File> = [File, Buffer | undefined];
 /** The size is -1 for a file to skip. */
@@ -106,12 +106,12 @@ type Sized<File> = [File, size: number];
 const blobLines = (files: Wanted[]): string => files.map(({ blob }) => `${blob}\n`).join('');
 
 function withSizes<File extends Wanted>(store: Store, files: File[]): Sized<File>[] {
-  const asked = blobLines(files.filter(({ mostBytes }) => mostBytes >= 0));
+  const asked = blobLines(files.filter(({ maxBytes }) => maxBytes >= 0));
   const answer = asked && git(store.git, ['cat-file', '--batch-check=%(objectsize)', '--buffer'], asked).toString();
   const sizes = answer.split('\n').values();
   return files.map((file) => {
-    const size = file.mostBytes >= 0 ? Number(sizes.next().value) : Number.NaN;
-    return [file, size <= file.mostBytes ? size : -1];
+    const size = file.maxBytes >= 0 ? Number(sizes.next().value) : Number.NaN;
+    return [file, size <= file.maxBytes ? size : -1];
   });
 }
 
@@ -136,7 +136,7 @@ export async function* readFilesIn<File extends Wanted>(
   const objects = new Objects(store.git.cwd);
   const filesOf = (commits: Commit[]): File[] => choose(cutAtBoundary(store, commits));
   function* readInProcess(files: File[]): Generator<Read<File>> {
-    for (const file of files) yield [file, file.mostBytes < 0 ? undefined : objects.blob(file.blob, file.mostBytes)];
+    for (const file of files) yield [file, file.maxBytes < 0 ? undefined : objects.blob(file.blob, file.maxBytes)];
   }
   try {
     const commits = readShortRange(objects, range);

@@ -11,9 +11,9 @@ import { deleteOtherIndexes, type Store } from '../store.ts';
 import { isAncestor } from './history.ts';
 import { moveRefs, readRef, readTips } from './refs.ts';
 
-export const MOST_PACKS_WHEN_IDLE = 16;
+export const MAX_PACKS_WHEN_IDLE = 16;
 /** The courier repacks long before this, so a command does it only in a clone with no courier. */
-export const MOST_PACKS_FOR_A_COMMAND = 64;
+export const MAX_PACKS_FOR_A_COMMAND = 64;
 
 export const COURIER_LOG = 'courier.log';
 
@@ -100,8 +100,8 @@ export function pruneUnreachable(store: Store, everywhere = false): void {
  * Every write and fetch adds a pack. A geometric repack rewrites each object only O(log n) times, and does not need
  * `maintenance.lock`. If it fails, or a writer has the lock, it is skipped until next time. Needs the sync lock.
  */
-export function mergePacks(store: Store, mostPacks: number): void {
-  const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'write') : undefined;
+export function mergePacks(store: Store, maxPacks: number): void {
+  const unlock = countPacks(store) > maxPacks ? tryLock(store.directory, 'write') : undefined;
   if (!unlock) return;
   try {
     pruneUnreachable(store);
@@ -116,10 +116,10 @@ export function mergePacks(store: Store, mostPacks: number): void {
 }
 
 /** Takes the sync lock and runs `mergePacks`. Does nothing if the lock is busy. */
-export function tidyPacks(store: Store, mostPacks: number): void {
-  const unlock = countPacks(store) > mostPacks ? tryLock(store.directory, 'sync') : undefined;
+export function tidyPacks(store: Store, maxPacks: number): void {
+  const unlock = countPacks(store) > maxPacks ? tryLock(store.directory, 'sync') : undefined;
   try {
-    if (unlock) mergePacks(store, mostPacks);
+    if (unlock) mergePacks(store, maxPacks);
   } finally {
     unlock?.();
   }

@@ -17,7 +17,7 @@ export interface NewCommit {
 }
 
 /** Start a new pack above this size, to bound memory in a long replay or with large attachments. */
-const MOST_PACK_BYTES = 4 * 1024 * 1024;
+const MAX_PACK_BYTES = 4 * 1024 * 1024;
 
 /** Writes commits into packs. It does not move refs. Needs the write lock. */
 export class CommitWriter {
@@ -53,7 +53,7 @@ export class CommitWriter {
 
   private addBlob(content: Buffer): string {
     const oid = this.openPack.add({ type: 'blob', content });
-    if (this.openPack.size > MOST_PACK_BYTES) this.save();
+    if (this.openPack.size > MAX_PACK_BYTES) this.save();
     return oid;
   }
 
@@ -72,7 +72,7 @@ export class CommitWriter {
       message,
     });
     this.tip = pack.add({ type: 'commit', content });
-    if (pack.size > MOST_PACK_BYTES) this.save();
+    if (pack.size > MAX_PACK_BYTES) this.save();
   }
 
   /** Writes and fsyncs the pack, and returns the last commit. */

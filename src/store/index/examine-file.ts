@@ -31,7 +31,7 @@ export interface Verdict {
 /** A cache of the rosters at earlier commits, keyed by the id of the `roster` tree. */
 export type PastRosters = Map<string, Promise<Roster>>;
 
-export function mostBytesOf(file: FileChange): number {
+export function maxBytesOf(file: FileChange): number {
   if (!isRegularFile(file) || file.how === 'removed' || folderOf(file.path) === 'attachments') return -1;
   return folderOf(file.path) === 'roster' ? LIMITS.recordBytes : 4 * LIMITS.bodyBytes;
 }

@@ -9,7 +9,7 @@ import type { Database } from '../database.ts';
 import { withObjects } from '../objects/read-objects.ts';
 import { deleteOtherIndexes, type Store } from '../store.ts';
 import { believableDates } from './believable-dates.ts';
-import { type ChangedFile, examineFile, mostBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
+import { type ChangedFile, examineFile, maxBytesOf, type PastRosters, type Verdict } from './examine-file.ts';
 import { addMessage, settle, type Unsettled } from './index-messages.ts';
 import { addToOutbox, forgetFile, indexAttachment, indexRecord, type Trust } from './index-records.ts';
 import { readStamp, setMeta, stampIndex } from './meta.ts';
@@ -133,7 +133,7 @@ async function indexRange(pass: Pass, place: Place, range: Range): Promise<void>
     for (const { oid } of commits.filter(({ isBoundary }) => isBoundary))
       setMeta(index, 'partial', String(withObjects(store.git.cwd, (objects) => objects.commit(oid).committed * 1000)));
     const changed = commits.flatMap((commit) =>
-      changesOf(commit).map((change) => ({ ...change, commit, mostBytes: mostBytesOf(change) })),
+      changesOf(commit).map((change) => ({ ...change, commit, maxBytes: maxBytesOf(change) })),
     );
     if (changed.length === 0) return [];
     pass.formatChanged ||= changed.some(({ path }) => path === FORMAT_FILE);

@@ -26,7 +26,7 @@ export interface Page {
 }
 
 /** Stop counting here, since a common word would otherwise scan the whole mailbox. */
-export const MOST_MATCHES_COUNTED = 1000;
+export const MAX_MATCHES_COUNTED = 1000;
 
 /** Search finds matches in arrival order. Sort this many pages of them by date, since mail can arrive late. */
 const PAGES_SORTED = 4;
@@ -142,7 +142,7 @@ function arrivalBounds(index: Database, { since, until }: MessageFilter): Condit
   return [['words.rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)', span?.first ?? 0, span?.last ?? 0]];
 }
 
-/** The latest messages that hold every word. The total stops at MOST_MATCHES_COUNTED, or at the limit if that is more. */
+/** The latest messages that hold every word. The total stops at MAX_MATCHES_COUNTED, or at the limit if that is more. */
 export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
   const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
   const groups = [...seats.map((seat) => [seat]), ...(filter.anyOf ? [filter.anyOf] : [])];
@@ -157,7 +157,7 @@ export function searchMessages(index: Database, words: string, filter: MessageFi
     rest.length > 0 ? 'words CROSS JOIN messages m ON m.n = words.rowid' : 'words',
     conditions,
   );
-  const most = limit === 0 ? -1 : Math.max(MOST_MATCHES_COUNTED, limit);
+  const most = limit === 0 ? -1 : Math.max(MAX_MATCHES_COUNTED, limit);
   const query = `SELECT json_group_array(n ORDER BY n DESC)
     FROM (SELECT words.rowid AS n FROM ${sql} ORDER BY words.rowid DESC LIMIT ?)`;
   const found = parseRow<number[]>(index.value<string>(query, ...values, most)) ?? [];

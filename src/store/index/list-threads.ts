@@ -3,7 +3,7 @@ import { type Condition, clause, conditionsOf, type MessageFilter } from './list
 import { type StoredMessage, selectMessages } from './read-messages.ts';
 
 /** Bounds the scan, so that a few huge threads cannot make a listing read the whole mailbox. */
-const MOST_ROWS_FOR_A_THREAD = 250;
+const MAX_ROWS_FOR_A_THREAD = 250;
 
 /** Join on (sort, id) and not id alone: ids are random, so each lookup by id would read a different page. */
 const BY_PARTY = `parties p CROSS JOIN messages m INDEXED BY messages_sort
@@ -35,7 +35,7 @@ function walk(index: Database, filter: MessageFilter, limit: number): { rows: Ro
   const latest = new Map<string, Row>();
   const step = limit * 2;
   let next: Place | undefined = { sort: filter.until ?? Number.MAX_SAFE_INTEGER, id: '' };
-  for (let read = 0; next && latest.size <= limit && read < limit * MOST_ROWS_FOR_A_THREAD; read += step) {
+  for (let read = 0; next && latest.size <= limit && read < limit * MAX_ROWS_FOR_A_THREAD; read += step) {
     const rows = rowsBefore(index, filter, next, step);
     for (const row of rows) if (!latest.has(row.thread)) latest.set(row.thread, row);
     next = rows[step - 1];

@@ -15,7 +15,7 @@ export const WORDS_TABLE = `
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, instance)`;
 
 /** Above this many words with one prefix, SQLite's prefix search is faster than listing them. */
-const MOST_COMPLETIONS = 48;
+const MAX_COMPLETIONS = 48;
 
 /** A longer run of letters is assumed to be encoded data, and is not split into parts. */
 const LONGEST_NAME = 64;
@@ -58,12 +58,12 @@ export function partyWord(seat: SeatId): string {
   return seat.replace(/[^a-y0-9]/g, (character) => `z${character.charCodeAt(0)}z`);
 }
 
-/** The indexed words that extend `start`. It returns at most MOST_COMPLETIONS + 1. */
+/** The indexed words that extend `start`. It returns at most MAX_COMPLETIONS + 1. */
 function completionsOf(index: Database, start: string): string[] {
   const query = `WITH RECURSIVE found (word) AS (
       SELECT ?1 UNION ALL
       SELECT (SELECT term FROM vocabulary WHERE term >= word || ' ' AND term <= ?1 || char(0x10ffff) LIMIT 1)
-      FROM found WHERE word IS NOT NULL LIMIT ${MOST_COMPLETIONS + 2})
+      FROM found WHERE word IS NOT NULL LIMIT ${MAX_COMPLETIONS + 2})
     SELECT word FROM found WHERE word > ?1`;
   return index.column<string>(query, start);
 }
@@ -80,7 +80,7 @@ function phrasesFor(index: Database, text: string): string[] {
   if (last.length < SHORTEST_START) return (last.length > 1 ? [text, `${phrase}s`] : [text]).map(quoted);
   if (phrase.length > LONGEST_NAME) return [`${quoted(phrase)}*`];
   const completions = completionsOf(index, last);
-  if (completions.length > MOST_COMPLETIONS) return [`${quoted(phrase)}*`];
+  if (completions.length > MAX_COMPLETIONS) return [`${quoted(phrase)}*`];
   return [text, ...completions.map((word) => phrase + word.slice(last.length))].map(quoted);
 }
 

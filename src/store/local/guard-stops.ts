@@ -10,7 +10,7 @@ export interface Stop {
   until: number;
 }
 
-const MOST_KEPT = 300;
+const MAX_KEPT = 300;
 const stops = hint<Stop[]>('guard-stops');
 
 function allStops(store: Store): Stop[] {
@@ -26,7 +26,7 @@ export function stopsOf(store: Store, agent: string): Stop[] {
 export function noteStops(store: Store, fresh: Stop[]): boolean {
   const isAbout = (a: Stop, b: Stop): boolean => a.agent === b.agent && a.reservation === b.reservation;
   const others = allStops(store).filter((earlier) => !fresh.some((stop) => isAbout(stop, earlier)));
-  stops.set(store, [...fresh, ...others].slice(0, MOST_KEPT));
+  stops.set(store, [...fresh, ...others].slice(0, MAX_KEPT));
   const written = allStops(store);
   return fresh.every((stop) => written.some((other) => isAbout(stop, other) && stop.hold === other.hold));
 }

@@ -9,7 +9,7 @@ import type { Store } from '../store.ts';
 import { fact } from './notes.ts';
 
 const NAME = '.mailbox';
-const MOST_BYTES = 64 * 1024;
+const MAX_BYTES = 64 * 1024;
 /** Matches sparse-checkout patterns that exclude only folders, as in cone mode. */
 const KEEPS_TOP_FILES = /^\/\*\n(?:!?\/.*\/\n)*$/;
 
@@ -21,7 +21,7 @@ interface SettingsText {
 
 /** A committed symlink could point at a private file, which a parse error would then quote. */
 function requirePlainFile(isFile: boolean, bytes: number): void {
-  if (isFile && bytes <= MOST_BYTES) return;
+  if (isFile && bytes <= MAX_BYTES) return;
   throw new MailboxError('bad_settings', '.mailbox must be a plain file of at most 64 KB. See .mailbox.example.');
 }
 

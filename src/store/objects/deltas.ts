@@ -1,8 +1,8 @@
 // Git's delta format: the sizes of the base and the result, then instructions to copy from the base or insert bytes.
 
 const COPY = 0x80;
-const MOST_INSERTED = 0x7f;
-const MOST_COPIED = 0xffff;
+const MAX_INSERTED = 0x7f;
+const MAX_COPIED = 0xffff;
 
 /** Reads a little-endian base-128 varint. Returns its value and end offset. */
 export function readSize(bytes: Buffer, start: number): [size: number, end: number] {
@@ -51,14 +51,14 @@ export function makeDelta(base: Buffer, result: Buffer): Buffer {
 
   const steps = [...sizeBytes(base.length), ...sizeBytes(result.length)];
   const copy = (start: number, end: number): void => {
-    for (let at = start; at < end; at += MOST_COPIED) {
-      const length = Math.min(end - at, MOST_COPIED);
+    for (let at = start; at < end; at += MAX_COPIED) {
+      const length = Math.min(end - at, MAX_COPIED);
       steps.push(COPY | 0x3f, at & 0xff, (at >> 8) & 0xff, (at >> 16) & 0xff, at >>> 24, length & 0xff, length >> 8);
     }
   };
   copy(0, head);
-  for (let at = head; at < result.length - tail; at += MOST_INSERTED) {
-    const inserted = result.subarray(at, Math.min(at + MOST_INSERTED, result.length - tail));
+  for (let at = head; at < result.length - tail; at += MAX_INSERTED) {
+    const inserted = result.subarray(at, Math.min(at + MAX_INSERTED, result.length - tail));
     steps.push(inserted.length, ...inserted);
   }
   copy(base.length - tail, base.length);

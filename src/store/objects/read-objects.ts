@@ -84,24 +84,24 @@ export class Objects {
     return this.find(oid) !== undefined;
   }
 
-  /** Undefined when it is larger than `mostBytes`. */
-  private read(oid: string, mostBytes = Number.POSITIVE_INFINITY): GitObject | undefined {
+  /** Undefined when it is larger than `maxBytes`. */
+  private read(oid: string, maxBytes = Number.POSITIVE_INFINITY): GitObject | undefined {
     try {
       const found = this.find(oid);
       if (!found) throw new Error('it is missing');
-      if (typeof found !== 'string') return found[0].read(found[1], oid.length / 2, mostBytes);
+      if (typeof found !== 'string') return found[0].read(found[1], oid.length / 2, maxBytes);
       const bytes = inflateSync(readFileSync(found));
       const content = bytes.subarray(bytes.indexOf(0) + 1);
       const type = bytes.toString('latin1', 0, bytes.indexOf(' ')) as ObjectType;
-      return content.length > mostBytes ? undefined : { type, content };
+      return content.length > maxBytes ? undefined : { type, content };
     } catch (error) {
       throw new MailboxError('storage', `Object ${oid} of ${this.gitDir} cannot be read: ${messageOf(error)}.`);
     }
   }
 
-  /** Undefined when it is larger than `mostBytes`. */
-  blob(oid: string, mostBytes: number): Buffer | undefined {
-    return this.read(oid, mostBytes)?.content;
+  /** Undefined when it is larger than `maxBytes`. */
+  blob(oid: string, maxBytes: number): Buffer | undefined {
+    return this.read(oid, maxBytes)?.content;
   }
 
   commit(oid: string): CommitObject {

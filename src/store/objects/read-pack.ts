@@ -8,7 +8,7 @@ export const INDEX_HEADER = Buffer.from([0xff, 0x74, 0x4f, 0x63, 0, 0, 0, 2]);
 export const FIRST_ID_AT = INDEX_HEADER.length + 256 * 4;
 const LARGE_OFFSET = 2 ** 31;
 const FIRST_READ_BYTES = 4096;
-const MOST_CACHED_BYTES = 256 * 1024;
+const MAX_CACHED_BYTES = 256 * 1024;
 
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -82,31 +82,31 @@ export class Pack {
     return { code, size, base, inflate };
   }
 
-  /** Undefined when it is larger than `mostBytes`. */
-  read(offset: number, idBytes: number, mostBytes: number): GitObject | undefined {
+  /** Undefined when it is larger than `maxBytes`. */
+  read(offset: number, idBytes: number, maxBytes: number): GitObject | undefined {
     const deltas: [offset: number, delta: Buffer][] = [];
     let [at, object] = [offset, this.cache.get(offset)];
     while (!object) {
       const { code, size, base, inflate } = this.entryAt(at, idBytes);
       const type = OBJECT_TYPES[code - 1];
-      if (type && at === offset && size > mostBytes) return undefined;
+      if (type && at === offset && size > maxBytes) return undefined;
       const content = inflate();
       if (type) {
         object = this.addToCache(at, { type, content });
         break;
       }
-      if (at === offset && resultSize(content)[0] > mostBytes) return undefined;
+      if (at === offset && resultSize(content)[0] > maxBytes) return undefined;
       if (base === undefined || deltas.some(([seen]) => seen === base)) throw new Error('a delta has no base');
       deltas.push([at, content]);
       [at, object] = [base, this.cache.get(base)];
     }
     for (const [place, delta] of deltas.reverse())
       object = this.addToCache(place, { type: object.type, content: applyDelta(object.content, delta) });
-    return object.content.length > mostBytes ? undefined : object;
+    return object.content.length > maxBytes ? undefined : object;
   }
 
   private addToCache(offset: number, object: GitObject): GitObject {
-    if (object.type !== 'blob' && object.content.length <= MOST_CACHED_BYTES) this.cache.set(offset, object);
+    if (object.type !== 'blob' && object.content.length <= MAX_CACHED_BYTES) this.cache.set(offset, object);
     return object;
   }
 

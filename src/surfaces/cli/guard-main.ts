@@ -7,11 +7,11 @@ import { block } from '../../system/pause.ts';
 import { answerGuard } from '../guard.ts';
 import { isTerminal, STDIN, STDOUT, write } from './streams.ts';
 
-const MOST_EMPTY_READS = 500;
+const MAX_EMPTY_READS = 500;
 
 function readStdin(): Buffer {
   const chunks: Buffer[] = [];
-  for (let emptyReads = 0; emptyReads < MOST_EMPTY_READS; ) {
+  for (let emptyReads = 0; emptyReads < MAX_EMPTY_READS; ) {
     const chunk = Buffer.allocUnsafe(65_536);
     try {
       const length = readSync(STDIN, chunk);

@@ -3,7 +3,7 @@ import { count } from '../../mail/text.ts';
 import type { Found, History, HistoryRow } from '../../operations/reading/history.ts';
 import type { Listing } from '../../operations/reading/inbox.ts';
 import type { MessageSummary } from '../../operations/reading/message-view.ts';
-import { MOST_NAMES_IN_A_ROW } from '../../output/data.ts';
+import { MAX_NAMES_IN_A_ROW } from '../../output/data.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import type { Invocation } from './invocation.ts';
 
@@ -43,7 +43,7 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
         terminal.ago(message.date),
         !message.owedBy && message.from,
         message.repository,
-        message.owedBy && someNames(message.owedBy, MOST_NAMES_IN_A_ROW),
+        message.owedBy && someNames(message.owedBy, MAX_NAMES_IN_A_ROW),
         notesOf(message),
         [message.subject, !message.read && 'bold'],
       ]),
@@ -63,7 +63,7 @@ function conversationTable(terminal: Terminal, rows: (HistoryRow & { excerpt?: s
       row.messages,
       row.from,
       row.repository,
-      someNames(row.to, MOST_NAMES_IN_A_ROW),
+      someNames(row.to, MAX_NAMES_IN_A_ROW),
       notesOf(row),
       row.subject,
       [row.excerpt ?? '', 'dim'],

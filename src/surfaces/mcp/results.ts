@@ -16,8 +16,8 @@ import { isLabel, toToon } from '../../output/data.ts';
 import { envelope, type Layout } from '../../output/envelope.ts';
 import { mayBeStale } from '../../output/teamwork.ts';
 
-const MOST_NAMES = 3;
-const MOST_RECIPIENT_ROWS = 50;
+const MAX_NAMES = 3;
+const MAX_RECIPIENT_ROWS = 50;
 const LONGEST_SUBJECT = 200;
 const SILENT_AFTER_MS = 24 * 60 * 60_000;
 
@@ -59,11 +59,11 @@ export function seatsText({ seats, total, you }: { seats: SeatView[]; total: num
 /** Mail that only waits for the courier's push, or for a busy agent, counts as sent. A failure adds a warning. */
 export function sentText({ id, to, sync, problem, wake, task, repeated }: Sent): string {
   const verb = sync === 'refused' ? 'Kept' : problem ? 'Queued' : repeated ? 'Already sent' : 'Sent';
-  const unrung = wake.filter(({ state }) => state === 'muted' || state === 'unclear').slice(0, MOST_NAMES);
+  const unrung = wake.filter(({ state }) => state === 'muted' || state === 'unclear').slice(0, MAX_NAMES);
   return lines(
     joined(
       ' ',
-      `${verb} ${id} ${problem ? 'for' : 'to'} ${someNames(to, MOST_NAMES)}.`,
+      `${verb} ${id} ${problem ? 'for' : 'to'} ${someNames(to, MAX_NAMES)}.`,
       sync === 'refused' && 'The remote refused it.',
       task && `The task is ${task}.`,
     ),
@@ -99,7 +99,7 @@ export function foundText({ messages, total, more }: Found): string {
   const rows = messages.map((row) =>
     joined(
       ' | ',
-      messageLine(row, `from ${row.from} to ${someNames(row.to, MOST_NAMES)}`),
+      messageLine(row, `from ${row.from} to ${someNames(row.to, MAX_NAMES)}`),
       !row.subject.includes(row.excerpt) && row.excerpt,
     ),
   );
@@ -115,11 +115,11 @@ function recipientLine({ seat, track, seen, acked, by, answered, resolution, rea
 
 export function shownText(shown: Shown, layout: Layout): string {
   const { recipients, saved = [] } = shown;
-  const hidden = recipients.length - MOST_RECIPIENT_ROWS;
+  const hidden = recipients.length - MAX_RECIPIENT_ROWS;
   return joined(
     '\n',
     envelope(shown, layout),
-    lines(...recipients.slice(0, MOST_RECIPIENT_ROWS).map(recipientLine), hidden > 0 && `And ${hidden} more.`),
+    lines(...recipients.slice(0, MAX_RECIPIENT_ROWS).map(recipientLine), hidden > 0 && `And ${hidden} more.`),
     lines(...saved.map((path) => `Saved ${path}`)),
   );
 }

@@ -10,7 +10,7 @@ export const LOOPBACK = '127.0.0.1';
 
 /** Browser storage is per port, so a run reuses an earlier port to find its drafts. Concurrent runs need one each. */
 const usualPorts = hint<number[]>('page-ports');
-const MOST_REMEMBERED = 4;
+const MAX_REMEMBERED = 4;
 const ANY_FREE_PORT = 0;
 
 /** Listens on the wanted port, or else on the first free one of those that this clone has used. Returns the port. */
@@ -24,8 +24,8 @@ export async function bind(server: Server, store: Store, wanted?: number): Promi
     );
     if (failure) continue;
     const bound = (server.address() as AddressInfo).port;
-    const ports = wanted === undefined ? [...usual.slice(0, MOST_REMEMBERED - 1), bound] : [bound, ...usual];
-    usualPorts.set(store, [...new Set(ports)].slice(0, MOST_REMEMBERED));
+    const ports = wanted === undefined ? [...usual.slice(0, MAX_REMEMBERED - 1), bound] : [bound, ...usual];
+    usualPorts.set(store, [...new Set(ports)].slice(0, MAX_REMEMBERED));
     return bound;
   }
   const cause = errnoOf(failure) === 'EADDRINUSE' ? 'is in use' : `cannot be used (${errnoOf(failure)})`;

@@ -7,16 +7,16 @@ import type { AttachedFile } from '../../operations/sending/compose.ts';
 export type Params = Partial<Record<string, string>>;
 
 /** Percent-encoding can triple the message body's size. The rest of the margin is for other fields. */
-const MOST_REQUEST_BYTES = 4 * LIMITS.bodyBytes + LIMITS.attachments * LIMITS.attachmentBytes;
+const MAX_REQUEST_BYTES = 4 * LIMITS.bodyBytes + LIMITS.attachments * LIMITS.attachmentBytes;
 
 export async function readRequest(request: IncomingMessage): Promise<{ params: Params; attachments: AttachedFile[] }> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of request) {
     bytes += chunk.length;
-    if (bytes <= MOST_REQUEST_BYTES) chunks.push(chunk);
+    if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk);
   }
-  if (bytes > MOST_REQUEST_BYTES) throw tooLarge('The message with its files', MOST_REQUEST_BYTES, 'Attach fewer.');
+  if (bytes > MAX_REQUEST_BYTES) throw tooLarge('The message with its files', MAX_REQUEST_BYTES, 'Attach fewer.');
   const body = Buffer.concat(chunks);
   let end = body.includes('\n') ? body.indexOf('\n') + 1 : body.length;
   const { files = '[]', ...params } = Object.fromEntries(new URLSearchParams(body.toString('utf8', 0, end).trimEnd()));

@@ -7,7 +7,7 @@ import { command } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
 import { isTerminal, STDIN } from '../streams.ts';
 
-const MOST_KEY_BYTES = 4096;
+const MAX_KEY_BYTES = 4096;
 
 async function runImport(cli: Invocation, path = '-', replace = false): Promise<void> {
   if (path.startsWith('mailbox-key-'))
@@ -18,7 +18,7 @@ async function runImport(cli: Invocation, path = '-', replace = false): Promise<
   if (path === '-' && isTerminal(STDIN)) cli.remark('Paste the key, then press Enter and Ctrl-D.');
   const bytes = await readLimited(
     path,
-    MOST_KEY_BYTES,
+    MAX_KEY_BYTES,
     () => new MailboxError('bad_key', 'That is too long to be a key.'),
   );
   const result = importKey(cli.place.env, bytes.toString(), { replace });

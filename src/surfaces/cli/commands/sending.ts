@@ -1,7 +1,7 @@
 import { MailboxError } from '../../../mail/errors.ts';
 import { text } from '../../../mail/fields.ts';
 import { parseInput } from '../../../mail/input.ts';
-import { MOST_NAMES, someNames } from '../../../mail/some-names.ts';
+import { MAX_NAMES, someNames } from '../../../mail/some-names.ts';
 import type { Sent } from '../../../operations/sending/after-send.ts';
 import type { Content } from '../../../operations/sending/compose.ts';
 import { REPLY } from '../../../operations/sending/reply.ts';
@@ -20,7 +20,7 @@ function forPipe(sent: Sent): object {
     sent: sync !== 'refused',
     ...sent,
     thread: thread === id ? undefined : thread,
-    ...(to.length > MOST_NAMES && { to: someNames(to), wake: wake.filter(({ state }) => state !== 'remote') }),
+    ...(to.length > MAX_NAMES && { to: someNames(to), wake: wake.filter(({ state }) => state !== 'remote') }),
   };
 }
 

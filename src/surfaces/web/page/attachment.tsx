@@ -9,7 +9,7 @@ import { useSession } from './session.ts';
 
 /** SVG is shown as text instead, because it can run script when opened in its own tab. */
 const PICTURES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', gif: 'gif', webp: 'webp' }));
-const MOST_SHOWN_CHARACTERS = 200_000;
+const MAX_SHOWN_CHARACTERS = 200_000;
 const AUTO_OPEN_BYTES = { picture: 2_000_000, patch: 4000 };
 
 export function showSize(bytes: number): string {
@@ -20,8 +20,8 @@ export function showSize(bytes: number): string {
 function preview(bytes: Uint8Array, extension: string): string {
   const text = decodeUtf8(bytes);
   if (text === undefined || text.includes('\0')) return 'This file is not text. Save it to open it.';
-  const rest = text.length > MOST_SHOWN_CHARACTERS ? '\n… Save the file to read the rest.' : '';
-  return highlight(visible(text.slice(0, MOST_SHOWN_CHARACTERS)), extension) + rest;
+  const rest = text.length > MAX_SHOWN_CHARACTERS ? '\n… Save the file to read the rest.' : '';
+  return highlight(visible(text.slice(0, MAX_SHOWN_CHARACTERS)), extension) + rest;
 }
 
 export function AttachmentView({ id, position, name, size }: Attachment & { id: string; position: number }): VNode {

@@ -12,7 +12,7 @@ import { useSession } from './session.ts';
 import { StepText } from './task-parts.tsx';
 
 /** With more seats than this, each page of a thread shows only its own seats' lanes, still in the thread's order. */
-const MOST_LANES_KEPT = 8;
+const MAX_LANES_KEPT = 8;
 
 /** A seat's tracks share one lane, which shows the receipt of the track that is furthest behind. */
 function slowest(tracks: Recipient[]): Recipient {
@@ -91,7 +91,7 @@ function lanesOfPage({ messages, lanes: ofThread }: ThreadPage): string[] {
       ...[...recipients, ...steps].map(({ seat }) => withoutTrack(seat)),
     ]),
   );
-  const kept = ofThread.length <= MOST_LANES_KEPT ? ofThread : ofThread.filter((seat) => drawn.has(seat));
+  const kept = ofThread.length <= MAX_LANES_KEPT ? ofThread : ofThread.filter((seat) => drawn.has(seat));
   return [...new Set([...kept, ...[...drawn].sort()])];
 }
 

@@ -15,7 +15,7 @@ import yaml from 'highlight.js/lib/languages/yaml';
 import MarkdownIt, { type Token } from 'markdown-it';
 
 /** Some grammars take quadratic time on a long line. */
-const MOST_HIGHLIGHTED = { characters: 30_000, inALine: 1000 };
+const MAX_HIGHLIGHTED = { characters: 30_000, inALine: 1000 };
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 
 for (const [name, language] of Object.entries({
@@ -46,8 +46,8 @@ const { rules } = markdown.renderer;
 
 export function highlight(code: string, language: string): string {
   const isModest =
-    code.length <= MOST_HIGHLIGHTED.characters &&
-    code.split('\n').every(({ length }) => length <= MOST_HIGHLIGHTED.inALine);
+    code.length <= MAX_HIGHLIGHTED.characters &&
+    code.split('\n').every(({ length }) => length <= MAX_HIGHLIGHTED.inALine);
   return isModest && hljs.getLanguage(language) ? hljs.highlight(code, { language }).value : escapeHtml(code);
 }
 

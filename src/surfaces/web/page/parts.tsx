@@ -7,7 +7,7 @@ import type { MessageSummary, MessageView } from '../../../operations/reading/me
 import { Icon, type IconName } from './icons.tsx';
 import { useClock, useOverview, useSession } from './session.ts';
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 const LONG_WAIT_MS = 24 * 60 * 60_000;
 const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const SHORT_TIME = new Intl.DateTimeFormat(undefined, {
@@ -63,7 +63,7 @@ export function Seat({ name }: { name: string }): VNode {
   );
 }
 
-export function Names({ names, most = MOST_NAMED }: { names: string[]; most?: number }): VNode {
+export function Names({ names, most = MAX_NAMED }: { names: string[]; most?: number }): VNode {
   return (
     <span title={names.join(', ')}>
       {names.slice(0, most).map((name, at) => [at > 0 && ', ', <Seat key={name} name={name} />])}
