@@ -241,7 +241,10 @@ test('a clone that has never fetched revokes nothing, even with --offline', asyn
   const { world } = await withOldMail(10);
   const clone = world.clone('again', { machine: 'laptop' });
   await world.offline(() => attempt(clone, 'init'));
-  expect((await clone.refusal('key revoke --offline')).message).toContain('never fetched');
+  expect(await clone.run('key revoke --offline')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('never fetched'),
+  });
 });
 
 test('a revocation counts whether it is old or new, and even once its file has left the tree', async () => {
