@@ -15,7 +15,7 @@ const SMALL_BUNDLES = {
 };
 /** Only these commands update the code cache. Caching all commands would triple the size that each run reads. */
 const EVERYDAY = Object.values(SMALL_BUNDLES).flat();
-/** These load every vendor file at start, since an upgrade may replace the package's folder while they run. */
+/** These read every vendor file at start, since an upgrade may replace the package's folder while they run. */
 const LONG_LIVED = /^(mcp|courier|watch)$/;
 /** The guard's command line, exactly as `init --agent` writes it. */
 const GUARD_CALL =
@@ -26,24 +26,38 @@ if (!process.getBuiltinModule) {
   process.exit(1);
 }
 
+const SIMPLE_GIT = './vendor-simple-git.cjs';
+
 const directory = join(import.meta.dirname, 'lib');
 const compiled: (Compiled & CodeCache)[] = [];
 
-/** Runs a file of lib/ with its code cache. `wrap` adds the function wrapper that a plain CommonJS module lacks. */
-function runCached(bundle: string, wrap = (source: string): string => source): unknown {
-  const filename = join(directory, `${bundle}.cjs`);
-  const cache = readCodeCache(directory, bundle);
-  const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData: cache.code });
-  compiled.push({ bundle, script, ...cache });
+/** The vendor files that a long-lived command has read, and runs only when it needs them. */
+const sources = new Map<string, string>();
+
+/** Adds the function wrapper that the command bundles are built with. */
+const wrapModule = (source: string): string => `(function (module, require, __dirname, exports) {${source}\n})`;
+
+function run(script: Script): unknown {
   const module = { exports: {} };
   script.runInThisContext()(module, load, directory, module.exports);
   return module.exports;
 }
 
+/** Runs a file of lib/ with its code cache. */
+function runCached(bundle: string, wrap = (source: string): string => source): unknown {
+  const filename = join(directory, `${bundle}.cjs`);
+  const cache = readCodeCache(directory, bundle);
+  const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData: cache.code });
+  compiled.push({ bundle, script, ...cache });
+  return run(script);
+}
+
 function loadOnce(name: string): unknown {
-  if (name !== './vendor-simple-git.cjs') return require(name.startsWith('.') ? join(directory, name) : name);
   // Every push and fetch loads simple-git, so it has a code cache too. It is separate so that other commands skip it.
-  return runCached('vendor-simple-git', (source) => `(function (module, require, __dirname, exports) {${source}\n})`);
+  if (name === SIMPLE_GIT) return runCached('vendor-simple-git', wrapModule);
+  if (!name.startsWith('.')) return require(name);
+  const filename = join(directory, name);
+  return run(new Script(wrapModule(sources.get(name) ?? readFileSync(filename, 'utf8')), { filename }));
 }
 
 const loaded = new Map<string, unknown>();
@@ -67,8 +81,11 @@ export function writePackageCache(): void {
 
 async function start(words: string[]): Promise<never> {
   const name = words.find((word) => EVERYDAY.includes(word) || LONG_LIVED.test(word)) ?? '';
-  if (LONG_LIVED.test(name))
-    for (const file of readdirSync(directory)) if (file.startsWith('vendor-')) load(`./${file}`);
+  if (LONG_LIVED.test(name)) {
+    load(SIMPLE_GIT);
+    for (const file of readdirSync(directory))
+      if (file.startsWith('vendor-')) sources.set(`./${file}`, readFileSync(join(directory, file), 'utf8'));
+  }
 
   const code = await main(words);
   // Each hook event runs different functions, so cache them separately.
