@@ -84,6 +84,45 @@ test('either machine does a task that was sent to one', async () => {
   expect(await laptop.json(`reply ${id} --as ben --body Signed`)).toMatchObject({ task: 'done' });
 });
 
+test('either machine answers a task that the other took, and is not told that it lost it', async () => {
+  const { cloud, desk, laptop, join } = await twoBens();
+  await join();
+  const { id } = await cloud.send('lead', 'ben', 'Sign the release', '--task');
+  await desk.json(`take ${id} --as ben`);
+  expect(await laptop.refusal(`take ${id} --as ben`)).toMatchObject({ code: 'taken' });
+  expect(await laptop.json(`reply ${id} --as ben --body Signed`)).toMatchObject({ task: 'done' });
+  await desk.json('sync');
+  expect(await desk.subjects('inbox --as ben')).toEqual(['Sign the release']);
+  expect(await cloud.json(`await ${id} --as lead`)).toMatchObject({ state: 'done' });
+});
+
+test('filters, waits and tray --sent cover what a person wrote on either machine', async () => {
+  const { cloud, desk, laptop, join, ask } = await twoBens();
+  await join();
+  const id = await ask('desk/ben');
+  await laptop.json('sync');
+  await laptop.send('ben', 'lead', 'Which one?', `--reply required --thread ${id}`);
+  expect(await cloud.json(`await ${id} --as lead --timeout 3s`)).toMatchObject({ owedBy: ['desk/ben'] });
+  expect(await desk.subjects('tray --sent --as ben')).toEqual(['Which one?']);
+
+  for (const [clone, body] of [
+    [desk, 'Which desk'],
+    [laptop, 'Which laptop'],
+  ] as const) {
+    await clone.send('ben', 'lead', body, '--thread topic');
+    expect(await cloud.json('await --thread topic --from ben --as lead --timeout 3s')).toMatchObject({ body });
+  }
+  const written = ['Which one?', 'Which desk', 'Which laptop'];
+  for (const listing of ['inbox --as lead', 'history --as lead', 'history --all'])
+    expect(await cloud.json(`${listing} --from ben`)).toMatchObject({
+      total: 3,
+      messages: written.map((subject) => ({ subject })),
+    });
+  expect(await cloud.subjects('search which --from ben --all')).toEqual(written.toReversed());
+  expect(await cloud.subjects('history --as lead --with ben')).toEqual(['May I?', ...written]);
+  expect(await cloud.subjects('history --all --threads --with ben')).toEqual(['May I?', 'Which desk']);
+});
+
 test('either can withdraw, and then has only its own mail', async () => {
   const { desk, laptop, join, ask } = await twoBens();
   await join();

@@ -1,7 +1,7 @@
 import { findSeats } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
 import { machineOf, type SeatId, splitReader } from '../../mail/names.ts';
-import { knownMachine, ownersOn, showSeat } from '../../mail/roster.ts';
+import { knownMachine, ownersOn, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import { isPartial } from '../../store/index/read-files.ts';
 import {
@@ -147,12 +147,11 @@ function warnOfShortId({ store, warn }: Context, typed: string | undefined): voi
 }
 
 /** A seat to filter by. Unlike an address it may have retired or expired, or be on a machine that is gone. */
-export function resolveSeatFilter(store: Store, typed: string): SeatId {
+function findSeatEver(store: Store, typed: string): SeatId {
   const roster = readRoster(store.index);
   const name = typed.trim().toLowerCase();
   try {
-    const seats = findSeats({ roster, home: store.machine }, name);
-    return (seats.find(({ machine }) => machine.fingerprint === store.machine) ?? seats[0]).id;
+    return findSeats({ roster, home: store.machine }, name)[0].id;
   } catch (error) {
     if (!(error instanceof MailboxError) || error.code !== 'unknown_address') throw error;
     const [identity = '', machine] = name.split('/').reverse();
@@ -168,6 +167,11 @@ export function resolveSeatFilter(store: Store, typed: string): SeatId {
   }
 }
 
+/** The seats that a filter's name stands for: one, or all those of a person. */
+export function resolveSeatFilter(store: Store, typed: string): SeatId[] {
+  return seatsOfPerson(readRoster(store.index), findSeatEver(store, typed));
+}
+
 export interface Narrowing {
   from?: string;
   thread?: string;
@@ -177,7 +181,7 @@ export function resolveNarrowing(
   store: Store,
   { from, thread }: Narrowing,
   { mayBeNew = false } = {},
-): { from?: SeatId; thread?: string } {
+): { from?: SeatId[]; thread?: string } {
   return {
     from: from === undefined ? undefined : resolveSeatFilter(store, from),
     thread: thread === undefined ? undefined : resolveThread(store, thread, { mayBeNew }),

@@ -3,7 +3,7 @@ import { hint, list, operand, required, text, toggle } from '../../mail/fields.t
 import type { Input } from '../../mail/input.ts';
 import { LIMITS, tooLarge } from '../../mail/limits.ts';
 import { parseName } from '../../mail/names.ts';
-import { activeSeats } from '../../mail/roster.ts';
+import { activeSeats, seatsOfPerson } from '../../mail/roster.ts';
 import { parseSpan } from '../../mail/times.ts';
 import { placeOf } from '../../mail/words.ts';
 import {
@@ -68,15 +68,17 @@ export async function prepareFilter(
   const other = options.with === undefined ? undefined : resolveSeatFilter(store, options.with);
   const role = options.role === undefined ? undefined : parseName('a role', options.role);
   const track = options.onTrack ?? (options.all ? context.track : undefined);
-  const person = caller && readRoster(store.index).people.get(caller.seat.id);
+  const roster = readRoster(store.index);
+  const groups = [
+    track === undefined ? undefined : [trackParty(parseName('a track', track))],
+    caller && seatsOfPerson(roster, caller.seat.id),
+    other,
+  ].filter((seats) => seats !== undefined);
+  const inRole = role ? [activeSeats(roster).flatMap((seat) => (seat.role === role ? seat.id : []))] : [];
   const filter = {
     ...resolveNarrowing(store, options),
-    parties: [
-      track === undefined ? [] : trackParty(parseName('a track', track)),
-      (person && !role ? undefined : caller?.seat.id) ?? [],
-      other ?? [],
-    ].flat(),
-    anyOf: role ? activeSeats(readRoster(store.index)).flatMap((seat) => (seat.role === role ? seat.id : [])) : person,
+    parties: groups.filter((seats) => seats.length === 1).flat(),
+    anyOf: [...groups.filter((seats) => seats.length > 1), ...inRole],
     codeBranch: options.codeBranch,
     since,
     until,

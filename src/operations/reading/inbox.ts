@@ -1,7 +1,7 @@
 import { hint, toggle, wholeNumber } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { type Reader, readerOf, type SeatId, splitReader } from '../../mail/names.ts';
-import { ownersOn } from '../../mail/roster.ts';
+import { ownersOn, seatsOfPerson } from '../../mail/roster.ts';
 import { isGroup } from '../../mail/tasks.ts';
 import { count } from '../../mail/text.ts';
 import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../../store/index/list-messages.ts';
@@ -114,8 +114,9 @@ async function listView(context: Context, view: InboxView, options: ListOptions)
 
 /** The sender's requests that an active recipient has yet to answer, newest first. */
 function awaitedMessages(store: Store, sender: SeatId): { message: StoredMessage; owedBy: Reader[] }[] {
-  const unclaimable = tasksWithoutPool(store.index, sender).map((id) => ({ id, owedBy: [] }));
-  return [...unclaimable, ...listAwaited(store.index, sender)].flatMap(({ id, owedBy }) => {
+  const senders = seatsOfPerson(readRoster(store.index), sender);
+  const unclaimable = senders.flatMap((seat) => tasksWithoutPool(store.index, seat)).map((id) => ({ id, owedBy: [] }));
+  return [...unclaimable, ...listAwaited(store.index, senders)].flatMap(({ id, owedBy }) => {
     const message = getMessage(store.index, id);
     const active = owedBy.filter((reader) => canStillAnswer(store, reader));
     return message && (active.length > 0 || message.task?.some(isGroup)) ? { message, owedBy: active } : [];
@@ -131,7 +132,7 @@ async function listAwaitedAnswers(context: Context, options: ListOptions): Promi
     ({ message, owedBy }) =>
       (!track || !message.track || message.track === track) &&
       (!thread || message.thread === thread) &&
-      (!from || owedBy.some((reader) => splitReader(reader).seat === from)),
+      (!from || owedBy.some((reader) => from.includes(splitReader(reader).seat))),
   );
   const shown = awaited.slice(0, (options.limit ?? DEFAULT_LIMIT) || undefined);
   warnOfAbsent(

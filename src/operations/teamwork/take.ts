@@ -2,6 +2,7 @@ import { MailboxError } from '../../mail/errors.ts';
 import { operand, text, toggle } from '../../mail/fields.ts';
 import { taskIdOf } from '../../mail/holds.ts';
 import type { Input } from '../../mail/input.ts';
+import { seatsOfPerson } from '../../mail/roster.ts';
 import { someNames } from '../../mail/some-names.ts';
 import { fitsPool, isClosed } from '../../mail/tasks.ts';
 import { count } from '../../mail/text.ts';
@@ -46,8 +47,11 @@ function notReached({ message }: SyncFailure): MailboxError {
   return new MailboxError('remote', `Nothing was taken, since taking a task needs the remote. ${message}`);
 }
 
+/** Whose hold the caller may replace: a stalled holder's, or that of the same person on another machine. */
+type Over = 'stalled' | 'samePerson';
+
 /** The hold to write, or undefined if the caller already holds the task. Throws if the caller cannot take it. */
-function decideOn(store: Store, caller: Caller, id: string, over: boolean): Wanted | undefined {
+function decideOn(store: Store, caller: Caller, id: string, over?: Over): Wanted | undefined {
   const message = getMessage(store.index, id);
   const standing = getTask(store.index, id);
   if (!message || !standing) throw new MailboxError('not_found', `Task ${id} was retracted by its sender.`);
@@ -61,10 +65,11 @@ function decideOn(store: Store, caller: Caller, id: string, over: boolean): Want
     );
   if (holder === caller.reader) return undefined;
   const hasStalled = holder !== undefined && isStalled(store, standing);
-  if (holder && !(over && hasStalled)) {
+  const isSamePerson = seatsOfPerson(readRoster(store.index), caller.seat.id).includes(holder ?? '');
+  if (holder && !(over === 'stalled' && hasStalled) && !(over === 'samePerson' && isSamePerson)) {
     const wayOut = hasStalled
       ? `It has stalled, so \`mailbox take ${id} --over\` would take it over.`
-      : `${over ? 'It has not stalled, so ask them to release it. ' : ''}\`mailbox take\` takes the next.`;
+      : `${over === 'stalled' ? 'It has not stalled, so ask them to release it. ' : ''}\`mailbox take\` takes the next.`;
     throw new MailboxError('taken', `Task ${id} is held by ${by}. ${wayOut}`, by);
   }
   // Reread the seat: another clone may have changed its role or retired it.
@@ -80,7 +85,7 @@ export async function takeTask(
   caller: Caller,
   acquirer: Acquirer,
   message: StoredMessage,
-  over = false,
+  over?: Over,
 ): Promise<string> {
   const { id, task, sender, here } = message;
   if (!task || !sender)
@@ -90,7 +95,7 @@ export async function takeTask(
   const { problem } = await acquirer.win(() => decideOn(store, caller, id, over), { here: Boolean(here) });
   if (problem) throw notReached(problem);
   // Check again: a heal during the push can bring back an earlier hold, which beats ours.
-  if (decideOn(store, caller, id, false))
+  if (decideOn(store, caller, id))
     throw new MailboxError('taken', `Another seat took the task ${id} at the same time. Try again.`);
   return id;
 }
@@ -148,7 +153,7 @@ async function take(
       const won =
         id === undefined
           ? await takeNext(context, caller, acquirer)
-          : await takeTask(context, caller, acquirer, await requireMessage(context, id), over);
+          : await takeTask(context, caller, acquirer, await requireMessage(context, id), over ? 'stalled' : undefined);
       const message = won && getMessage(store.index, won);
       if (!message) return undefined;
       const taken = { ...viewOf(store, refuseRetracted(message)), holder: showHolder(store, caller.reader) };

@@ -2,7 +2,7 @@
 // name no command, since the reader may have only the MCP tools. Each has a key, so it is sent only once.
 import { beats, type Hold, showThing, taskIdOf } from '../../mail/holds.ts';
 import { machineOf, type Reader, splitReader } from '../../mail/names.ts';
-import { labelOf } from '../../mail/roster.ts';
+import { labelOf, seatsOfPerson } from '../../mail/roster.ts';
 import { canHold } from '../../mail/tasks.ts';
 import { clip, oneLine } from '../../mail/text.ts';
 import { append, nextDate } from '../../store/branch/append.ts';
@@ -120,7 +120,7 @@ function noticesOfEnding(store: Store, { target, how, seat }: StoredEnding): Not
       )?.holder
     : seat;
   const wasStillOurs = id
-    ? successor !== hold.holder
+    ? !seatsOfPerson(readRoster(store.index), hold.holder).includes(successor ?? '')
     : seat !== splitReader(hold.holder).seat && isInForce(store.index, hold);
   return wasStillOurs ? [{ ...lossNotice(store, hold, successor ?? seat), lost: undefined }] : [];
 }

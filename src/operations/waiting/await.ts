@@ -1,6 +1,7 @@
 import { MailboxError } from '../../mail/errors.ts';
 import { hint, operand, required, text } from '../../mail/fields.ts';
 import { splitReader } from '../../mail/names.ts';
+import { seatsOfPerson } from '../../mail/roster.ts';
 import { someNames } from '../../mail/some-names.ts';
 import type { TaskState } from '../../mail/tasks.ts';
 import { isGroup } from '../../mail/tasks.ts';
@@ -13,6 +14,7 @@ import {
   getMessage,
   type StoredMessage,
 } from '../../store/index/read-messages.ts';
+import { readRoster } from '../../store/index/read-roster.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import { requireWritable, type Store } from '../../store/store.ts';
 import { type Caller, requireCaller } from '../call/caller.ts';
@@ -114,7 +116,8 @@ async function awaitThread(
  * Unanswered questions from the recipients in this thread. They end the wait, or both sides could wait for each other.
  */
 function questionsBack(store: Store, { reader }: Caller, asked: StoredMessage): StoredMessage[] {
-  const seats = asked.recipients.map((recipient) => splitReader(recipient).seat);
+  const roster = readRoster(store.index);
+  const seats = asked.recipients.flatMap((recipient) => seatsOfPerson(roster, splitReader(recipient).seat));
   return listInbox(store.index, reader, 'owed', { thread: asked.thread }, 0)
     .messages.filter(
       ({ id, n, sender = '' }) =>
@@ -155,7 +158,7 @@ async function awaitAnswers(
       'usage',
       `Message ${asked.id} asked for no answer, so none will come. \`mailbox show ${asked.id}\` says who has read it.`,
     );
-  if (asked.sender !== caller.seat.id)
+  if (!seatsOfPerson(readRoster(store.index), caller.seat.id).includes(asked.sender ?? ''))
     context.warn(
       `${caller.seat.identity} did not send ${asked.id}, so its answers go to someone else. Waiting for them anyway.`,
     );

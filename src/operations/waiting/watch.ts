@@ -35,7 +35,9 @@ async function* watch(context: Context, options: Narrowing = {}): AsyncGenerator
     cursor = now;
     const fresh = arrived.filter(
       (message) =>
-        !known.has(message.id) && (!from || message.sender === from) && (!thread || message.thread === thread),
+        !known.has(message.id) &&
+        (!from || from.includes(message.sender ?? '')) &&
+        (!thread || message.thread === thread),
     );
     const views = fresh.map((message) => viewOf(store, message));
     for (const { id } of fresh) known.add(id);

@@ -10,9 +10,10 @@ import { searchQuery } from './search-words.ts';
 export interface MessageFilter {
   /** Seats and tracks that must each have sent or received the message. */
   parties?: SeatId[];
-  /** At least one of these must have sent or received it. */
-  anyOf?: SeatId[];
-  from?: SeatId;
+  /** In each group, at least one seat must have sent or received it. */
+  anyOf?: SeatId[][];
+  /** One of these sent it. */
+  from?: SeatId[];
   thread?: string;
   codeBranch?: string;
   since?: number;
@@ -35,12 +36,19 @@ export type Condition = [sql: string, ...values: SqlValue[]];
 
 const TOOK_PART = 'EXISTS (SELECT 1 FROM parties WHERE sort = m.sort AND id = m.id AND seat';
 
+/** One seat is compared with `=`, which lets SQLite keep an index's order. */
+function isOneOf(column: string, seats: SeatId[]): Condition {
+  return [seats.length === 1 ? `${column} = ?` : `${column} IN (${seats.map(() => '?').join()})`, ...seats];
+}
+
 export function conditionsOf(filter: MessageFilter, sort = 'm.sort'): Condition[] {
   const given = (sql: string, value: SqlValue | undefined): Condition[] => (value === undefined ? [] : [[sql, value]]);
   return [
     ...(filter.parties ?? []).flatMap((seat) => given(`${TOOK_PART} = ?)`, seat)),
-    ...given(`${TOOK_PART} IN (SELECT value FROM json_each(?)))`, filter.anyOf && JSON.stringify(filter.anyOf)),
-    ...given('m.sender = ?', filter.from),
+    ...(filter.anyOf ?? []).flatMap((seats) =>
+      given(`${TOOK_PART} IN (SELECT value FROM json_each(?)))`, JSON.stringify(seats)),
+    ),
+    ...(filter.from ? [isOneOf('m.sender', filter.from)] : []),
     ...given('m.thread = ?', filter.thread),
     ...given('m.branch = ?', filter.codeBranch),
     ...given(`${sort} >= ?`, filter.since),
@@ -87,7 +95,7 @@ export function listInbox(
       ? `${inbox} CROSS JOIN messages m ON m.n = i.n`
       : 'messages m CROSS JOIN inbox i ON (i.sort, i.id) = (m.sort, m.id) AND NOT m.hidden';
   const conditions: Condition[] = [['i.reader = ?', reader], [`i.${view}`], ...conditionsOf({ thread })];
-  if (from !== undefined) conditions.push(['i.sender = ?', from]);
+  if (from !== undefined) conditions.push(isOneOf('i.sender', from));
   const messages = selectRows(index, tables, conditions, newestFirst(thread === undefined ? 'i' : 'm'), limit);
 
   const counted = thread === undefined ? inbox : tables;
@@ -97,37 +105,40 @@ export function listInbox(
   return { messages, total, unread };
 }
 
-/** A sender's messages that still wait for an answer, newest first, with who owes it. */
-export function listAwaited(index: Database, sender: SeatId): { id: string; owedBy: Reader[] }[] {
+/** The senders' messages that still wait for an answer, newest first, with who owes it. */
+export function listAwaited(index: Database, senders: SeatId[]): { id: string; owedBy: Reader[] }[] {
+  const [isTheirs, ...values] = isOneOf('sender', senders);
   const query = `SELECT id, group_concat(reader, ' ') AS readers FROM inbox INDEXED BY inbox_awaited
-    WHERE owed AND addressed AND sender = ? GROUP BY sort, id ORDER BY sort DESC, id DESC`;
-  const rows = index.all<{ id: string; readers: string }>(query, sender);
+    WHERE owed AND addressed AND ${isTheirs} GROUP BY sort, id ORDER BY sort DESC, id DESC`;
+  const rows = index.all<{ id: string; readers: string }>(query, ...values);
   return rows.map(({ id, readers }) => ({ id, owedBy: readers.split(' ') }));
 }
 
 export function listHistory(index: Database, filter: MessageFilter, limit: number): Page {
-  const { from, parties = [] } = filter;
+  const { parties = [] } = filter;
+  const from = filter.from?.length === 1 ? filter.from[0] : undefined;
   const seat = from ?? parties[0];
   if (!seat || filter.thread !== undefined) {
     const conditions: Condition[] = [['NOT m.hidden'], ...conditionsOf(filter)];
     // Redundant, but in a form that lets SQLite use the `parties` index.
-    if (filter.anyOf && filter.thread === undefined)
+    const group = filter.from ?? filter.anyOf?.[0];
+    if (group && filter.thread === undefined)
       conditions.push([
         'm.id IN (SELECT id FROM parties WHERE seat IN (SELECT value FROM json_each(?)))',
-        JSON.stringify(filter.anyOf),
+        JSON.stringify(group),
       ]);
     const total =
       conditions.length === 1 ? inboxCounts(index, EVERY_MESSAGE).listed : countRows(index, 'messages m', conditions);
     return { messages: selectRows(index, 'messages m', conditions, newestFirst('m'), limit), total };
   }
-  const rest = { ...filter, from: undefined, parties: parties.filter((party) => party !== seat) };
+  const rest = { ...filter, from: from ? undefined : filter.from, parties: parties.filter((party) => party !== seat) };
   const conditions: Condition[] = [
     [from ? 'p.seat = ? AND p.sent' : 'p.seat = ?', seat],
     ...conditionsOf(rest, 'p.sort'),
   ];
   const tables = 'parties p CROSS JOIN messages m ON m.id = p.id';
   // Count without the join when possible: `parties` has the `sort` and `id` columns that most filters need.
-  const needsMessage = filter.codeBranch !== undefined;
+  const needsMessage = filter.codeBranch !== undefined || rest.from !== undefined;
   const forCount = conditions.map(([sql, ...values]): Condition => [sql.replace(/\bp\./g, 'm.'), ...values]);
   const total = needsMessage ? countRows(index, tables, conditions) : countRows(index, 'parties m', forCount);
   return { messages: selectRows(index, tables, conditions, newestFirst('p'), limit), total };
@@ -144,8 +155,8 @@ function arrivalBounds(index: Database, { since, until }: MessageFilter): Condit
 
 /** The latest messages that hold every word. The total stops at MAX_MATCHES_COUNTED, or at the limit if that is more. */
 export function searchMessages(index: Database, words: string, filter: MessageFilter, limit: number): Page {
-  const seats = [...(filter.parties ?? []), ...(filter.from ? [filter.from] : [])];
-  const groups = [...seats.map((seat) => [seat]), ...(filter.anyOf ? [filter.anyOf] : [])];
+  const { parties = [], anyOf = [], from } = filter;
+  const groups = [...parties.map((seat) => [seat]), ...anyOf, ...(from ? [from] : [])];
   const rest = conditionsOf({ ...filter, parties: [], anyOf: undefined });
   const conditions: Condition[] = [
     ['words MATCH ?', searchQuery(index, words, groups)],

@@ -49,11 +49,10 @@ export function latestOfThreads(
   filter: MessageFilter,
   limit: number,
 ): { ids: string[]; more: boolean } {
-  // `parties` is sorted only within one seat, so scan each seat of `anyOf` separately.
+  // `parties` is sorted only within one seat, so scan each seat of a group separately.
+  const [group, ...anyOf] = filter.anyOf ?? [];
   const filters =
-    filter.anyOf && !filter.parties?.length
-      ? filter.anyOf.map((seat) => ({ ...filter, anyOf: undefined, parties: [seat] }))
-      : [filter];
+    group && !filter.parties?.length ? group.map((seat) => ({ ...filter, anyOf, parties: [seat] })) : [filter];
   const walks = filters.map((each) => walk(index, each, limit));
   const latest = new Map<string, string>();
   const newestFirst = walks.flatMap(({ rows }) => rows).sort((a, b) => b.sort - a.sort || (a.id < b.id ? 1 : -1));
