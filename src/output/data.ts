@@ -2,7 +2,13 @@ import { encode } from '@toon-format/toon';
 import { MAX_NAMES, someNames } from '../mail/some-names.ts';
 import { printable, unicodeEscape } from '../mail/text.ts';
 
-export const MAX_NAMES_IN_A_ROW = 2;
+const WIDEST_GROUP = 36;
+
+/** A group of seats as a table's cell: two names if they are short, or else one. */
+export function groupCell(names: string[]): string {
+  const two = someNames(names, 2);
+  return two.length <= WIDEST_GROUP ? two : someNames(names, 1);
+}
 
 /** JSON.stringify, but also escapes C1 and bidirectional controls, since the output may go to a terminal. */
 export function toJson(value: unknown): string {

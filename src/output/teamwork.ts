@@ -1,15 +1,17 @@
 import type { SeatType } from '../mail/records.ts';
-import { someNames } from '../mail/some-names.ts';
 import { count, oneLine } from '../mail/text.ts';
 import type { SeatAtWork } from '../operations/roster/seat-at-work.ts';
 import type { Board } from '../operations/teamwork/board.ts';
 import type { Reserved } from '../operations/teamwork/reserve.ts';
 import { isAlive } from '../wake/agent-states.ts';
-import { MAX_NAMES_IN_A_ROW } from './data.ts';
+import { groupCell } from './data.ts';
 import type { Cell, Terminal } from './terminal.ts';
 
 export function reservedText({ reservations, confirmed }: Reserved): string {
-  if (reservations.length === 0) return 'No other seat has reserved any of it.';
+  if (reservations.length === 0)
+    return confirmed
+      ? 'No other seat has reserved any of it.'
+      : 'Not confirmed: this clone knows of no reservation in the way, but has not fetched all of them.';
   const lines = reservations.map(({ pattern, until }) =>
     oneLine(`reserved ${pattern} until ${until.replace(/\.\d+/, '')}`),
   );
@@ -82,7 +84,7 @@ export function boardText({ seats, tasks, reservations, owed, total, stale }: Bo
         id,
         [state, state === 'stalled' ? 'red' : state === 'open' && 'yellow'],
         holder,
-        !holder && someNames(pool, MAX_NAMES_IN_A_ROW),
+        !holder && groupCell(pool),
         terminal.ago(date),
         subject,
       ]),

@@ -157,4 +157,7 @@ test('a pipe leaves out what is as usual, and a table names only the first of ma
   expect((await laptop.run('history --all --format text')).stdout).toMatch(
     / laptop\/bob, laptop\/carol and 1 more +Hello/,
   );
+  await laptop.json('register a-worker-with-a-long-name');
+  await laptop.json('send --as alice --all --body Wider');
+  expect((await laptop.run('history --all --format text')).stdout).toMatch(/ {2}laptop\/[\w-]+ and 3 more +Wider/);
 });

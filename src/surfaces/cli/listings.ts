@@ -1,9 +1,8 @@
-import { someNames } from '../../mail/some-names.ts';
 import { count } from '../../mail/text.ts';
 import type { Found, History, HistoryRow } from '../../operations/reading/history.ts';
 import type { Listing } from '../../operations/reading/inbox.ts';
 import type { MessageSummary } from '../../operations/reading/message-view.ts';
-import { MAX_NAMES_IN_A_ROW } from '../../output/data.ts';
+import { groupCell } from '../../output/data.ts';
 import type { Cell, Terminal } from '../../output/terminal.ts';
 import type { Invocation } from './invocation.ts';
 
@@ -43,7 +42,7 @@ export async function printListing(cli: Invocation, listing: Listing): Promise<v
         terminal.ago(message.date),
         !message.owedBy && message.from,
         message.repository,
-        message.owedBy && someNames(message.owedBy, MAX_NAMES_IN_A_ROW),
+        message.owedBy && groupCell(message.owedBy),
         notesOf(message),
         [message.subject, !message.read && 'bold'],
       ]),
@@ -63,7 +62,7 @@ function conversationTable(terminal: Terminal, rows: (HistoryRow & { excerpt?: s
       row.messages,
       row.from,
       row.repository,
-      someNames(row.to, MAX_NAMES_IN_A_ROW),
+      groupCell(row.to),
       notesOf(row),
       row.subject,
       [row.excerpt ?? '', 'dim'],

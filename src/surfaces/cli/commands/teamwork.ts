@@ -1,3 +1,4 @@
+import { someNames } from '../../../mail/some-names.ts';
 import { BOARD, type Board } from '../../../operations/teamwork/board.ts';
 import { CANCEL } from '../../../operations/teamwork/cancel.ts';
 import { RELEASE } from '../../../operations/teamwork/release.ts';
@@ -22,7 +23,7 @@ export const COMMANDS = {
   ),
 
   cancel: performing(CANCEL, ['cancel k3v9 --body "No longer needed"'], (cli, result) =>
-    cli.printFields(result, { cancelled: result.id, told: result.told.join(', '), sync: result.sync }),
+    cli.printFields(result, { cancelled: result.id, told: someNames(result.told), sync: result.sync }),
   ),
 
   reserve: handingOver(
