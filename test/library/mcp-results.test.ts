@@ -104,6 +104,12 @@ test("an agent with no seat goes through an owner's mail, and the receipt says t
   const answer = idIn(await ask('reply', { id, owner: 'admin', body: 'Yes' }));
   expect(await laptop.json(`show ${answer}`)).toMatchObject({ from: 'laptop/admin', by: expect.any(String) });
   expect((await laptop.json(`show ${id}`)).recipients).toMatchObject([{ by: expect.any(String), resolution: 'done' }]);
+  const question = idIn(await ask('send', { owner: 'admin', to: 'alice', body: 'When?', reply: 'required' }));
+  await laptop.json(`reply ${question} --as alice --body Tomorrow`);
+  expect(await ask('await', { id: question, owner: 'admin' })).toContain('Tomorrow');
+  const task = await laptop.send('alice', 'admin', 'Sign it', '--task');
+  await ask('take', { id: task.id, owner: 'admin' });
+  expect(await ask('release', { what: task.id, owner: 'admin' })).toBe(`Released ${task.id}.`);
   expect(await ask('inbox', { owner: 'bob' })).toContain('bob is an agent');
   expect(await ask('inbox')).toMatch(/^no_seat/);
 });

@@ -141,6 +141,7 @@ export const TOOLS: Record<string, Tool> = {
       from: '',
       maxWait: 'Seconds; default 50',
       timeout: 'Across calls: ms, or such as 30m',
+      owner: '',
     },
     // MCP clients allow a call 60 s by default.
     defaults: { maxWait: '50s' },
@@ -180,7 +181,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
   release: tool(release, {
     description: 'Give back a task, or end a reservation.',
-    fields: { what: 'Task ids or reserved patterns', name: '', all: 'Every reservation', body: 'Why' },
+    fields: { what: 'Task ids or reserved patterns', name: '', all: 'Every reservation', body: 'Why', owner: '' },
     idempotent: true,
     text: ({ released }) => oneLine(`Released ${someNames(released) || 'nothing'}.`),
   }),
