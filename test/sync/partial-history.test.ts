@@ -86,6 +86,8 @@ test('with the remote out of reach they refuse and write nothing, and a reservat
       expect(await attempt(clone, line), line).toMatchObject(expected);
     }
   });
+  const checked = await world.offline(() => clone.run('reserve src/old.ts --check --as bob'));
+  expect(checked.stdout).toMatch(/^Not confirmed/);
   expect(clone.tip()).toBe(tip);
   await clone.json('sync');
   expect(await clone.subjects('inbox --as bob')).toContain('You no longer hold src/old.ts');
@@ -112,6 +114,21 @@ test('a repeat of an old key is not called erased, and in CI its old answer is a
   });
   await clone.json('sync');
   expect(await laptop.subjects('inbox --as alice')).toEqual([]);
+});
+
+test('a repeat of an old task that is done is not called open', async () => {
+  const { world, laptop, desk } = await twoMachines();
+  const post = 'send --as bob --to alice --body Work --task --key once';
+  const { id } = await desk.json(post);
+  await laptop.json(`take ${id} --as alice`);
+  await laptop.json(`reply ${id} --as alice --body Done`);
+  bury(world);
+  const clone = world.clone('again', { machine: 'desk' });
+  await clone.json('init');
+  const repeat = await attempt(clone, post);
+  expect(repeat).toMatchObject({ id, stderr: expect.stringContaining('PARTIAL') });
+  expect(repeat).not.toHaveProperty('task');
+  expect(await isPartial(clone)).toBe(true);
 });
 
 test('a message that never left is erased, and the clone still catches up', async () => {

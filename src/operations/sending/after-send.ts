@@ -10,6 +10,7 @@ import type { Store } from '../../store/store.ts';
 import { ringReaders } from '../../wake/doorbell.ts';
 import { ringableReaders, wakeStateOf } from '../../wake/wake-state.ts';
 import type { Context } from '../call/context.ts';
+import { mayRepeatOlderMail, sayIfPartial } from '../call/partial-history.ts';
 import { type Published, pushAfterWrite } from '../call/push-after-write.ts';
 import { bestEffort } from '../call/system-errors.ts';
 import { courierIsAllowed } from '../clone/courier-control.ts';
@@ -66,7 +67,13 @@ function warnOfThoseWhoLeft({ store, warn }: Context, message: StoredMessage): v
   }
 }
 
-function taskOutcome({ store, warn }: Context, message: StoredMessage): Pick<Sent, 'task' | 'late'> | undefined {
+function taskOutcome(context: Context, message: StoredMessage): Pick<Sent, 'task' | 'late'> | undefined {
+  const { store, warn } = context;
+  if (message.task && mayRepeatOlderMail(store, message)) {
+    // The task may have been taken or closed in the history that is missing, so "open" could be wrong.
+    sayIfPartial(context);
+    return undefined;
+  }
   const subject = message.hold ? getMessage(store.index, message.replyTo ?? '') : message;
   const { state, holder } = (subject && taskViewOf(store, subject)) ?? {};
   if (!isLateAnswer(store, message)) return state && { task: state };
