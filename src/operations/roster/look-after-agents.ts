@@ -9,8 +9,8 @@ import { reservationsOf } from '../teamwork/reservations.ts';
 import { renewSeat } from './expiring-seats.ts';
 import { publishStatesWhenDue } from './publish-states.ts';
 
-/** Checking a pane for a dialog starts a process, so it is not done on every tick. */
-const DIALOGS_EVERY_MS = 15_000;
+/** Checking a pane for a dialog starts a process. Hooks report most dialogs at once, and `board` checks for itself. */
+const DIALOGS_EVERY_MS = 60_000;
 const DIALOGS_EVERY_MS_IF_NOTIFYING = 4000;
 
 let lastLookAtPanes = 0;
