@@ -61,6 +61,17 @@ test("nothing outside the worktree, or of git's, can be attached", async () => {
   expect(laptop.tip()).toBe(before);
 });
 
+test('a worktree in a hidden folder has its own hidden files', async () => {
+  const { laptop, ask } = await setUp();
+  laptop.git('worktree add .claude/worktrees/fix');
+  const attach = (name: string) => {
+    laptop.write(`.claude/worktrees/fix/${name}`, 'x');
+    return ask('send', { to: 'bob', body: 'Here', attach: `.claude/worktrees/fix/${name}` });
+  };
+  expect(await attach('fix.patch')).toMatch(/^Sent/);
+  expect(await attach('.env')).toContain('is hidden');
+});
+
 test('a hidden file is attached only if git tracks it', async () => {
   const { laptop, ask } = await setUp();
   for (const path of ['.env', 'api/.env.local', '.claude/settings.local.json', '.github/ci.yml'])

@@ -241,3 +241,16 @@ test('what cannot be meant is refused by name', async () => {
   for (const [line, cause] of Object.entries(causes))
     expect((await laptop.refusal(`${line} --as alice`)).message).toContain(cause);
 });
+
+test('a question about a task neither takes nor closes it', async () => {
+  const laptop = await useWorld().machine('laptop', 'lead', 'bob --role worker');
+  const { id } = await laptop.send('lead', 'role:worker', 'Port the parser', '--task');
+  const stateAfter = async (flags: string[]) => {
+    await laptop.json(['reply', id, '--as', 'bob', '--body', 'Which?', '--reply', 'required', ...flags]);
+    return (await laptop.json('board')).tasks.map(({ state }) => state);
+  };
+  expect(await stateAfter([])).toEqual(['open']);
+  await laptop.json('take --as bob');
+  expect(await stateAfter([])).toEqual(['held']);
+  expect(await stateAfter(['--resolution', 'done'])).toEqual([]);
+});

@@ -33,7 +33,10 @@ import {
 
 const INPUT = {
   ...MESSAGE_ID,
-  resolution: choice(RESOLUTIONS, 'The default is done. Partial leaves the answer owed'),
+  resolution: choice(
+    RESOLUTIONS,
+    'Partial leaves the answer owed. The default is done, or partial for a question about a task',
+  ),
   ...CONTENT,
 };
 
@@ -81,6 +84,8 @@ async function reply(context: Context, { id, ...options }: ReplyInput): Promise<
   // Any seat may reply to a task, for example to ask about it. Other messages need a recipient.
   const isTask = getTask(store.index, original.id) !== undefined;
   if (!isTask) requireEntry(store, caller, original);
+  // Asking about a task must not take it and close it for the whole pool.
+  if (isTask && options.reply === 'required') options.resolution ??= 'partial';
   if (!original.sender)
     warn('No seat sent the original, so this answer reaches no inbox. It is in the thread, and in `git log`.');
   else if (!canStillAnswer(store, original.sender))

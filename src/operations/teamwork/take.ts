@@ -75,7 +75,7 @@ function decideOn(store: Store, caller: Caller, id: string, over?: Over): Wanted
   // Reread the seat: another clone may have changed its role or retired it.
   const seat = readRoster(store.index).seats.get(caller.seat.id);
   if (seat && fitsPool(readRoster(store.index), seat, caller.reader, message)) return wantedFor(store, id);
-  const pool = showPool(store, message).join(', ');
+  const pool = someNames(showPool(store, message));
   throw new MailboxError('not_allowed', `Task ${id} is for ${pool}, which leaves out ${caller.seat.identity}.`);
 }
 

@@ -135,7 +135,7 @@ function statesOf(store: Store, asked: StoredMessage): RecipientState[] {
 function describeProgress(store: Store, asked: StoredMessage): string {
   const task = taskViewOf(store, asked);
   if (task)
-    return `The task is ${task.state}${task.holder ? `, with ${task.holder}` : `, for ${task.pool.join(', ')}`}.`;
+    return `The task is ${task.state}${task.holder ? `, with ${task.holder}` : `, for ${someNames(task.pool)}`}.`;
   const states = statesOf(store, asked);
   const describe = ({ seat, track, resolution, acked }: RecipientState): string =>
     `${seat}${track ? ` on track ${track}` : ''} (${resolution ?? (acked ? 'read' : 'unread')})`;

@@ -54,9 +54,16 @@ function explained<T>(typed: string, work: () => T): T {
   }
 }
 
+/** The server's worktree, or a linked one inside it, such as those that Claude Code makes in `.claude/worktrees`. */
+function worktreeOf(store: Store, path: string): string {
+  const folder = dirname(path);
+  const isLinked = lstatSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile();
+  return isLinked || folder === realpathSync.native(store.repository.top) ? folder : worktreeOf(store, folder);
+}
+
 /** Untracked hidden files, such as `.env` and `.npmrc`, often hold secrets that the secret scan cannot recognise. */
 function refuseLocalSettings(store: Store, typed: string, path: string): void {
-  const fromTop = relative(realpathSync.native(store.repository.top), path);
+  const fromTop = relative(worktreeOf(store, path), path);
   if (isHidden(fromTop) && !isTracked(path, store.env))
     throw refusal(
       typed,
