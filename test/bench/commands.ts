@@ -27,7 +27,6 @@ export async function timeReads(clone: Clone, column: Column) {
     '`seats`': 'seats',
     '`status`': 'status',
     '`log -20`': 'log -20',
-    '`watch --once`, with mail waiting': `watch --once ${ME}`,
   };
   for (const [work, line] of Object.entries(offline))
     column.set(work, await inFloors(clone, () => `${line} --offline`));
@@ -66,6 +65,11 @@ export async function timeRareCommands(clone: Clone, column: Column, only = /./)
     '`await`, with the mail there': async (run) => `await --thread ${await arrive(clone, `--key await${run}`)} ${ME}`,
     '`retract`, hidden': async () => `retract ${await arrive(clone, '--require-sync')} --as agent5`,
     '`retract`, erased': async () => `retract ${await arrive(clone)} --as agent5`,
+    '`cancel`': async () => `cancel ${await arrive(clone, '--task')} --as agent5`,
+    '`release`': (run) => clone.json(`reserve file${run} ${ME}`).then(() => `release file${run} ${ME}`),
+    '`show --thread`': async () => `show --offline --thread ${await arrive(clone)}`,
+    '`history --all --threads`': () => 'history --all --threads --offline',
+    '`watch --once`, with mail waiting': () => `watch --once --offline ${ME}`,
     '`wake list`': () => 'wake list',
     '`key new`': () => 'key new',
     '`doctor`': () => 'doctor',

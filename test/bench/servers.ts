@@ -39,19 +39,23 @@ export async function timeMcp(clone: Clone, column: Column) {
   await time('register', { identity: 'agent0' });
   await time('seats', {});
   await time('inbox', {});
+  await time('board', {});
+  await time('reserve', { paths: ['src'] });
   await time('search', { words: 'schema' });
   await time('send', { to: 'agent5', body: 'Hello' });
 
   const other = await library.openMailbox({ cwd: clone.dir, env: clone.env, as: 'agent5' });
   for (const [name, inputFor] of Object.entries({
+    show: (id: string) => ({ id }),
     claim: (id: string) => ({ id }),
+    take: (id: string) => ({ id }),
     reply: (id: string) => ({ id, body: 'Yes' }),
     await: (thread: string) => ({ thread }),
   })) {
     await other.sync();
     const times: number[] = [];
     for (let run = 0; run < 15; run++) {
-      const { id } = await other.send({ to: 'agent0', body: 'A question' });
+      const { id } = await other.send({ to: 'agent0', body: 'A question', task: name === 'take' });
       times.push(await timed(() => call(name, inputFor(id))));
     }
     column.set(`MCP \`${name}\``, inMs(median(times)));
