@@ -48,7 +48,8 @@ test("a repository that git will not open is refused in git's words, with no adv
 
   laptop.git('worktree add ../feature');
   renameSync(join(laptop.dir, '.git/worktrees'), join(laptop.dir, '.git/moved'));
-  expect(await messageOf({ cwd: join(world.root, 'feature') })).toContain('worktrees/feature');
+  // Git 2.39 names the missing folder, and 2.56 the file that points to it.
+  expect(await messageOf({ cwd: join(world.root, 'feature') })).toMatch(/worktrees\/feature|feature\/\.git/);
   renameSync(join(laptop.dir, '.git/HEAD'), join(laptop.dir, '.git/HEAD.lost'));
   expect(await messageOf({})).toContain(join(laptop.dir, '.git'));
 });

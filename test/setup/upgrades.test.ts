@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { oneMachine } from '../support/team.ts';
@@ -23,6 +33,10 @@ async function installedIn(nodePrefix: string, packagePrefix = nodePrefix) {
   link(join(PACKAGE_ROOT, 'node_modules'), join(folder, 'node_modules'));
   link('../lib/node_modules/git-mailbox/dist/mailbox.cjs', at(packagePrefix, 'bin/git-mailbox'));
   cpSync(process.execPath, at(nodePrefix, 'bin/node'));
+  // Some builds of Node, such as conda-forge's, load shared libraries from beside their own folder.
+  const libraries = join(process.execPath, '../../lib');
+  for (const name of existsSync(libraries) ? readdirSync(libraries) : [])
+    if (/\.(so|dylib)\b/.test(name)) link(join(libraries, name), at(nodePrefix, 'lib', name));
   for (const name of ['git', 'nohup', 'ps'])
     link(execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim(), at('tools', name));
 
