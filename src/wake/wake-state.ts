@@ -1,9 +1,7 @@
 import { isSameHolder } from '../mail/holds.ts';
 import { type Reader, splitReader } from '../mail/names.ts';
-import { ownersOn } from '../mail/roster.ts';
 import type { StoredMessage } from '../store/index/read-messages.ts';
-import { readRoster } from '../store/index/read-roster.ts';
-import { isLocalSeat } from '../store/local/local-seats.ts';
+import { isLocalSeat, localOwners } from '../store/local/local-seats.ts';
 import type { Occupant } from '../store/local/occupants.ts';
 import { allOccupants, isLive } from '../store/local/occupants.ts';
 import type { WakeState } from '../store/local/ring-states.ts';
@@ -12,7 +10,7 @@ import type { Store } from '../store/store.ts';
 
 /** The readers that this clone rings: those with a binding or a held ring, and this machine's owners. */
 export function ringableReaders(store: Store): Reader[] {
-  const owners = ownersOn(readRoster(store.index), store.machine);
+  const owners = localOwners(store);
   const bound = [...allOccupants(store), ...ringsIn(store, ['held'])].flatMap(({ reader }) => reader ?? []);
   return [...new Set([...bound, ...owners.map(({ id }) => id)])];
 }

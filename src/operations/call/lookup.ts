@@ -1,7 +1,7 @@
 import { findSeats } from '../../mail/addresses.ts';
 import { MailboxError } from '../../mail/errors.ts';
 import { machineOf, type SeatId, splitReader } from '../../mail/names.ts';
-import { knownMachine, ownersOn, seatsOfPerson, showSeat } from '../../mail/roster.ts';
+import { knownMachine, seatsOfPerson, showSeat } from '../../mail/roster.ts';
 import { oneLine } from '../../mail/text.ts';
 import { isPartial } from '../../store/index/read-files.ts';
 import {
@@ -15,6 +15,7 @@ import {
   type StoredMessage,
 } from '../../store/index/read-messages.ts';
 import { readRoster, seatsEverCalled } from '../../store/index/read-roster.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
 import { taskViewOf } from '../teamwork/task-view.ts';
 import type { Caller } from './caller.ts';
@@ -105,7 +106,7 @@ export function requireEntry(store: Store, caller: Caller, message: StoredMessag
     );
   }
   const name = showSeat(readRoster(store.index), caller.seat.id) + (caller.track ? ` (track ${caller.track})` : '');
-  const owner = ownersOn(readRoster(store.index), store.machine).find(({ id }) => inboxEntry(store.index, id, message));
+  const owner = localOwners(store).find(({ id }) => inboxEntry(store.index, id, message));
   // An agent is not invited to answer for a person.
   const wayOut =
     owner && caller.source === 'terminal'

@@ -1,10 +1,10 @@
 // Finds the owner mail that a channel should notify of: unread, newer than the channel, and not yet in its ledger.
-import { ownersOn } from '../../mail/roster.ts';
+
 import { readRef } from '../../store/branch/refs.ts';
 import { listInbox } from '../../store/index/list-messages.ts';
 import { getMeta } from '../../store/index/meta.ts';
 import { arrivedSince, inboxEntry, lastArrival, type StoredMessage } from '../../store/index/read-messages.ts';
-import { readRoster } from '../../store/index/read-roster.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import { fact, type Note } from '../../store/local/notes.ts';
 import type { Store } from '../../store/store.ts';
 import { ownConfigChangedAt } from '../../system/own-config.ts';
@@ -53,7 +53,7 @@ export function newMailFor(store: Store, channelId: string, ledger: Ledger): Not
       : listInbox(index, owner, 'unread', {}, MAX_FOUND_BY_DATE).messages.filter(
           ({ date }) => Date.parse(date) >= oldest,
         );
-  const found = ownersOn(readRoster(index), store.machine)
+  const found = localOwners(store)
     .flatMap((owner) => unread(owner.id).map((message) => ({ owner, message })))
     .sort((a, b) => a.message.n - b.message.n);
   // Notify once for a message to two of this machine's owners.

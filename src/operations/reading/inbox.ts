@@ -1,7 +1,7 @@
 import { hint, toggle, wholeNumber } from '../../mail/fields.ts';
 import type { Input } from '../../mail/input.ts';
 import { type Reader, readerOf, type SeatId, splitReader } from '../../mail/names.ts';
-import { ownersOn, seatsOfPerson } from '../../mail/roster.ts';
+import { seatsOfPerson } from '../../mail/roster.ts';
 import { isGroup } from '../../mail/tasks.ts';
 import { count } from '../../mail/text.ts';
 import { hasOwnMailWaiting, type InboxView, listAwaited, listInbox } from '../../store/index/list-messages.ts';
@@ -14,6 +14,7 @@ import {
 } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { tasksWithoutPool } from '../../store/index/read-tasks.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import { noteSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
 import { type Caller, needsDeclaring, requireCaller } from '../call/caller.ts';
@@ -79,7 +80,7 @@ function mentionTracks({ store, warn }: Context, { seat, track }: Caller): void 
 /** A person at a terminal is `admin` by default, and would otherwise miss the mail in their own name. */
 function mentionOwners({ store, warn }: Context, { source, seat }: Caller): void {
   if (source !== 'terminal') return;
-  for (const { id, identity } of ownersOn(readRoster(store.index), store.machine)) {
+  for (const { id, identity } of localOwners(store)) {
     const { unread, owed } = inboxCounts(store.index, id);
     if (id !== seat.id && unread + owed > 0)
       warn(

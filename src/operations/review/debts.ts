@@ -3,11 +3,11 @@ import type { TaskState } from '../../mail/tasks.ts';
 import { unansweredInThread } from '../../store/index/list-pending.ts';
 import { getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
 import { senderOf } from '../../wake/notice.ts';
 import { canStillAnswer, recipientName } from '../reading/recipient-state.ts';
 import { taskStateOf } from '../teamwork/task-view.ts';
-import { localOwners } from './owners.ts';
 
 /** A request that has not been answered yet. */
 export interface Debt {

@@ -7,13 +7,13 @@ import { relativeTime } from '../../mail/times.ts';
 import { countWaiting, getMessage } from '../../store/index/read-messages.ts';
 import { lastActivityOn, readRoster } from '../../store/index/read-roster.ts';
 import { tasksInState } from '../../store/index/read-tasks.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
 import { blockedSince } from '../../wake/agent-states.ts';
 import { noteDialogs } from '../../wake/dialogs.ts';
 import { readStates, type States } from '../roster/seat-states.ts';
 import { isStalled, showHolder } from '../teamwork/task-view.ts';
 import { type MailEvent, stuckHere } from '../waiting/events.ts';
-import { localOwners } from './owners.ts';
 
 /** A blocked agent, a ring that needs attention, or a stalled task. */
 export interface Stuck extends Omit<MailEvent, 'type'> {

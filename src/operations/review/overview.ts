@@ -10,6 +10,7 @@ import { getMeta } from '../../store/index/meta.ts';
 import { getMessage, inboxEntry } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
 import { trackParty } from '../../store/index/search-words.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import { ringsChangedSince } from '../../store/local/rings.ts';
 import { countSeen } from '../../store/local/seen.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,7 +22,6 @@ import { type MayBePartial, partialMark } from '../call/partial-history.ts';
 import { canStillAnswer } from '../reading/recipient-state.ts';
 import { eventCursor, eventsSince, type MailEvent } from '../waiting/events.ts';
 import { readerName } from './debts.ts';
-import { localOwners } from './owners.ts';
 import { newestFirst, type Row, rowOf } from './threads.ts';
 
 const RECENT_EVENTS = 100;

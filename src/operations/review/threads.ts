@@ -7,6 +7,7 @@ import { readersOwing } from '../../store/index/list-pending.ts';
 import { latestOfThreads, positionInThread, threadLength, threadSlice } from '../../store/index/list-threads.ts';
 import { syncStateOf } from '../../store/index/read-files.ts';
 import { currentRecipients, getMessage, inboxEntry, type StoredMessage } from '../../store/index/read-messages.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../call/context.ts';
 import { requireMessage, resolveThread } from '../call/lookup.ts';
@@ -15,7 +16,7 @@ import { DEFAULT_LIMIT, type MessageSummary, type MessageView, summarise, viewOf
 import { canStillAnswer, type RecipientState, recipientState } from '../reading/recipient-state.ts';
 import { taskStateOf } from '../teamwork/task-view.ts';
 import { type Debt, debtsOfThread, readerName } from './debts.ts';
-import { localOwners, ownerWhoSent } from './owners.ts';
+import { ownerWhoSent } from './owners.ts';
 import { type TaskStep, taskSteps } from './task-steps.ts';
 import { idStartIn, lanesOf, type PagePlace, pageOf } from './thread-pages.ts';
 

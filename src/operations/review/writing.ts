@@ -1,11 +1,12 @@
 // Queries for the page's composer.
+
 import { ADMIN } from '../../mail/names.ts';
 import { findByKey } from '../../store/index/read-messages.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Context } from '../call/context.ts';
 import { requireMessage } from '../call/lookup.ts';
 import { summarise } from '../reading/message-view.ts';
 import { othersIn } from '../sending/follow-up.ts';
-import { localOwners } from './owners.ts';
 
 export interface Original {
   from: string;

@@ -2,9 +2,9 @@ import { EVERYONE } from '../../mail/addresses.ts';
 import { ADMIN, isName } from '../../mail/names.ts';
 import { activeSeats, showSeat } from '../../mail/roster.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import type { Store } from '../../store/store.ts';
 import { configValues, readGitConfig } from '../../system/git-config.ts';
-import { localOwners } from '../review/owners.ts';
 
 /** The first word of `user.name`, without accents, or else what comes before the @ of `user.email`. */
 function nameInGitConfig({ repository, env }: Store): string | undefined {

@@ -6,6 +6,7 @@ import { listInbox } from '../../store/index/list-messages.ts';
 import { getMeta } from '../../store/index/meta.ts';
 import { lastArrival, lastMark, marksSince, messagesSince } from '../../store/index/read-messages.ts';
 import { readRoster } from '../../store/index/read-roster.ts';
+import { localOwners } from '../../store/local/local-seats.ts';
 import { allOccupants, isLive, type Occupant } from '../../store/local/occupants.ts';
 import { ringsChangedSince } from '../../store/local/rings.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,7 +16,6 @@ import type { Context } from '../call/context.ts';
 import { ticks } from '../call/on-change.ts';
 import { operation } from '../call/operation.ts';
 import { DEFAULT_LIMIT, summarise } from '../reading/message-view.ts';
-import { localOwners } from '../review/owners.ts';
 
 export interface MailEvent {
   /** The first three need a person. The rest appear only with `--firehose`. */

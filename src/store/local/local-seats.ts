@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { SeatId } from '../../mail/names.ts';
+import { ownersOn, type Seat } from '../../mail/roster.ts';
 import { readIfPresent } from '../../system/files.ts';
+import { readRoster } from '../index/read-roster.ts';
 import type { Store } from '../store.ts';
 
 /** Notes that a seat was registered in this clone, so that mail for it need not wait for a push. */
@@ -38,4 +40,9 @@ export function seatsWithoutWorktree(store: Store): SeatId[] {
     return !existsSync(resolve(gitDir, link)) && !existsSync(movedAlong);
   };
   return rows.filter(({ gitDir }) => isGone(gitDir)).map(({ seat }) => seat);
+}
+
+/** This machine's owners. */
+export function localOwners(store: Store): Seat[] {
+  return ownersOn(readRoster(store.index), store.machine);
 }
