@@ -134,6 +134,10 @@ withTmux('a blocked agent is told once for each dialog, and so is a ring that ne
   await until(() => types().length === 1, 30_000);
   await replaceCourier(laptop);
   await bob.set({ screen: 'idle', swallowsEnter: true });
+  // The courier looks at panes every 4 s, and would take two dialogs within that for one. `board` looks at once.
+  expect((await laptop.json('board')).seats).toContainEqual(
+    expect.objectContaining({ seat: 'laptop/bob', state: 'running' }),
+  );
   await laptop.send('alice', 'bob', 'Hello');
   await until(() => types().includes('attention'), 30_000);
   await bob.set({ screen: 'dialog' });
